@@ -1,0 +1,4 @@
+id: promote-calls-from-reasoning
+title: Return tool calls that a GLM model wrote inside its reasoning
+variants:
+  - {versions: ">=0.17", diff: promote-calls-from-reasoning/from-0.17.diff}
