@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+UV := .bootstrap/bin/uv
+
+.PHONY: setup demo test lint lab bench test-slow matrix
+
+setup: .venv/.ready
+
+$(UV):
+	$(PYTHON) -m venv .bootstrap
+	.bootstrap/bin/pip install --quiet uv
+
+# The lock file gives the versions, and the user's own index settings give the source.
+.venv/.ready: pyproject.toml uv.lock | $(UV)
+	$(UV) venv --quiet --allow-existing --python .bootstrap/bin/python .venv
+	$(UV) export --quiet --frozen --all-extras --no-hashes --output-file .venv/requirements.txt
+	index=$${PIP_INDEX_URL:-$$(.bootstrap/bin/pip config get global.index-url 2>/dev/null)}; \
+	env $${index:+UV_INDEX_URL="$${UV_INDEX_URL:-$$index}"} \
+		$(UV) pip sync --quiet --compile-bytecode --python $(BIN)/python .venv/requirements.txt
+	touch $@
+
+demo: setup
+	$(BIN)/evalkit demo --out results/demo
+
+test: setup
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+lab: setup
+	$(BIN)/jupyter lab notebooks
+
+# Every release, twenty killed sweeps, and the other tests that are too long for CI.
+test-slow: setup
+	$(BIN)/pytest -m slow
+
+bench: setup
+	@status=0; for benchmark in benchmarks/bench_*.py; do \
+		echo "== $$benchmark"; $(BIN)/python $$benchmark || status=1; \
+	done; exit $$status

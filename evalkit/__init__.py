@@ -1,0 +1,44 @@
+"""Reproduce, measure, bisect and report faults in how vLLM serves structured outputs and tool calls.
+
+The names here are the public API; every other module may change.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from evalkit.errors import EvalkitError, InputError, UnsupportedError
+
+if TYPE_CHECKING:
+    from evalkit.analysis.results import Results
+    from evalkit.api import Server, load, run, serve
+    from evalkit.cases.case import Case
+    from evalkit.cases.loading import load_cases
+
+# Imported on first use, so that the command line starts without pandas.
+_HOMES = {
+    "Case": "cases.case",
+    "Results": "analysis.results",
+    "Server": "api",
+    "load": "api",
+    "load_cases": "cases.loading",
+    "run": "api",
+    "serve": "api",
+}
+__all__ = [
+    "Case",
+    "EvalkitError",
+    "InputError",
+    "Results",
+    "Server",
+    "UnsupportedError",
+    "load",
+    "load_cases",
+    "run",
+    "serve",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'evalkit' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"evalkit.{_HOMES[name]}"), name)
