@@ -1,0 +1,20 @@
+"""From a cell to its server."""
+
+from pathlib import Path
+
+from evalkit.servers import cpu, native, scripted
+from evalkit.servers.cell import Cell
+from evalkit.servers.local import LocalServer
+from evalkit.servers.url import RemoteServer
+
+Server = LocalServer | RemoteServer
+_PREPARE = {"scripted": scripted.prepare, "cpu": cpu.prepare, "native": native.prepare}
+
+
+def local_server(cell: Cell, log: Path | None = None, port: int = 0) -> LocalServer:
+    """Installs what the cell needs. The server starts when its `with` block is entered."""
+    return LocalServer(_PREPARE[cell.backend](cell), log, port)
+
+
+def server_for(cell: Cell, log: Path | None = None, port: int = 0) -> Server:
+    return RemoteServer(cell) if cell.backend == "url" else local_server(cell, log, port)

@@ -1,0 +1,43 @@
+"""Finds the cause of a failure in a server's log."""
+
+import re
+
+from evalkit.errors import EvalkitError, UnsupportedError
+
+# vLLM starts each line with the process, and its logger adds the level, time and place.
+_PREFIX = re.compile(r"\x1b\[[0-9;]*m|^(\S*\(\w+ pid=\d+\)\S* )?([A-Z]+ [\d-]+ [\d:]+ \[[^\]]+\] ?)?", re.MULTILINE)
+_TRACEBACK = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n|\n)+.*(?:\n  .*)*", re.MULTILINE)
+_USAGE_ERROR = re.compile(r"^(?:vllm|\S+\.py)(?: serve)?: error: .*", re.MULTILINE)
+# What the API server raises after the engine has already logged the true cause.
+_AFTERMATH = ("EngineDeadError", "Engine core initialization failed")
+_LACKING = re.compile(
+    r"unrecognized arguments|invalid choice|invalid tool call parser|parser '[^']+' not found"
+    r"|Unexpected keyword argument",
+    re.IGNORECASE,
+)
+
+
+def _tracebacks(log: str) -> list[str]:
+    found = _TRACEBACK.findall(_PREFIX.sub("", log))
+    return [each for each in found if not any(word in exception_of(each) for word in _AFTERMATH)] or found
+
+
+def exception_of(traceback: str) -> str:
+    """The last part of a traceback, on one line: the exception and its message."""
+    lines = traceback.strip().splitlines() or [""]
+    last_unindented = max((i for i, line in enumerate(lines) if line[:1].strip()), default=0)
+    return " ".join(" ".join(lines[last_unindented:]).split())
+
+
+def fatal_traceback(log: str) -> str:
+    """The traceback that tells why the server ended, or nothing."""
+    found = _tracebacks(log)
+    return found[-1] if found else ""
+
+
+def start_failure(log: str, fallback: str) -> EvalkitError:
+    """The error for a start that failed, in vLLM's own words."""
+    usage = _USAGE_ERROR.search(log)
+    cause = usage.group() if usage else exception_of(fatal_traceback(log)) or fallback
+    kind = UnsupportedError if _LACKING.search(cause) else EvalkitError
+    return kind(f"vLLM did not start: {cause[:600]}")

@@ -1,0 +1,49 @@
+"""What evalkit tells a server's processes, and where they answer. Both sides import this."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+BACKEND_VARIABLE = "EVALKIT_WORKER"  # set only when our worker replaces vLLM's
+SETTINGS_VARIABLE = "EVALKIT_SETTINGS"
+REQUEST_KEY = "evalkit"  # in a request's `vllm_xargs`; the value is JSON text
+ABOUT_PATH = "/evalkit"  # tells a client by address which backend this is; traces lie below it
+FAULT_FILE = "fault.txt"
+IMPORTS_FILE = "imports.jsonl"
+
+
+def settings() -> dict[str, Any]:
+    """Read late and often: a server forked from a warm process gets its own after the imports."""
+    loaded: dict[str, Any] = json.loads(os.environ.get(SETTINGS_VARIABLE, "{}"))
+    return loaded
+
+
+def state_file(name: str) -> Path:
+    return Path(settings()["state"]) / name
+
+
+def instructions(extra_args: dict[str, Any] | None) -> dict[str, Any]:
+    """What a request asks of the worker: `script`, `drafts`, `deltas` and the name of its `trace`."""
+    asked = json.loads((extra_args or {}).get(REQUEST_KEY, "{}"))
+    if not isinstance(asked, dict) or not str(asked.get("trace", "unnamed")).isalnum():
+        raise ValueError(f"vllm_xargs.{REQUEST_KEY} must be a JSON object, and `trace` letters and digits")
+    return asked
+
+
+def append_record(path: Path, record: object) -> None:
+    """One write for each record, so that the engine and the API server can share a file."""
+    with path.open("ab", buffering=0) as file:
+        file.write(json.dumps(record).encode() + b"\n")
+
+
+def read_records(path: Path) -> list[dict[str, Any]]:
+    text = path.read_text() if path.exists() else ""
+    return [json.loads(line) for line in text.split("\n")[:-1]]  # the last may be half written
+
+
+def take_trace(state: Path, name: str) -> list[dict[str, Any]]:
+    path = state / f"{name}.trace"
+    records = read_records(path)
+    path.unlink(missing_ok=True)
+    return records

@@ -1,0 +1,96 @@
+"""What a source of tokens sees of vLLM's engine, in terms that no release changes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from .settings import append_record, state_file
+
+
+class Mask:
+    """One row of vLLM's grammar bitmask."""
+
+    def __init__(self, row: Any = None) -> None:
+        # A row of all ones is how vLLM says that the grammar is off at this step.
+        self.row = None if row is None or (row == -1).all() else row
+
+    @property
+    def active(self) -> bool:
+        return self.row is not None
+
+    def allows(self, token: int) -> bool:
+        if self.row is None:
+            return True
+        return token // 32 < len(self.row) and bool(int(self.row[token // 32]) >> (token % 32) & 1)
+
+
+@dataclass
+class Request:
+    id: str
+    prompt: list[int]
+    sampling: Any  # vLLM's SamplingParams
+    end_token: int
+    stop_tokens: set[int]  # those that end this request: none under `ignore_eos`
+    max_tokens: int
+    instructions: dict[str, Any]
+    output: list[int] = field(default_factory=list)
+
+    @property
+    def finished(self) -> bool:
+        return len(self.output) >= self.max_tokens or (bool(self.output) and self.output[-1] in self.stop_tokens)
+
+    def trace(self, record: dict[str, Any]) -> None:
+        """Written before vLLM sees the tokens, so a trace is whole by the time of the reply."""
+        if name := self.instructions.get("trace"):
+            append_record(state_file(f"{name}.trace"), record)
+
+
+@dataclass(frozen=True)
+class Step:
+    request: Request
+    drafts: Sequence[int]  # as vLLM scheduled them, after its own grammar check
+    masks: Sequence[Mask]  # one for each draft, and one more
+
+
+@dataclass(frozen=True)
+class Choice:
+    wanted: int
+    written: int
+    stuck: bool = False
+
+
+class Chooser(Protocol):
+    def __call__(self, slot: int, mask: Mask) -> Choice: ...
+
+
+class Decoder(Protocol):
+    def text(self, token: int) -> str: ...
+
+
+def verify(step: Step, choose: Chooser, vocabulary: Decoder) -> list[int]:
+    """Writes tokens for as long as they match the drafts, and one more. Returns and traces them."""
+    request, rows, stuck = step.request, [], False
+    start = len(request.output)
+    for slot, mask in enumerate(step.masks):
+        choice = choose(slot, mask)
+        request.output.append(choice.written)
+        rows.append([vocabulary.text(choice.wanted), mask.active, vocabulary.text(choice.written)])
+        stuck = choice.stuck
+        if stuck or request.finished or slot == len(step.drafts) or choice.written != step.drafts[slot]:
+            break
+    written = request.output[start:]
+    drafts = [vocabulary.text(token) for token in step.drafts if token >= 0]
+    ended = written[-1] in request.stop_tokens
+    request.trace({"tokens": rows, "ids": written, "drafts": drafts, "stuck": stuck, "ended": ended})
+    return written
+
+
+class TokenSource(Protocol):
+    """Stands where vLLM's model runner would."""
+
+    def step(self, steps: list[Step]) -> list[list[int]]:
+        """The tokens written for each request, which are also added to its output."""
+
+    def draft(self, requests: list[Request], length: int) -> list[list[int]]: ...
+
+    def forget(self, request_id: str) -> None: ...

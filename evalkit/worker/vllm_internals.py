@@ -1,0 +1,282 @@
+"""All that evalkit knows of vLLM's internals, for every release from 0.17 on.
+
+vLLM imports this module while it is still choosing a platform, when little else of it can be
+imported. So all but the platform's base class is imported late.
+"""
+
+import dataclasses
+import functools
+import traceback
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any, TypeVar, cast
+
+import torch
+from vllm.platforms import interface
+
+from .deltas import Pacer
+from .settings import FAULT_FILE, REQUEST_KEY, append_record, instructions, settings, state_file
+from .stepping import Mask, Request, Step, TokenSource
+from .vocabulary import Vocabulary
+
+# Most of a server's start-up is importing these. A release that lacks one just skips it.
+PRELOADED_MODULES = (
+    "vllm.entrypoints.cli.main",
+    "vllm.entrypoints.cli.serve",
+    "vllm.entrypoints.cli.benchmark.main",
+    "vllm.entrypoints.cli.collect_env",
+    "vllm.entrypoints.cli.launch",
+    "vllm.entrypoints.cli.openai",
+    "vllm.entrypoints.cli.run_batch",
+    "vllm.v1.engine.core",
+    "vllm.v1.core.sched.scheduler",
+    "vllm.v1.worker.worker_base",
+)
+
+MethodT = TypeVar("MethodT", bound=Callable[..., Any])
+
+
+def run_vllm_command() -> None:
+    """What the `vllm` executable does."""
+    from vllm.entrypoints.cli.main import main
+
+    main()
+
+
+class Platform(interface.Platform):
+    _enum = interface.PlatformEnum.OOT
+    device_name = "cpu"
+    device_type = "cpu"
+    dispatch_key = "CPU"
+    dist_backend = "gloo"
+
+    @classmethod
+    def check_and_update_config(cls, vllm_config: Any) -> None:
+        vllm_config.parallel_config.worker_cls = f"{__name__}.Worker"
+        vllm_config.scheduler_config.async_scheduling = False
+        vllm_config.cache_config.enable_prefix_caching = False
+        vllm_config.cache_config.block_size = vllm_config.cache_config.block_size or 16
+
+    @classmethod
+    def import_kernels(cls) -> None:
+        """The wheel's kernels need CUDA, and no layer of vLLM's ever runs."""
+
+    @classmethod
+    def update_block_size_for_backend(cls, vllm_config: Any) -> None:
+        """There is no attention backend."""
+
+    @classmethod
+    def get_device_name(cls, device_id: int = 0) -> str:
+        return "cpu"
+
+    @classmethod
+    def is_pin_memory_available(cls) -> bool:
+        return False
+
+
+class _Architecture(torch.nn.Module):
+    """Has the methods by which vLLM knows a text generator. It is never built.
+
+    With a real architecture, vLLM would import its layers in a further process just to look at them.
+    """
+
+    def __init__(self, vllm_config: Any, prefix: str = "") -> None: ...
+    def embed_input_ids(self, input_ids: Any) -> None: ...
+    def forward(self, input_ids: Any, positions: Any) -> None: ...
+    def compute_logits(self, hidden_states: Any) -> None: ...
+
+
+def register_model() -> None:
+    from vllm import ModelRegistry
+
+    ModelRegistry.register_model("EvalkitForCausalLM", _Architecture)
+
+
+def _owns_its_faults(method: MethodT) -> MethodT:
+    """An exception here kills the engine. The file tells evalkit that vLLM is not to blame."""
+
+    @functools.wraps(method)
+    def guarded(*arguments: Any, **keywords: Any) -> Any:
+        try:
+            return method(*arguments, **keywords)
+        except Exception:
+            state_file(FAULT_FILE).write_text(traceback.format_exc())
+            raise
+
+    return cast(MethodT, guarded)
+
+
+def _nothing(*arguments: Any, **keywords: Any) -> None:
+    return None
+
+
+class _WorkerMethods:
+    vllm_config: Any
+
+    init_device = initialize_cache = initialize_from_config = reset_encoder_cache = _nothing
+
+    @_owns_its_faults
+    def load_model(self, **keywords: Any) -> None:
+        vocabulary = Vocabulary.load(self.vllm_config.model_config.tokenizer)
+        self._requests: dict[str, Request] = {}
+        self._stepped: list[Request] = []
+        self._source: TokenSource
+        if "weights" in settings():
+            from .weights import WeightsSource
+
+            self._source = WeightsSource(vocabulary, settings())
+        else:
+            from .scripted import ScriptedSource
+
+            self._source = ScriptedSource(vocabulary)
+
+    def get_kv_cache_spec(self) -> dict[str, Any]:
+        """Declaring no cache avoids the classes that change most between releases."""
+        return {}
+
+    get_kv_cache_layer_configs = get_kv_cache_spec  # its name from 0.35
+
+    def get_supported_kv_cache_layouts(self) -> list[str]:
+        from vllm.v1.attention.backends.utils import get_supported_kv_cache_layouts
+
+        return [layout.name for layout in get_supported_kv_cache_layouts([])]
+
+    def get_supported_tasks(self) -> tuple[str, ...]:
+        return ("generate",)
+
+    def compile_or_warm_up_model(self) -> Any:
+        from vllm.v1.worker import worker_base
+
+        if hasattr(worker_base, "CompilationTimes"):
+            return SimpleNamespace(language_model=0.0, encoder=0.0)
+        return 0.0
+
+    @_owns_its_faults
+    def execute_model(self, scheduled: Any) -> Any:
+        for request_id in scheduled.finished_req_ids:
+            self._requests.pop(request_id, None)
+            self._source.forget(request_id)
+        for new in scheduled.scheduled_new_reqs:
+            if new.req_id not in self._requests:
+                self._requests[new.req_id] = self._new_request(new)
+        self._scheduled = scheduled
+        self._stepped = [self._requests[request_id] for request_id in scheduled.num_scheduled_tokens]
+        return None if self._stepped else _runner_output([], [])  # None asks for `sample_tokens`
+
+    def _new_request(self, new: Any) -> Request:
+        sampling = new.sampling_params
+        ends = sorted(sampling.all_stop_token_ids)
+        # Under `ignore_eos` vLLM drops the end token, but still lists it among the stop tokens.
+        end_token = next(token for token in (getattr(sampling, "eos_token_id", None), *ends) if token is not None)
+        room = self.vllm_config.model_config.max_model_len - len(new.prompt_token_ids)
+        return Request(
+            id=new.req_id,
+            prompt=list(new.prompt_token_ids),
+            sampling=sampling,
+            end_token=end_token,
+            stop_tokens=set(sampling.stop_token_ids or []) | (set() if sampling.ignore_eos else {end_token}),
+            max_tokens=min(sampling.max_tokens or room, room),
+            instructions=instructions(sampling.extra_args),
+        )
+
+    @_owns_its_faults
+    def sample_tokens(self, grammar: Any) -> Any:
+        drafts = self._scheduled.scheduled_spec_decode_tokens
+        masks: dict[str, list[Mask]] = {}
+        if grammar is not None:
+            rows = iter(grammar.grammar_bitmask)
+            for request_id in grammar.structured_output_request_ids:
+                masks[request_id] = [Mask(next(rows)) for _ in range(len(drafts.get(request_id, ())) + 1)]
+        steps = []
+        for request in self._stepped:
+            own_drafts = drafts.get(request.id, [])
+            steps.append(Step(request, own_drafts, masks.get(request.id) or [Mask()] * (len(own_drafts) + 1)))
+        return _runner_output([request.id for request in self._stepped], self._source.step(steps))
+
+    @_owns_its_faults
+    def take_draft_token_ids(self) -> Any:
+        from vllm.v1.outputs import DraftTokenIds
+
+        going_on = [request for request in self._stepped if not request.finished]
+        length = self.vllm_config.speculative_config.num_speculative_tokens
+        return DraftTokenIds([request.id for request in going_on], self._source.draft(going_on, length))
+
+
+def _runner_output(request_ids: list[str], tokens: list[list[int]]) -> Any:
+    from vllm.v1.outputs import ModelRunnerOutput
+
+    values: dict[str, Any] = {"req_ids": request_ids, "sampled_token_ids": tokens}
+    if any(field.name == "req_id_to_index" for field in dataclasses.fields(ModelRunnerOutput)):  # until 0.35
+        values["req_id_to_index"] = {request_id: index for index, request_id in enumerate(request_ids)}
+    return ModelRunnerOutput(**values)
+
+
+def __getattr__(name: str) -> Any:
+    if name != "Worker":
+        raise AttributeError(name)
+    from vllm.v1.worker.worker_base import WorkerBase
+
+    return type("Worker", (_WorkerMethods, WorkerBase), {})
+
+
+def pace_deltas(carried_instructions: Callable[[], str | None]) -> None:
+    """Puts a pacer between the engine's steps and each request's streaming parser."""
+    from vllm.v1.engine.output_processor import OutputProcessor
+
+    add_request = OutputProcessor.add_request
+
+    def add_paced_request(
+        self: Any, request: Any, prompt: Any, parent_req: Any = None, request_index: int = 0, queue: Any = None
+    ) -> None:
+        sampling = request.sampling_params
+        if carried := carried_instructions():
+            sampling.extra_args = (sampling.extra_args or {}) | {REQUEST_KEY: carried}
+        asked = instructions(sampling.extra_args)  # raises here, so bad input never reaches the engine
+        if queue is not None and queue.aggregate and request_index == 0:
+            _pace(queue, _delta_sizes(asked, self.tokenizer), asked.get("trace"))
+        add_request(self, request, prompt, parent_req, request_index, queue)
+
+    OutputProcessor.add_request = add_paced_request
+
+
+def _delta_sizes(asked: dict[str, Any], tokenizer: Any) -> list[int]:
+    if asked.get("deltas") != "parts":
+        return asked.get("deltas") or [1]
+    line = asked["script"][0]
+    return [
+        len(tokenizer.encode(part, add_special_tokens=False) if isinstance(part, str) else part["tokens"])
+        for part in ([line] if isinstance(line, str) else line)
+    ] + [1]
+
+
+def _token_count(output: Any) -> int:
+    return sum(len(completion.token_ids) for completion in output.outputs)
+
+
+def _pace(collector: Any, sizes: list[int], trace: str | None) -> None:
+    """vLLM's own collector still does the merging; it is only fed one group at a time."""
+    pacer = Pacer(sizes, _token_count)
+    put, get, get_nowait = collector.put, collector.get, collector.get_nowait
+
+    def feed() -> None:
+        if collector.output is None:
+            for output in pacer.take():
+                put(output)
+
+    def handed(output: Any) -> Any:
+        if output is not None and trace:
+            append_record(state_file(f"{trace}.trace"), {"delta": _token_count(output)})
+        feed()
+        return output
+
+    def paced_put(output: Any) -> None:
+        if isinstance(output, Exception):
+            put(output)
+        else:
+            pacer.add(output, last=output.finished)
+            feed()
+
+    async def paced_get() -> Any:
+        return handed(await get())
+
+    collector.put, collector.get, collector.get_nowait = paced_put, paced_get, lambda: handed(get_nowait())
