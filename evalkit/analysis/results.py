@@ -1,0 +1,82 @@
+"""Stored results, as a notebook sees them."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from evalkit.analysis.frames import load_trials
+from evalkit.analysis.tables import AXES, Table, axis_label, backend_note, trace_table, varying, verdict_table
+from evalkit.errors import InputError
+from evalkit.store.folder import ResultsFolder
+from evalkit.verdicts import Verdict, overall
+
+
+class Results:
+    """The trials of a results folder, or a part of them. Displays as a table of verdicts."""
+
+    def __init__(self, folder: ResultsFolder, trials: pd.DataFrame | None = None) -> None:
+        self._folder = folder
+        self._given = trials
+
+    @property
+    def path(self) -> Path:
+        return self._folder.path
+
+    @functools.cached_property
+    def trials(self) -> pd.DataFrame:
+        """One row a trial, with the columns of `evalkit export` and one for each tag."""
+        return load_trials(self._folder, text=True) if self._given is None else self._given
+
+    @property
+    def verdict(self) -> Verdict:
+        """The verdict of all the trials together. Controls count only through the cases that they guard."""
+        return overall(self.trials.loc[~self.trials["control"], "verdict"])
+
+    def where(self, **values: Any) -> "Results":
+        """The trials whose columns have these values. A list means any of its items."""
+        trials = self.trials
+        for column, value in values.items():
+            if column not in trials:
+                raise InputError(f"results have no column {column!r}")
+            trials = trials[trials[column].isin(value if isinstance(value, list) else [value])]
+        return Results(self._folder, trials)
+
+    def table(self) -> Table:
+        return Table(verdict_table(self.trials), backend_note(self.trials))
+
+    def detail(self, case: str | None = None, **values: Any) -> dict[str, Any]:
+        """The first matching trial's `failures`, `traceback` and `exchanges` (request, body, deltas, trace)."""
+        trials = self.where(**values | ({"case": case} if case else {})).trials
+        if trials.empty:
+            raise InputError(f"no trial matches {values | {'case': case}}")
+        return self._folder.detail(trials.iloc[0])
+
+    def trace(self, *cases: str, stream: bool = False, **values: Any) -> Table:
+        """For each cell that ran the cases: what the model wanted, whether a grammar was on, and what it wrote."""
+        trials = self.where(**values | ({"case": list(cases)} if cases else {}), stream=stream, repeat=0).trials
+        axes = varying(trials, AXES)
+        parts = [pd.DataFrame(columns=["trial", "verdict"])]
+        for _, row in trials.iterrows():
+            exchanges = self._folder.detail(row)["exchanges"]
+            if exchanges and exchanges[-1]["trace"]:
+                table = trace_table(exchanges[-1]["trace"])
+                name = " ".join([row["case"], *(axis_label(axis, row[axis]) for axis in axes)])
+                parts.append(pd.concat([pd.DataFrame({"trial": [name], "verdict": [row["verdict"]]}), table], axis=1))
+        return Table(pd.concat(parts, ignore_index=True), backend_note(trials))
+
+    def provenance(self) -> list[dict[str, Any]]:
+        """For each server behind these trials: its cell's settings, versions, patch hashes and command."""
+        runs = self.trials[["cell", "run"]].drop_duplicates().itertuples(index=False)
+        records = ((self._folder.cell_record(cell), run) for cell, run in runs)
+        return [{"settings": record["settings"]} | record["runs"][run] for record, run in records]
+
+    def __len__(self) -> int:
+        return len(self.trials)
+
+    def __repr__(self) -> str:
+        return repr(self.table())
+
+    def _repr_html_(self) -> str:
+        return self.table()._repr_html_()

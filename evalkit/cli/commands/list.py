@@ -1,0 +1,30 @@
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+
+class Kind(StrEnum):
+    CASES = "cases"
+    PATCHES = "patches"
+    MODELS = "models"
+    SWEEPS = "sweeps"
+    HARDWARE = "hardware"
+    BUILDS = "builds"
+
+
+def command(kind: Annotated[Kind | None, typer.Argument(help="Left out, all of them.")] = None) -> None:
+    """List the catalog, or the builds that are installed."""
+    from evalkit.builds.resolve import cached_builds
+    from evalkit.cases.documents import catalog_files, read_document
+
+    for each in [kind] if kind else Kind:
+        if each == Kind.BUILDS:
+            titles = dict.fromkeys(cached_builds(), "")
+        else:
+            titles = {name: read_document(path).get("title", "") for name, path in catalog_files(each).items()}
+        if not kind:
+            print(f"{each}:")
+        width = max(map(len, titles), default=0)
+        for name, title in titles.items():
+            print(f"{'' if kind else '  '}{name:<{width}}  {title}".rstrip())

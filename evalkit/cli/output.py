@@ -1,0 +1,45 @@
+"""Prints verdicts in a terminal."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.text import Text
+
+if TYPE_CHECKING:
+    from evalkit.analysis.results import Results
+
+_STYLES = {"pass": "blue", "fail": "bold red", "inconclusive": "yellow", "unsupported": "dim", "error": "bold magenta"}
+_MOST_LINES = 60
+
+
+def printable(text: str) -> str:
+    """Model output must not steer the terminal."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def print_verdicts(results: "Results") -> None:
+    from evalkit.analysis.tables import AXES, axis_label, backend_note, varying, verdict_table
+
+    console = Console(soft_wrap=True, highlight=False, markup=False, emoji=False)
+    trials = results.trials
+    table = verdict_table(trials).to_dict("records")
+    notable = [line for line in table if (line["plain"], line["streamed"]) != ("pass", "pass")]
+    lines = table if len(table) <= _MOST_LINES else notable[:_MOST_LINES]
+    axes = varying(trials, AXES)
+    console.print(f"{'plain':<14}{'streamed':<14}case", style="dim")
+    for line in lines:
+        modes = [Text(f"{line[mode]:<13} ", _STYLES[line[mode].split()[0]]) for mode in ("plain", "streamed")]
+        name = [
+            line["case"],
+            *(axis_label(axis, line[axis]) for axis in axes),
+            "(control)" * (line["role"] == "control"),
+        ]
+        console.print(Text.assemble(*modes, printable("  ".join(filter(None, name)))))
+        if line["why"]:
+            checks = f"[{line['failed checks']}] " if line["failed checks"] else ""
+            console.print(f"{'':<30}{checks}{printable(line['why'])}", style="dim")
+    if len(lines) < len(table):
+        console.print(f"... and {len(table) - len(lines):,} more lines; `evalkit export` gives every trial")
+    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in Counter(trials["verdict"]).most_common())
+    console.print(f"\n{counts}. {backend_note(trials)}")

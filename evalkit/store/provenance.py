@@ -1,0 +1,32 @@
+"""What is recorded of evalkit and of the machine, beside what each server says of itself."""
+
+import functools
+import importlib.metadata
+import platform
+import re
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+
+@functools.cache
+def machine() -> dict[str, Any]:
+    cpuinfo = Path("/proc/cpuinfo")
+    names = re.findall(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else []
+    return {
+        "system": platform.system(),
+        "architecture": platform.machine(),
+        "cpu": names[0] if names else platform.processor(),
+        "cores": psutil.cpu_count(),
+        "memory_gib": round(psutil.virtual_memory().total / 2**30, 1),
+    }
+
+
+def evalkit_version() -> str:
+    return importlib.metadata.version("vllm-evalkit")
+
+
+def full_provenance(of_server: dict[str, Any], seed: int) -> dict[str, Any]:
+    versions = of_server.get("versions", {}) | {"evalkit": evalkit_version()}
+    return of_server | {"versions": versions, "seed": seed, "machine": machine()}

@@ -1,0 +1,117 @@
+"""Writes one cell's results so that a kill or a full disk, at any moment, loses only what was in flight."""
+
+import contextlib
+import gzip
+import json
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from filelock import FileLock
+
+from evalkit.cases.case import Case
+from evalkit.paths import digest, write_atomically
+from evalkit.redaction import redact_value, redacted_json
+from evalkit.servers.cell import Cell
+from evalkit.store.folder import (
+    CASES_FILE,
+    CELL_FILE,
+    DETAILS_FILE,
+    FORMAT_VERSION,
+    ROWS_FILE,
+    ResultsFolder,
+    read_lines,
+)
+from evalkit.store.rows import cell_columns, trial_detail, trial_row
+from evalkit.trials.runner import Pair
+
+
+def case_hash(case: Case) -> str:
+    return digest(case.as_document())
+
+
+def finished_pairs(rows: list[dict[str, Any]], hashes: dict[str, str], fingerprint: str) -> set[tuple[str, int]]:
+    """The case ids and repeats whose two trials are stored, and were made from today's inputs."""
+    counts = Counter(
+        (row["case"], row["repeat"])
+        for row in rows
+        if row["case_hash"] == hashes.get(row["case"])
+        and row["fingerprint"] == fingerprint
+        and row["verdict"] != "error"
+    )
+    return {pair for pair, count in counts.items() if count == 2}
+
+
+class CellWriter:
+    def __init__(self, folder: ResultsFolder, cell: Cell, fingerprint: str) -> None:
+        self._folder, self._cell, self._fingerprint = folder, cell, fingerprint
+        self.path = folder.cell_path(cell.key)
+        self.path.mkdir(parents=True, exist_ok=True)
+        self._hashes: dict[str, str] = {}
+        self._run = ""
+
+    @contextlib.contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Waits out a kernel that a killed sweep left behind for a moment."""
+        with FileLock(self.path / ".lock"):
+            yield
+
+    def finished(self, cases: list[Case]) -> set[tuple[str, int]]:
+        self._hashes |= {case.id: case_hash(case) for case in cases}
+        return finished_pairs(list(read_lines(self.path / ROWS_FILE)), self._hashes, self._fingerprint)
+
+    def begin(self, cases: list[Case], keep: set[tuple[str, int]], provenance: dict[str, Any]) -> None:
+        """Drops the rows of these cases but for `keep`, ahead of their new ones. Other cases' rows stay."""
+        self._hashes |= {case.id: case_hash(case) for case in cases}
+        ids = {case.id for case in cases}
+        rows = [
+            r for r in read_lines(self.path / ROWS_FILE) if r["case"] not in ids or (r["case"], r["repeat"]) in keep
+        ]
+        used = {row["case_hash"] for row in rows}
+        stored = {hash_: case for hash_, case in self._folder.cases(self._cell.key).items() if hash_ in used}
+        stored |= {self._hashes[case.id]: redact_value(case.as_document()) for case in cases}
+        self._replace_lines(ROWS_FILE, rows)
+        self._replace_lines(CASES_FILE, [{"hash": hash_, "case": case} for hash_, case in stored.items()])
+        if not rows:
+            (self.path / DETAILS_FILE).unlink(missing_ok=True)
+        runs = self._folder.cell_record(self._cell.key)["runs"] if (self.path / CELL_FILE).exists() else {}
+        self._runs = {name: run for name, run in runs.items() if name in {row["run"] for row in rows}}
+        self._run = datetime.now(UTC).isoformat(timespec="milliseconds")
+        self._columns = cell_columns(self._cell, provenance)
+        self.record(provenance)
+
+    def record(self, provenance: dict[str, Any]) -> None:
+        record = {
+            "format_version": FORMAT_VERSION,
+            "settings": self._cell.model_dump(mode="json"),
+            "runs": self._runs | {self._run: provenance},
+        }
+        write_atomically(self.path / CELL_FILE, redacted_json(record, indent=1) + "\n")
+
+    def add(self, pair: Pair, control: bool) -> list[dict[str, Any]]:
+        """The detail goes first: a row counts once it is whole, and must point at something."""
+        rows = []
+        with (self.path / DETAILS_FILE).open("ab") as details:
+            for trial in pair:
+                packed = gzip.compress(redacted_json(trial_detail(trial)).encode() + b"\n", compresslevel=1)
+                bookkeeping = {
+                    "format_version": FORMAT_VERSION,
+                    "run": self._run,
+                    "fingerprint": self._fingerprint,
+                    "case_hash": self._hashes[trial.case.id],
+                    "detail_offset": details.tell(),
+                    "detail_size": details.write(packed),
+                }
+                rows.append(redact_value(trial_row(trial, self._columns, control)) | bookkeeping)
+        with (self.path / ROWS_FILE).open("a", encoding="utf-8") as file:
+            file.write(_as_lines(rows))
+        return rows
+
+    def _replace_lines(self, name: str, entries: list[dict[str, Any]]) -> None:
+        write_atomically(self.path / name, _as_lines(entries))
+
+
+def _as_lines(entries: list[dict[str, Any]]) -> str:
+    text = "".join(json.dumps(entry, ensure_ascii=False) + "\n" for entry in entries)
+    return text.encode(errors="replace").decode()  # half a surrogate pair would stop any strict reader

@@ -1,0 +1,124 @@
+"""Sends one request, once, and keeps all that came back."""
+
+import json
+import time
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import httpx2
+import openai
+
+from evalkit.cases.case import Endpoint
+from evalkit.servers.backends import Server
+from evalkit.servers.url import is_loopback
+from evalkit.trials.replies import Reply, error_text, read_reply
+from evalkit.trials.trace import Trace
+
+PATHS = {"chat": "/chat/completions", "completions": "/completions", "responses": "/responses", "messages": "/messages"}
+TransportFault = Literal["timeout", "rate_limited", "dropped", "unreachable", "unauthorized", "gateway", "malformed"]
+_FAULT_OF_STATUS: dict[int, TransportFault] = {
+    **dict.fromkeys((401, 403, 407), "unauthorized"),
+    **dict.fromkeys((408, 504), "timeout"),
+    **dict.fromkeys((301, 302, 307, 308, 502, 503), "gateway"),
+    429: "rate_limited",
+}
+
+
+@dataclass
+class Exchange:
+    request: dict[str, Any]
+    status: int | None = None
+    body: Any = None  # of a plain reply or an error
+    deltas: list[Any] = field(default_factory=list)
+    reply: Reply = field(default_factory=Reply)
+    transport: TransportFault | None = None  # set when there is no answer to judge
+    seconds: float = 0.0
+    first_token_seconds: float | None = None
+    trace: Trace | None = None
+
+
+class Client:
+    def __init__(self, server: Server, timeout: float) -> None:
+        self._timeout = timeout
+        self._openai = openai.OpenAI(
+            base_url=f"{server.base_url}/v1",
+            api_key=server.api_key,
+            max_retries=0,  # a retry would hide the very faults that are measured
+            timeout=timeout,
+            http_client=httpx2.Client(
+                trust_env=not is_loopback(server.base_url),
+                # vLLM closes a connection after 5 idle seconds; reusing one just then looks like a drop.
+                limits=httpx2.Limits(max_connections=None, keepalive_expiry=2),
+            ),
+        )
+
+    def close(self) -> None:
+        self._openai.close()
+
+    def send(self, endpoint: Endpoint, request: dict[str, Any]) -> Exchange:
+        exchange = Exchange(request)
+        start = time.monotonic()
+        try:
+            stream = bool(request.get("stream"))
+            response = self._openai.post(PATHS[endpoint], body=request, cast_to=httpx2.Response, stream=stream)
+            exchange.status = response.status_code
+            try:
+                if stream:
+                    self._read_stream(response, endpoint, exchange, start)
+                else:
+                    exchange.body = response.text
+                    exchange.body = response.json()
+            finally:
+                response.close()
+        except openai.APIStatusError as error:
+            exchange.status, exchange.body = error.status_code, error.body
+            exchange.reply.error = error_text(error.body)
+            exchange.transport = _FAULT_OF_STATUS.get(error.status_code)
+        except (openai.APITimeoutError, httpx2.TimeoutException):
+            exchange.transport = "timeout"
+        except (openai.APIConnectionError, httpx2.HTTPError) as error:
+            exchange.transport = "unreachable" if isinstance(error.__cause__, httpx2.ConnectError) else "dropped"
+        except ValueError:
+            exchange.transport = "malformed"
+        exchange.seconds = time.monotonic() - start
+        if exchange.status == 200:
+            _read(endpoint, exchange)
+        return exchange
+
+    def _read_stream(self, response: httpx2.Response, endpoint: Endpoint, exchange: Exchange, start: float) -> None:
+        # Split as bytes: a text reader would also break lines at separators that JSON may hold, like U+2028.
+        pending, closed = b"", False
+        for chunk in response.iter_bytes():
+            *lines, pending = (pending + chunk).split(b"\n")
+            for data in (line[5:].strip() for line in lines if line.startswith(b"data:")):
+                if data == b"[DONE]":
+                    closed = True
+                    continue
+                exchange.deltas.append(json.loads(data))
+                if exchange.first_token_seconds is None and _holds_output(endpoint, exchange.deltas[-1]):
+                    exchange.first_token_seconds = time.monotonic() - start
+            if time.monotonic() - start > self._timeout:
+                exchange.transport = "timeout"
+                return
+        if not closed and not (exchange.deltas and _is_last(exchange.deltas[-1])):
+            exchange.transport = "dropped"
+
+
+def _is_last(event: Any) -> bool:
+    endings = ("message_stop", "response.completed", "response.incomplete", "response.failed", "error")
+    return isinstance(event, dict) and (event.get("type") in endings or "error" in event)
+
+
+def _holds_output(endpoint: Endpoint, event: Any) -> bool:
+    try:
+        reply = read_reply(endpoint, [event])
+    except (LookupError, TypeError, AttributeError):
+        return False
+    return bool(reply.content or reply.reasoning or reply.tool_calls or reply.finish_reason)
+
+
+def _read(endpoint: Endpoint, exchange: Exchange) -> None:
+    try:
+        exchange.reply = read_reply(endpoint, exchange.deltas if exchange.request.get("stream") else [exchange.body])
+    except (LookupError, TypeError, AttributeError):
+        exchange.transport = exchange.transport or "malformed"

@@ -1,0 +1,245 @@
+"""Runs cases on one server: controls first, both modes, and a restart when a request kills it."""
+
+import itertools
+from collections.abc import Container, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from evalkit.cases.case import Case
+from evalkit.cases.documents import Document
+from evalkit.cases.loading import with_controls
+from evalkit.errors import EvalkitError, UnsupportedError
+from evalkit.servers.backends import Server
+from evalkit.servers.cell import Cell
+from evalkit.servers.local import LocalServer
+from evalkit.servers.logs import exception_of
+from evalkit.trials.acceptance import Acceptance, read_counters
+from evalkit.trials.client import Client
+from evalkit.trials.conversation import Conversation, spent_tokens
+from evalkit.trials.judge import Judge
+from evalkit.trials.trial import Trial
+from evalkit.trials.verdict import judge_parity, judge_trial
+from evalkit.verdicts import Verdict
+
+_PAIRS_FOR_EACH_THREAD = 24  # between two looks at the server's health
+
+
+class RunSettings(Document):
+    repeat: int = Field(default=1, ge=1, le=100_000)
+    seed: int = 0
+    concurrency: int = Field(default=1, ge=1, le=1024)
+    timeout: float = Field(default=300, gt=0)
+    """Seconds for one request."""
+    allow_crashes: bool = False
+    """Sends cases marked `kills_engine` to the url backend too."""
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One case's two trials, which are judged and stored together."""
+
+    whole: Trial
+    streamed: Trial
+
+    def __iter__(self) -> Iterator[Trial]:
+        return iter((self.whole, self.streamed))
+
+    @classmethod
+    def new(cls, case: Case, repeat: int) -> "Pair":
+        return cls(Trial(case, False, repeat), Trial(case, True, repeat))
+
+    def set_aside(self, verdict: Verdict, reason: str) -> "Pair":
+        for trial in self:
+            trial.set_aside(verdict, reason)
+        return self
+
+
+def verdict_of(error: EvalkitError) -> Verdict:
+    return "unsupported" if isinstance(error, UnsupportedError) else "error"
+
+
+class Runner:
+    def __init__(self, server: Server, cell: Cell, settings: RunSettings) -> None:
+        self._server, self._cell, self._settings = server, cell, settings
+        self._profile = cell.profile
+        self._judge = Judge()
+        self._client = Client(server, settings.timeout)
+        self._down = False
+        self._restart_error: EvalkitError | None = None
+        self._speculates = read_counters(server) is not None
+        self._counted = read_counters(server) or Acceptance()
+        self.acceptance = Acceptance()  # over all that this runner has sent
+
+    def close(self) -> None:
+        self._judge.close()
+        self._client.close()
+
+    def run(self, cases: list[Case], done: Container[tuple[str, int]] = ()) -> Iterator[Pair]:
+        """Yields each pair that is not `done`, by case id and repeat. A control that is needed runs regardless."""
+        repeats = range(self._settings.repeat)
+        wanted = [case for case in with_controls(cases) if any((case.id, r) not in done for r in repeats)]
+        control_ids = {control.id for case in with_controls(wanted) for control in case.control_cases}
+        controls: dict[tuple[str, int], Pair] = {}
+        jobs = [(c, r) for c in with_controls(wanted) for r in repeats if c.id in control_ids or (c.id, r) not in done]
+        for pair in self._pairs(jobs):  # in the order of the jobs, so each control is known in time
+            key = (pair.whole.case.id, pair.whole.repeat)
+            _apply_controls(pair, [controls[each.id, key[1]] for each in pair.whole.case.control_cases])
+            if key[0] in control_ids:
+                controls[key] = pair
+            if key not in done:
+                yield pair
+
+    def _pairs(self, jobs: list[tuple[Case, int]]) -> Iterator[Pair]:
+        threads = self._settings.concurrency
+        if threads == 1:
+            yield from itertools.starmap(self._watched_pair, jobs)
+            return
+        size = threads * _PAIRS_FOR_EACH_THREAD
+        pool = ThreadPoolExecutor(threads)
+        try:
+            for start in range(0, len(jobs), size):
+                self._revive()
+                pairs = list(pool.map(lambda job: self._pair(job[0], job[1], watched=False), jobs[start : start + size]))
+                self._read_acceptance()
+                yield from self._with_suspects_rerun(pairs)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _with_suspects_rerun(self, pairs: list[Pair]) -> Iterator[Pair]:
+        """One request can kill or hang the server for all beside it, so those hit are sent again, alone."""
+        hung = self._server.is_ours and any(_timed_out(trial) for pair in pairs for trial in pair)
+        if not hung and self._server.is_alive():
+            yield from pairs
+            return
+        self._down = True
+        hit = [any(map(_went_unanswered, pair)) for pair in pairs]
+        for pair, was_hit in zip(pairs, hit, strict=True):
+            yield self._watched_pair(pair.whole.case, pair.whole.repeat) if was_hit or not any(hit) else pair
+
+    def _watched_pair(self, case: Case, repeat: int) -> Pair:
+        return self._pair(case, repeat, watched=True)
+
+    def _pair(self, case: Case, repeat: int, watched: bool) -> Pair:
+        pair = Pair.new(case, repeat)
+        if reason := self._cannot_run(case):
+            return pair.set_aside("unsupported", reason)
+        for trial in pair:
+            try:
+                self._attempt_watched(trial) if watched else self._attempt(trial)
+            except EvalkitError as error:
+                trial.set_aside(verdict_of(error), str(error))
+        judge_parity(pair.whole, pair.streamed, self._server)
+        return pair
+
+    def _cannot_run(self, case: Case) -> str | None:
+        if case.kills_engine and not self._server.is_ours and not self._settings.allow_crashes:
+            return "this case can kill the engine; --allow-crashes sends it all the same"
+        prompt = case.request.get("prompt")
+        several_prompts = isinstance(prompt, list) and len(prompt) > 1 and not isinstance(prompt[0], int)
+        if case.request.get("n") not in (None, 1) or several_prompts:
+            return "evalkit judges one choice of one prompt, and this request asks for several"
+        if case.drafts.place and self._cell.backend == "scripted" and case.drafts.place.slot > self._cell.spec:
+            return f"this case needs --spec {case.drafts.place.slot} or more"
+        return None
+
+    def _attempt(self, trial: Trial) -> None:
+        if self._restart_error:
+            raise self._restart_error
+        conversation = Conversation(
+            self._server, self._client, self._profile, trial.case, self._settings.seed, trial.repeat
+        )
+        trial.exchanges = conversation.hold(trial.stream)
+        judge_trial(trial, self._server, self._profile, self._judge)
+        for exchange in trial.exchanges:
+            if exchange.reply.speculation:
+                trial.acceptance = Acceptance.of_reply(exchange.reply.speculation).plus(
+                    trial.acceptance or Acceptance()
+                )
+
+    def _attempt_watched(self, trial: Trial, fresh: bool = False) -> None:
+        server = self._server
+        fresh |= self._down
+        self._revive()
+        try:
+            self._attempt(trial)
+        except EvalkitError:
+            self._down = not server.is_alive()
+            raise
+        if server.is_ours and _timed_out(trial):  # whatever hung is still running in there
+            self._down = True
+        elif server.is_alive():
+            gained = self._read_acceptance()
+            if server.is_ours:  # a deployment's counters include other people's requests
+                trial.acceptance = trial.acceptance or gained
+        else:
+            self._down = True
+            self._explain_death(trial, fresh)
+
+    def _explain_death(self, trial: Trial, fresh: bool) -> None:
+        server, last = self._server, trial.exchanges[-1]
+        if not isinstance(server, LocalServer):
+            if last.reply.error and not last.transport:
+                trial.fail("alive", "the server answered with an error, and was down afterwards")
+            elif trial.verdict != "error":
+                trial.set_aside("error", "the server was down after the reply")
+            return
+        trial.traceback = server.death_traceback()
+        if fault := server.worker_fault():
+            trial.traceback = fault
+            trial.set_aside("error", f"evalkit's worker failed: {exception_of(fault)}")
+        elif last.trace and last.trace.stuck:
+            pass  # the end of sequence that we forced is not a token that a model could have written
+        elif fresh or (trial.traceback and last.transport != "unreachable"):
+            trial.set_aside("pass", "")
+            trial.fail("alive", f"the request killed the engine: {exception_of(trial.traceback) or 'no traceback'}")
+        else:  # something else may have killed it, such as a lack of memory: see if it happens again
+            trial.set_aside("pass", "")
+            trial.traceback = ""
+            self._attempt_watched(trial)
+
+    def _revive(self) -> None:
+        if self._down and isinstance(self._server, LocalServer) and not self._restart_error:
+            try:
+                self._server.restart()
+            except EvalkitError as error:
+                self._restart_error = EvalkitError(f"the server could not be restarted: {error}")
+                return
+            self._client.close()
+            self._client = Client(self._server, self._settings.timeout)
+            self._counted = Acceptance()
+        self._down = False
+
+    def leave_running(self) -> None:
+        """Restarts the server if the last request took it down."""
+        self._revive()
+
+    def _read_acceptance(self) -> Acceptance | None:
+        """What the counters gained since they were last read."""
+        now = read_counters(self._server) if self._speculates else None
+        if now is None:
+            return None
+        gained, self._counted = now.since(self._counted), now
+        self.acceptance = self.acceptance.plus(gained)
+        return gained
+
+
+def _timed_out(trial: Trial) -> bool:
+    return any(exchange.transport == "timeout" for exchange in trial.exchanges)
+
+
+def _went_unanswered(trial: Trial) -> bool:
+    return trial.verdict == "error" or any(e.transport or (e.reply.error and e.status != 400) for e in trial.exchanges)
+
+
+def _apply_controls(pair: Pair, controls: list[Pair]) -> None:
+    for trial in pair:
+        if controls:
+            twin = controls[0].streamed if trial.stream else controls[0].whole
+            trial.control_tokens = spent_tokens(twin.exchanges) if twin.exchanges else None
+        broken = [each for control in controls for each in control if each.verdict != "pass"]
+        if broken and trial.verdict in ("pass", "fail"):
+            worst = max(broken, key=lambda each: each.verdict == "error")
+            reason = f"the control {worst.case.id} did not pass: {worst.reason}"
+            trial.set_aside("error" if worst.verdict == "error" else "inconclusive", reason)

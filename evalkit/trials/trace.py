@@ -1,0 +1,58 @@
+"""What the worker did for one request, token by token."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from evalkit.worker.deltas import Pacer
+
+
+@dataclass
+class Trace:
+    """The first five lists have one entry for each token written."""
+
+    step: list[int] = field(default_factory=list)
+    wanted: list[str] = field(default_factory=list)
+    grammar: list[bool] = field(default_factory=list)
+    written: list[str] = field(default_factory=list)
+    token_ids: list[int] = field(default_factory=list)
+    drafts: list[list[str]] = field(default_factory=list)  # one entry for each step
+    deltas: list[int] = field(default_factory=list)  # tokens in each delta that the parser was given
+    ended: bool = False  # with a stop token
+    stuck: bool = False  # the grammar left the script no way on
+    placed: bool = False  # a draft fell where the case asked
+    fault: str = ""
+
+    @classmethod
+    def from_records(cls, records: list[dict[str, Any]]) -> "Trace":
+        trace = cls()
+        for record in records:
+            if "tokens" in record and not trace.stuck:
+                for wanted, grammar, written in record["tokens"]:
+                    trace.step.append(len(trace.drafts))
+                    trace.wanted.append(wanted)
+                    trace.grammar.append(grammar)
+                    trace.written.append(written)
+                trace.token_ids += record["ids"]
+                trace.drafts.append(record["drafts"])
+                trace.stuck, trace.ended = record["stuck"], record["ended"]
+            elif "delta" in record:
+                trace.deltas.append(record["delta"])
+            trace.placed |= "placed" in record
+            trace.fault = record.get("fault", trace.fault)
+        return trace
+
+    def cut(self, tokens: int) -> None:
+        """The engine runs on for a moment after the API server has met a stop text. Those tokens never count."""
+        if tokens < len(self.written):
+            for values in (self.step, self.wanted, self.grammar, self.written, self.token_ids):
+                del values[tokens:]
+            del self.drafts[self.step[-1] + 1 if self.step else 0 :]
+            self.ended = self.stuck = False
+
+    def grouped_as(self, sizes: list[int]) -> bool:
+        """Whether the parser got the steps in the groups asked for. The last delta may be cut short."""
+        pacer = Pacer(sizes, count_tokens=int)
+        for step_size in Counter(self.step).values():
+            pacer.add(step_size, last=False)
+        return all(sum(pacer.take()) == delta for delta in self.deltas[:-1])
