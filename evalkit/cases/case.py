@@ -53,6 +53,8 @@ class Case(Document):
     """Cases that must pass on the same server for this one to count."""
     options: Options = {}
     """Server options that the case needs."""
+    spec: int = Field(default=0, ge=0, le=64)
+    """Draft tokens that the case needs. It runs with them on a scripted cell whose speculation is off."""
     prompt_tokens: int | None = Field(default=None, ge=1, le=4_000_000)
     """Pads the prompt to exactly this many tokens."""
     drafts: Drafts = Drafts()
@@ -85,6 +87,11 @@ class Case(Document):
     def replace(self, **changes: Any) -> "Case":
         """A validated copy with some keys changed."""
         return Case.model_validate(self.model_dump() | changes)
+
+    def at_prompt_tokens(self, tokens: int) -> "Case":
+        """This case as one point on a context axis. The tag `base_case` ties the points together."""
+        tags = self.tags | {"base_case": self.id}
+        return self.replace(id=f"{self.id}@{tokens}", prompt_tokens=tokens, tags=tags)
 
     def as_document(self) -> dict[str, Any]:
         """The case as a file would hold it, with its controls inside."""

@@ -24,11 +24,12 @@ def assign(
     cells: dict[str, Cell] = {}
     groups: dict[str, list[Case]] = {}
     for case in cases:
-        need = repr((settings.get("model") or case.model, case.options))
+        need = repr((settings.get("model") or case.model, case.options, case.spec))
         if need not in cells:
             cell = make_cell(beside, source, **settings | {"model": settings.get("model") or case.model})
             own_options = {} if cell.backend == "url" else case.options  # a deployment is taken as it is
-            cells[need] = cell.model_copy(update={"options": merge_options(own_options, cell.options)})
+            spec = cell.spec or (case.spec if cell.backend == "scripted" else 0)
+            cells[need] = cell.model_copy(update={"options": merge_options(own_options, cell.options), "spec": spec})
         groups.setdefault(cells[need].key, []).append(case)
     by_key = {cell.key: cell for cell in cells.values()}
     assignments = [Assignment(by_key[key], group) for key, group in groups.items()]

@@ -140,8 +140,9 @@ class Runner:
         several_prompts = isinstance(prompt, list) and len(prompt) > 1 and not isinstance(prompt[0], int)
         if case.request.get("n") not in (None, 1) or several_prompts:
             return "evalkit judges one choice of one prompt, and this request asks for several"
-        if case.drafts.place and self._cell.backend == "scripted" and case.drafts.place.slot > self._cell.spec:
-            return f"this case needs --spec {case.drafts.place.slot} or more"
+        drafts = case.drafts.place.slot if case.drafts.place else min(case.spec, 1)
+        if self._cell.backend == "scripted" and drafts > self._cell.spec:
+            return f"this case needs --spec {max(drafts, case.spec)}"
         return None
 
     def _attempt(self, trial: Trial) -> None:
