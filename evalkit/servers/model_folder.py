@@ -13,7 +13,7 @@ from evalkit.progress import say
 
 SCRIPTED_CONTEXT = 262_144
 _TOKENIZER_FILES = ["tokenizer*", "special_tokens_map.json", "chat_template.*", "generation_config.json"]
-_LAYOUT_VERSION = 1
+_LAYOUT_VERSION = 2
 
 
 @dataclass(frozen=True)

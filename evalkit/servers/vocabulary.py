@@ -8,7 +8,7 @@ from openai_harmony import load_harmony_encoding
 from evalkit.cases.models import StandIn
 
 # The first ranks of a byte-pair vocabulary are one themselves, with every byte in it, and load far faster.
-_SMALL_SIZE = 32_000
+_SMALL_SIZE = 8_000
 _HARMONY_ORDINARY_SIZE = 199_998
 _UPPER, _LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
 _LEAD, _CONTRACTION = r"[^\r\n\p{L}\p{N}]?", r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"

@@ -24,10 +24,10 @@ def _preload() -> None:
     import vllm.platforms
 
     _ = vllm.platforms.current_platform  # chosen first, as in a plain start
-    from .vllm_internals import PRELOADED_MODULES
+    from .vllm_internals import preloaded_modules
 
-    for name in PRELOADED_MODULES:
-        with contextlib.suppress(ModuleNotFoundError):
+    for name in preloaded_modules():
+        with contextlib.suppress(Exception):  # if the server needs it, it meets the fault itself, and logs it
             importlib.import_module(name)
 
 

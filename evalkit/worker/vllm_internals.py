@@ -8,6 +8,7 @@ import dataclasses
 import functools
 import traceback
 from collections.abc import Callable
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
@@ -19,21 +20,30 @@ from .settings import FAULT_FILE, REQUEST_KEY, append_record, instructions, sett
 from .stepping import Mask, Request, Step, TokenSource
 from .vocabulary import Vocabulary
 
-# Most of a server's start-up is importing these. A release that lacks one just skips it.
-PRELOADED_MODULES = (
-    "vllm.entrypoints.cli.main",
-    "vllm.entrypoints.cli.serve",
-    "vllm.entrypoints.cli.benchmark.main",
-    "vllm.entrypoints.cli.collect_env",
-    "vllm.entrypoints.cli.launch",
-    "vllm.entrypoints.cli.openai",
-    "vllm.entrypoints.cli.run_batch",
-    "vllm.v1.engine.core",
-    "vllm.v1.core.sched.scheduler",
-    "vllm.v1.worker.worker_base",
+# Most of a server's start-up is importing these files. They are patterns, since releases move them about.
+_PRELOADED = (
+    "entrypoints/cli/*.py",
+    "entrypoints/cli/benchmark/main.py",
+    "entrypoints/**/api_router.py",
+    "entrypoints/serve/instrumentator/*.py",
+    "parser/engine/registered_adapters.py",
+    "renderers/hf.py",
+    "v1/engine/core.py",
+    "v1/engine/async_llm.py",
+    "v1/core/sched/scheduler.py",
+    "v1/worker/worker_base.py",
 )
 
 MethodT = TypeVar("MethodT", bound=Callable[..., Any])
+
+
+def preloaded_modules() -> list[str]:
+    import vllm
+
+    package = Path(vllm.__file__).parent
+    files = (file.relative_to(package.parent) for pattern in _PRELOADED for file in sorted(package.glob(pattern)))
+    names = [".".join(file.with_suffix("").parts) for file in files if file.stem != "__init__"]
+    return [*names, "uvicorn", "pydantic.v1", "transformers.models.auto.processing_auto"]
 
 
 def run_vllm_command() -> None:

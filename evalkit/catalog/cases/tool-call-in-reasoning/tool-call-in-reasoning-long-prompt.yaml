@@ -36,6 +36,8 @@ request:
   tool_choice: auto
 script:
   - 'I need the forecast.<tool_call>get_weather<arg_key>city</arg_key><arg_value>Oslo</arg_value><arg_key>days</arg_key><arg_value>2</arg_value></tool_call></think>'
+  # Newer releases end the reasoning at the call, and their grammar then forbids </think>.
+  - 'I need the forecast.<tool_call>get_weather<arg_key>city</arg_key><arg_value>Oslo</arg_value><arg_key>days</arg_key><arg_value>2</arg_value></tool_call>'
 expect:
   finish_reason: tool_calls
   tool_calls:
