@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from evalkit.analysis.frames import load_trials
+from evalkit.analysis.rates import By, failures, rates
 from evalkit.analysis.tables import AXES, Table, axis_label, backend_note, trace_table, varying, verdict_table
 from evalkit.errors import InputError
 from evalkit.store.folder import ResultsFolder
@@ -28,6 +29,19 @@ class Results:
     def trials(self) -> pd.DataFrame:
         """One row a trial, with the columns of `evalkit export` and one for each tag."""
         return load_trials(self._folder, text=True) if self._given is None else self._given
+
+    @functools.cached_property
+    def summary(self) -> pd.DataFrame:
+        """`trials` without reading what the model wrote, so that a million of them fit in memory."""
+        return load_trials(self._folder) if self._given is None else self._given
+
+    def rates(self, by: By = None) -> pd.DataFrame:
+        """For each group: cases judged, the share that passed, its 95% Wilson interval, and cases set aside."""
+        return rates(self.summary, by)
+
+    def failures(self, by: By = None) -> pd.DataFrame:
+        """For each group and check: the cases in which it failed."""
+        return failures(self.summary, by)
 
     @property
     def verdict(self) -> Verdict:

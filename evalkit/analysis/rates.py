@@ -1,0 +1,78 @@
+"""Rates over cases. However often a case was sent, it counts once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from evalkit.analysis.statistics import wilson_interval
+from evalkit.analysis.tables import AXES, varying
+from evalkit.cases.documents import suggestion
+from evalkit.errors import InputError
+from evalkit.verdicts import BY_WEIGHT
+
+By = str | Sequence[str] | None
+SET_ASIDE = ("inconclusive", "unsupported", "error")
+
+
+def grouping(trials: pd.DataFrame, by: By) -> list[str]:
+    """The columns that `by` names. Left out, the axes that vary, so that unlike servers are never pooled."""
+    if not by:
+        return varying(trials, AXES) or ["build"]
+    columns = [by] if isinstance(by, str) else list(dict.fromkeys(by))
+    for column in columns:
+        if column not in trials:
+            raise InputError(f"results have no column {column!r}{suggestion(column, trials.columns)}")
+    return columns
+
+
+def without_controls(trials: pd.DataFrame) -> pd.DataFrame:
+    return trials[~trials["control"]] if trials["control"].any() else trials
+
+
+def attempts(trials: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """One line for each time that a case was tried: `passed` is 1 if both modes passed, and NaN if set aside."""
+    keys = list(dict.fromkeys([*by, "cell", "case", "repeat"]))
+    weights = trials["verdict"].astype(pd.CategoricalDtype(BY_WEIGHT, ordered=True)).cat.codes
+    weightiest = weights.groupby([trials[key] for key in keys], observed=True, dropna=False).min()
+    passed = np.array([{"pass": 1, "fail": 0}.get(verdict, np.nan) for verdict in BY_WEIGHT], dtype="float32")
+    return pd.Series(passed[weightiest.to_numpy()], weightiest.index, name="passed").reset_index()
+
+
+def cases_with(trials: pd.DataFrame, by: Sequence[str], chosen: "pd.Series[bool]") -> "pd.Series[int]":
+    """For each group, how many cases have a chosen trial."""
+    rows = trials.loc[chosen, list(dict.fromkeys([*by, "case"]))].drop_duplicates()
+    return rows.groupby(list(by), observed=True, dropna=False).size()
+
+
+def rates(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
+    """For each group: the cases judged, the share that passed with its interval, and the cases set aside.
+
+    A case that was tried several times counts by the share of those tries that passed.
+    """
+    trials = without_controls(trials)
+    columns = grouping(trials, by)
+    each_case = list(dict.fromkeys([*columns, "case"]))
+    shares = attempts(trials, columns).groupby(each_case, observed=True, dropna=False)["passed"].mean()
+    groups = shares.astype(float).reset_index().groupby(columns, observed=True, dropna=False)["passed"]
+    table = pd.DataFrame({"cases": groups.count(), "passed": groups.sum(), "rate": groups.mean()})
+    intervals = [wilson_interval(passed, total) for passed, total in zip(table["passed"], table["cases"], strict=True)]
+    table[["low", "high"]] = pd.DataFrame(intervals, table.index, ["low", "high"]).where(table["cases"] > 0)
+    table = table.reset_index()
+    for verdict in SET_ASIDE:
+        counts = cases_with(trials, columns, trials["verdict"] == verdict).rename(verdict).reset_index()
+        table[verdict] = table[columns].merge(counts, how="left")[verdict].fillna(0).astype(int)
+    return table
+
+
+def failures(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
+    """For each group and check: the cases in which it failed, and their share of the cases judged."""
+    trials = without_controls(trials)
+    columns = grouping(trials, by)
+    failed = trials.loc[trials["verdict"] == "fail", list(dict.fromkeys([*columns, "case", "failed_checks"]))]
+    failed = failed.drop_duplicates()
+    named = failed.assign(check=[names.split(", ") for names in failed["failed_checks"]]).explode("check")
+    table = named.groupby([*columns, "check"], observed=True, dropna=False)["case"].nunique().rename("failed")
+    judged = cases_with(trials, columns, trials["verdict"].isin(["pass", "fail"])).rename("cases")
+    merged = table.reset_index().merge(judged.reset_index(), on=columns)
+    return merged.assign(share=merged["failed"] / merged["cases"])
