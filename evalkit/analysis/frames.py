@@ -31,6 +31,7 @@ _SUMMARY = {
     **dict.fromkeys(_COUNTS, pa.int32()),
     **dict.fromkeys(("stream", "control", "scripted"), pa.bool_()),
     **dict.fromkeys(("seconds", "first_token_seconds"), pa.float32()),
+    "draft_accuracy": pa.float64(),
     "detail_offset": pa.int64(),
 }
 _TEXT = {

@@ -18,6 +18,15 @@ def varying(trials: pd.DataFrame, axes: Sequence[str] = AXES) -> list[str]:
     return [axis for axis in axes if trials[axis].nunique(dropna=False) > 1]
 
 
+def axes_within_cases(trials: pd.DataFrame) -> list[str]:
+    """The axes on which one case was run several ways. A model that each case merely brings along is none."""
+    return [
+        axis
+        for axis in varying(trials)
+        if axis in ("build", "patches") or trials.groupby("case", observed=True)[axis].nunique(dropna=False).max() > 1
+    ]
+
+
 def axis_label(axis: str, value: Any) -> str:
     if axis == "patches":
         return "no patch" if value == NO_PATCH else f"+{value}"
