@@ -1,6 +1,73 @@
+"""The cpu backend: an official vLLM whose worker runs a small model's real weights."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from evalkit.cases.documents import read_document
+from evalkit.cases.models import ModelProfile
+from evalkit.errors import InputError
 from evalkit.servers.cell import Cell
-from evalkit.servers.launch import Launch
+from evalkit.servers.launch import Launch, cell_options
+from evalkit.servers.scripted import launch_with_our_worker
+from evalkit.servers.weights import fetch_weights, weights_of
+
+_MAX_THREADS = 8  # a small model's step is bound by memory, and gains nothing from more
+_MAX_CONTEXT = 32_768  # unless `max-model-len` asks for more
+_NGRAM = {"prompt_lookup_min": 2, "prompt_lookup_max": 5}
 
 
 def prepare(cell: Cell) -> Launch:
-    raise NotImplementedError
+    profile = cell.profile
+    names = weight_names(cell)
+    folders = {key: fetch_weights(name) for key, name in names.items()}
+    config = _config(folders["weights"])
+    if "draft_weights" in folders and _config(folders["draft_weights"])["vocab_size"] != config["vocab_size"]:
+        raise InputError(f"model {profile.id}: draft_weights: its vocabulary is not that of {profile.weights}")
+    context = min(config.get("max_position_embeddings") or config.get("n_positions") or _MAX_CONTEXT, _MAX_CONTEXT)
+    options = own_options(cell)
+    lookup = _NGRAM | (cell_options(cell, options).get("speculative-config") or {})
+    settings = {key: str(folder) for key, folder in folders.items()} | {
+        "threads": _threads(),
+        "ngram": [lookup[key] for key in _NGRAM],
+    }
+    provenance = names | {
+        "tokenizer": names["weights"],
+        "chat_template": profile.chat_template or "the tokenizer's own",
+        "weights_revision": None if Path(names["weights"]).is_absolute() else folders["weights"].name,
+    }
+    return launch_with_our_worker(cell, str(folders["weights"]), context, provenance, options, settings)
+
+
+def weight_names(cell: Cell) -> dict[str, str]:
+    profile = cell.profile
+    names = {"weights": weights_of(cell)}
+    if cell.spec and (cell.spec_method or _default_method(profile)) == "draft_model":
+        if not profile.draft_weights:
+            raise InputError(f"model {profile.id}: drafting with a model needs `draft_weights`, as smollm2-360m has")
+        names["draft_weights"] = profile.draft_weights
+    return names
+
+
+def _default_method(profile: ModelProfile) -> str:
+    return "draft_model" if profile.draft_weights else "ngram"
+
+
+def own_options(cell: Cell) -> dict[str, Any]:
+    return {
+        # vLLM reads the real configuration and tokenizer, but builds no layer: transformers does.
+        "hf-overrides": {"architectures": ["EvalkitForCausalLM"]},
+        "dtype": "float32",
+        "chat-template": cell.profile.chat_template,
+    } | ({"speculative-config": _NGRAM} if cell.spec else {})
+
+
+def _config(folder: Path) -> dict[str, Any]:
+    config: dict[str, Any] = read_document(folder / "config.json")
+    return config | (config.get("text_config") or {})
+
+
+def _threads() -> int:
+    """One core is left to the API server and the client: torch's threads stall each other when one must wait."""
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, int(asked) if asked.isdecimal() else min(len(os.sched_getaffinity(0)) - 1, _MAX_THREADS))
