@@ -3,16 +3,22 @@
 import importlib.metadata
 import os
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
+from evalkit.builds.build import inspect_environment
 from evalkit.builds.uv import UvError, run_uv
+from evalkit.progress import say
 
 # One torch serves every release from 0.17 on, whatever each pins: no kernel of vLLM's is ever loaded.
-CPU_TORCH = "torch==2.13.0+cpu"
+TORCH = "torch==2.13.0"
+CPU_TORCH = f"{TORCH}+cpu"
 CPU_TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
+TORCH_INDEX_VARIABLE = "EVALKIT_TORCH_INDEX"
 # Name prefixes of the GPU and media packages, which the Python side of a text server never needs.
 _GPU_AND_MEDIA = (
     "torch", "pynvvideocodec", "flashinfer", "tilelang", "nvidia-", "nvtx", "fastsafetensors",
@@ -23,40 +29,74 @@ _REPLACEMENTS = {"openai-harmony": "oss-harmony"}
 
 
 def base_python() -> str:
-    """The interpreter that builds are made from. 3.11 to 3.13 suit every release."""
-    default = sys.executable if sys.version_info < (3, 14) else ">=3.11,<3.14"
-    return os.environ.get("EVALKIT_PYTHON") or default
+    """The interpreter that builds are made from, wherever the release allows it."""
+    return os.environ.get("EVALKIT_PYTHON") or sys.executable
 
 
-def _new_environment(folder: Path) -> Path:
-    run_uv("venv", "--no-project", "--python", base_python(), folder / "env")
+def python_in(folder: Path) -> Path:
     return folder / "env" / "bin" / "python"
+
+
+def new_environment(folder: Path, interpreter: str | Path) -> None:
+    run_uv("venv", "--clear", "--no-project", "--python", interpreter, folder / "env")
+
+
+def install(python: Path, requirements: Iterable[str], *options: str | Path) -> str:
+    """Returns uv's account of what it changed."""
+    wanted = [str(requirement) for requirement in requirements]
+    return run_uv("pip", "install", "--python", python, "--only-binary", "vllm", *options, "--", *wanted).stderr
+
+
+def without_triton(folder: Path) -> tuple[str, Path]:
+    """The options that keep out triton, which xgrammar asks for and which needs a GPU."""
+    (folder / "excluded.txt").write_text("triton\n")
+    return "--excludes", folder / "excluded.txt"
+
+
+def _install_vllm_alone(folder: Path, requirement: str) -> list[str]:
+    """Returns vLLM's own requirements."""
+    python = python_in(folder)
+    new_environment(folder, base_python())
+    install(python, [requirement], "--no-deps")
+    (found,) = folder.glob("env/lib/*/site-packages/vllm-*.dist-info")
+    vllm = importlib.metadata.Distribution.at(found)
+    requires, pythons = vllm.requires or [], vllm.metadata.json.get("requires_python", "")
+    # uv ignores an upper bound, but the dependencies of such a release have no wheels past it.
+    if not SpecifierSet(str(pythons)).contains(inspect_environment(python)[1]["python"], prereleases=True):
+        say(f"vLLM {vllm.version} needs Python {pythons}; looking for one")
+        new_environment(folder, f"{pythons},>=3.11")
+        install(python, [requirement], "--no-deps")
+    return requires
 
 
 def install_native(folder: Path, requirement: str) -> None:
     """Stock vLLM with its own dependencies, as `pip install` would give them on this machine."""
-    run_uv("pip", "install", "--python", _new_environment(folder), requirement)
+    _install_vllm_alone(folder, requirement)
+    install(python_in(folder), [requirement])
 
 
 def install_for_cpu(folder: Path, requirement: str) -> None:
     """vLLM with a CPU torch, and its own dependencies less those that need a GPU."""
-    python = _new_environment(folder)
-    install = ("pip", "install", "--python", python)
-    run_uv(*install, "--no-deps", requirement)
-    try:
-        run_uv(*install, "--no-deps", CPU_TORCH)
-    except UvError:  # the user's own indexes come first, but PyPI has no CPU build
-        run_uv(*install, "--no-deps", "--index", CPU_TORCH_INDEX, CPU_TORCH)
-    excluded = folder / "excluded.txt"
-    excluded.write_text("triton\n")
-    wanted = "\n".join([CPU_TORCH, *_cpu_requirements(folder)])
-    run_uv(*install, "--excludes", excluded, "--requirements", "-", stdin=wanted)
+    requires = _install_vllm_alone(folder, requirement)
+    python = python_in(folder)
+    install(python, [_choose_torch(python), *for_cpu(requires)], *without_triton(folder))
 
 
-def _cpu_requirements(folder: Path) -> list[str]:
-    (metadata,) = folder.glob("env/lib/*/site-packages/vllm-*.dist-info")
+def _choose_torch(python: Path) -> str:
+    """The user's own indexes come first, but PyPI has no CPU build."""
+    for options in ((), ("--index", os.environ.get(TORCH_INDEX_VARIABLE) or CPU_TORCH_INDEX)):
+        try:
+            install(python, [CPU_TORCH], "--no-deps", *options)
+        except UvError:
+            continue
+        return CPU_TORCH
+    say(f"Note: found no {CPU_TORCH}; taking the CUDA build, which also runs on a CPU but is several GB larger")
+    return TORCH
+
+
+def for_cpu(requirements: Iterable[str]) -> list[str]:
     kept = []
-    for line in importlib.metadata.Distribution.at(metadata).requires or []:
+    for line in requirements:
         requirement = Requirement(line)
         name = canonicalize_name(requirement.name)
         if "extra" not in str(requirement.marker or "") and not name.startswith(_GPU_AND_MEDIA):

@@ -1,4 +1,4 @@
-"""Runs uv under the user's package settings, whether those were made for uv or for pip."""
+"""Runs uv and pip under the user's package settings, whichever of the two those were made for."""
 
 import ast
 import functools
@@ -10,13 +10,24 @@ from pathlib import Path
 from uv import find_uv_bin
 
 from evalkit.errors import EvalkitError
+from evalkit.paths import PACKAGE
 from evalkit.redaction import redact
 
 _UV_NAME_OF_PIP_SETTING = {
     "index-url": "UV_INDEX_URL",
     "extra-index-url": "UV_EXTRA_INDEX_URL",
     "find-links": "UV_FIND_LINKS",
+    "trusted-host": "UV_INSECURE_HOST",
     "cert": "SSL_CERT_FILE",
+    "client-cert": "SSL_CLIENT_CERT",
+    "proxy": "ALL_PROXY",
+}
+_PIP_NAME_OF_UV_VARIABLE = {
+    "UV_INDEX_URL": "PIP_INDEX_URL",
+    "UV_DEFAULT_INDEX": "PIP_INDEX_URL",
+    "UV_EXTRA_INDEX_URL": "PIP_EXTRA_INDEX_URL",
+    "UV_INDEX": "PIP_EXTRA_INDEX_URL",
+    "UV_FIND_LINKS": "PIP_FIND_LINKS",
 }
 
 
@@ -25,21 +36,34 @@ class UvError(EvalkitError):
 
     @property
     def found_no_match(self) -> bool:
-        return "No solution found" in str(self)
+        return "No solution found" in str(self) and "network was disabled" not in str(self)
+
+
+def _pip_settings() -> dict[str, str]:
+    return _read_pip_settings(tuple(item for item in os.environ.items() if item[0].startswith("PIP_")))
 
 
 @functools.cache
-def _pip_settings() -> dict[str, str]:
-    listing = subprocess.run(
-        [sys.executable, "-m", "pip", "config", "list"], capture_output=True, text=True, check=False
-    ).stdout
-    values = dict(line.split("=", 1) for line in listing.splitlines() if "=" in line)
+def _read_pip_settings(_variables: object) -> dict[str, str]:
+    values = dict(line.split("=", 1) for line in run_pip("config", "list", own=True).splitlines() if "=" in line)
     return {
         key.split(".", 1)[1]: ast.literal_eval(value)
         for section in ("global.", "install.", ":env:.")  # pip's order: the last one wins
         for key, value in values.items()
         if key.startswith(section)
     }
+
+
+def run_pip(*arguments: str, own: bool = False) -> str:
+    """What pip printed, which is nothing if it failed. uv's index variables apply too, unless `own`."""
+    translated = {
+        # uv separates find-links by commas, and lets an index have a name
+        pip_name: " ".join(each.split("=", 1)[-1] for each in os.environ[uv_name].replace(",", " ").split())
+        for uv_name, pip_name in _PIP_NAME_OF_UV_VARIABLE.items()
+        if os.environ.get(uv_name) and not own
+    }
+    command = [sys.executable, "-P", "-m", "pip", "--disable-pip-version-check", "--no-input", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | translated).stdout
 
 
 def uv_environment() -> dict[str, str]:
@@ -58,12 +82,21 @@ def uv_environment() -> dict[str, str]:
     return translated | dict(os.environ)
 
 
-def run_uv(*arguments: str | Path, stdin: str = "") -> str:
-    """Runs uv and returns what it printed."""
+def run_uv(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
+    """Runs uv under a keeper: left alone by a killed evalkit, it would write on into the next one's folder."""
     command = [find_uv_bin(), "--color", "never", "--no-progress", *map(str, arguments)]
     if arguments[0] == "pip" and _pip_settings().get("no-index", "").lower() in ("1", "true", "yes", "on"):
-        command += ["--no-index"] if arguments[1] in ("install", "compile") else []
-    done = subprocess.run(command, input=stdin, capture_output=True, text=True, env=uv_environment())
-    if done.returncode:
-        raise UvError(redact(" ".join(done.stderr.split())))
-    return done.stdout
+        command.append("--no-index")
+    kept = [sys.executable, "-I", "-S", str(PACKAGE / "worker" / "keeper.py"), *command]
+    environment = uv_environment()
+    lifeline, holder = os.pipe()
+    pipe = subprocess.PIPE
+    with subprocess.Popen(kept, stdin=lifeline, stdout=pipe, stderr=pipe, text=True, env=environment) as process:
+        try:
+            printed, said = process.communicate()
+        finally:
+            os.close(lifeline)
+            os.close(holder)
+    if process.returncode:
+        raise UvError(redact(" ".join(said.split())))
+    return subprocess.CompletedProcess(command, 0, printed, said)
