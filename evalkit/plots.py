@@ -1,5 +1,19 @@
-"""Figures of results. Each function returns a matplotlib figure that names its sample size and backend."""
+"""Figures of results, and the tables behind them. Each names its sample size and backend."""
 
+from evalkit.analysis.plot_acceptance import acceptance, acceptance_table
+from evalkit.analysis.plot_context import context_drops, context_rates
+from evalkit.analysis.plot_matrix import verdict_matrix
 from evalkit.analysis.plot_rates import failure_kinds, validity
+from evalkit.analysis.plot_tokens import token_table, token_use
 
-__all__ = ["failure_kinds", "validity"]
+__all__ = [
+    "acceptance",
+    "acceptance_table",
+    "context_drops",
+    "context_rates",
+    "failure_kinds",
+    "token_table",
+    "token_use",
+    "validity",
+    "verdict_matrix",
+]

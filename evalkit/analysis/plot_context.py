@@ -39,7 +39,9 @@ def find_drop(points: pd.DataFrame) -> Drop | None:
     for split in range(1, len(points)):
         before, after = counts[:split].sum(axis=0), counts[split:].sum(axis=0)
         p_value = float(fisher_exact([before, after], alternative="greater").pvalue) * (len(points) - 1)
-        drops.append(Drop(lengths[split - 1], lengths[split], before[0] / before.sum(), after[0] / after.sum(), p_value))
+        drops.append(
+            Drop(lengths[split - 1], lengths[split], before[0] / before.sum(), after[0] / after.sum(), p_value)
+        )
     return min((drop for drop in drops if drop.p_value < _SIGNIFICANCE), key=lambda drop: drop.p_value, default=None)
 
 
@@ -55,7 +57,9 @@ def _points(trials: pd.DataFrame) -> pd.DataFrame:
         passed=trials["verdict"] == "pass",
         failed=trials["verdict"] == "fail",
     )
-    samples = marks.groupby(["series", "tokens", "case", "repeat"], observed=True).agg({"passed": "all", "failed": "any"})
+    samples = marks.groupby(["series", "tokens", "case", "repeat"], observed=True).agg(
+        {"passed": "all", "failed": "any"}
+    )
     samples["not judged"] = ~(samples["passed"] | samples["failed"])
     return samples.groupby(["series", "tokens"]).sum().reset_index()
 
@@ -84,7 +88,9 @@ def context_rates(results: Results, title: str = "Pass rate by prompt length") -
         axis = drawing.add_subplot()
         for series, points in frame[frame["passed"] + frame["failed"] > 0].groupby("series", sort=False):
             totals = points["passed"] + points["failed"]
-            (line,) = axis.plot(points["tokens"], points["passed"] / totals, "o-", label=f"{series} (n = {totals.sum()})")
+            (line,) = axis.plot(
+                points["tokens"], points["passed"] / totals, "o-", label=f"{series} (n = {totals.sum()})"
+            )
             lows, highs = zip(*map(wilson_interval, points["passed"], totals), strict=True)
             axis.vlines(points["tokens"], lows, highs, color=line.get_color(), alpha=0.6)
             if drop := find_drop(points):
