@@ -1,0 +1,19 @@
+id: mistral-call
+title: A plain call comes back as a call
+model: mistral
+tags: {kind: control}
+request:
+  messages: [{role: user, content: "What is the weather in Oslo?"}]
+  max_tokens: 128
+  tools:
+    - type: function
+      function:
+        name: get_weather
+        description: Get the forecast for a city.
+        parameters: {type: object, properties: {city: {type: string}}, required: [city]}
+script:
+  - {calls: [{name: get_weather, arguments: {city: Oslo}}]}
+expect:
+  finish_reason: tool_calls
+  content: null
+  tool_calls: [{name: get_weather, arguments: {city: Oslo}}]
