@@ -1,58 +1,157 @@
 """Executes a notebook with papermill, on a kernel that nobody had to register."""
 
+import contextlib
 import json
-import sys
-import tempfile
+import logging
+import signal
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from evalkit.errors import EvalkitError
+import nbformat
+import papermill
+from jupyter_client.asynchronous.client import AsyncKernelClient
+from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import ensure_event_loop
+from nbclient.exceptions import DeadKernelError
+
+from evalkit.cases.documents import read_text
+from evalkit.errors import EvalkitError, InputError
 from evalkit.paths import NOTEBOOKS, write_atomically
 from evalkit.redaction import redacted_json
+from evalkit.servers.process import Process
+from evalkit.sweeps.kernels import WarmKernels, last_line, socket_folder, start_kernel
+
+_START_SECONDS = 600
+_EXIT_SECONDS = 10
+logging.getLogger("papermill").addHandler(logging.NullHandler())  # it would repeat each NotebookError
 
 
 class NotebookError(EvalkitError):
-    """A cell of the notebook raised, or its kernel died."""
+    """A cell of the notebook raised, its kernel died, or its time ran out."""
+
+
+@dataclass(frozen=True)
+class KernelSettings:
+    environment: dict[str, str] = field(default_factory=dict)
+    timeout: float | None = None  # seconds for the whole notebook
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    warm: WarmKernels | None = None
 
 
 def shipped_notebook(name: str) -> Path:
     return NOTEBOOKS / f"{name}.ipynb"
 
 
-def execute_notebook(notebook: Path, output: Path, parameters: dict[str, Any]) -> None:
+def declared_parameters(notebook: Path) -> set[str]:
+    """The names in the notebook's `parameters` cell."""
+    try:
+        nbformat.validate(nbformat.reads(read_text(notebook), as_version=4))
+        return set(papermill.inspect_notebook(_literal(notebook)))
+    except (ValueError, TypeError, AttributeError, nbformat.ValidationError, papermill.PapermillException) as error:
+        raise InputError(f"{notebook}: not a Python notebook: {str(error).splitlines()[0][:200]}") from None
+
+
+def _literal(path: Path) -> str:
+    """papermill takes braces in a path as a template."""
+    return str(path.absolute()).replace("{", "{{").replace("}", "}}")
+
+
+def execute_notebook(
+    notebook: Path, output: Path, parameters: dict[str, Any], settings: KernelSettings | None = None
+) -> None:
     """The executed notebook is kept, redacted, however the execution ends."""
-    import papermill
-    from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
-    from jupyter_client.manager import AsyncKernelManager
-    from nbclient.exceptions import DeadKernelError
+    settings = settings or KernelSettings()
+    # In a thread, Ctrl-C cannot land inside papermill, which would swallow it and report success.
+    with ThreadPoolExecutor(1) as thread:
+        execution = thread.submit(_execute, Path(notebook), Path(output), parameters, settings)
+        try:
+            execution.result()
+        finally:
+            if not execution.done():
+                settings.cancelled.set()
 
-    class OwnInterpreter(KernelSpecManager):
-        """The user's own `python3` kernel may be an environment without evalkit."""
 
-        def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
-            argv = [sys.executable, "-m", "ipykernel_launcher", "--log-level=ERROR", "-f", "{connection_file}"]
-            return KernelSpec(argv=argv, language="python")
-
-    with tempfile.TemporaryDirectory(prefix="evalkit-") as scratch:
-        executed = Path(scratch) / "executed.ipynb"
-        # Unix sockets cannot collide between kernels that start side by side, as ports can.
-        manager = AsyncKernelManager(kernel_spec_manager=OwnInterpreter(), transport="ipc", ip=f"{scratch}/kernel")
+def _execute(notebook: Path, output: Path, parameters: dict[str, Any], settings: KernelSettings) -> None:
+    with (
+        contextlib.closing(ensure_event_loop()),  # this thread's, which would otherwise keep its descriptors
+        socket_folder() as scratch,
+        contextlib.closing(_Kernel(scratch, settings)) as kernel,
+    ):
+        executed = scratch / "executed.ipynb"
         try:
             papermill.execute_notebook(
-                notebook, executed, parameters, kernel_name="python3", progress_bar=False, km=manager, start_timeout=300
+                _literal(notebook),
+                executed,
+                parameters,
+                kernel_name="python3",
+                progress_bar=False,
+                km=kernel,
+                start_timeout=_START_SECONDS,
             )
         except papermill.PapermillExecutionError as error:
             raise NotebookError(f"{error.ename}: {error.evalue} (see {output})") from None
-        except DeadKernelError:
-            raise NotebookError(f"the kernel died (see {output})") from None
+        except (DeadKernelError, RuntimeError) as error:
+            raise NotebookError(f"{kernel.why_it_ended() or error} (see {output})") from None
         finally:
-            _end_kernel(manager)
             if executed.exists():
                 write_atomically(output, redacted_json(json.loads(executed.read_bytes()), indent=1) + "\n")
 
 
-def _end_kernel(manager: Any) -> None:
-    from jupyter_core.utils import run_sync
+class _Kernel(AsyncKernelManager):
+    """Starts the kernel itself: the user's own `python3` kernel may be an environment without evalkit."""
 
-    if manager.has_kernel:
-        run_sync(manager.shutdown_kernel)(now=True)
+    def __init__(self, scratch: Path, settings: KernelSettings) -> None:
+        # Unix sockets cannot collide between kernels that start side by side, as ports can.
+        super().__init__(transport="ipc", ip=str(scratch / "kernel"), connection_file=str(scratch / "kernel.json"))
+        self.write_connection_file()
+        self._settings, self._output = settings, scratch / "kernel.log"
+        self._clients: list[AsyncKernelClient] = []
+        self._timed_out = False
+        start: Callable[..., Process] = settings.warm.start if settings.warm else start_kernel
+        arguments = ["-f", self.connection_file, "--log-level=ERROR", "--HistoryManager.enabled=False"]
+        self._process = start(arguments, {"IPYTHONDIR": str(scratch)} | settings.environment, self._output)
+        self._started = time.monotonic()
+
+    @property
+    def has_kernel(self) -> bool:
+        return True
+
+    def client(self, **kwargs: Any) -> AsyncKernelClient:
+        self._clients.append(super().client(**kwargs))
+        return self._clients[-1]
+
+    async def _async_is_alive(self) -> bool:
+        """papermill asks every second, which makes this the place to end a kernel."""
+        timeout = self._settings.timeout
+        self._timed_out = timeout is not None and time.monotonic() - self._started > timeout
+        if self._timed_out or self._settings.cancelled.is_set():
+            self._process.stop()
+        return self._process.exit_status() is None
+
+    is_alive = _async_is_alive
+
+    async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
+        self._process.stop()
+
+    def why_it_ended(self) -> str | None:
+        status = self._process.exit_status()
+        if self._timed_out:
+            return f"the notebook was stopped after {self._settings.timeout:g} s"
+        if status is not None and signal.SIGKILL in (-status, 256 - status):
+            return "the kernel was killed, perhaps for lack of memory"
+        return None if status is None else f"the kernel died with status {status}: {last_line(self._output)}"
+
+    def close(self) -> None:
+        if self._clients and not self._settings.warm and self._process.exit_status() is None:
+            self._clients[-1].shutdown()  # lets it remove its temporary files
+            deadline = time.monotonic() + _EXIT_SECONDS
+            while self._process.exit_status() is None and time.monotonic() < deadline:
+                time.sleep(0.05)
+        self._process.stop()
+        for client in self._clients:
+            client.stop_channels()
