@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from evalkit.api import Server, load, run, serve
     from evalkit.cases.case import Case
     from evalkit.cases.loading import load_cases
+    from evalkit.servers.warm import warm_pool
 
 # Imported on first use, so that the command line starts without pandas.
 _HOMES = {
@@ -23,6 +24,7 @@ _HOMES = {
     "load_cases": "cases.loading",
     "run": "api",
     "serve": "api",
+    "warm_pool": "servers.warm",
 }
 __all__ = [
     "Case",
@@ -35,6 +37,7 @@ __all__ = [
     "load_cases",
     "run",
     "serve",
+    "warm_pool",
 ]
 
 

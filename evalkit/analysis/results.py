@@ -86,6 +86,15 @@ class Results:
         records = ((self._folder.cell_record(cell), run) for cell, run in runs)
         return [{"settings": record["settings"]} | record["runs"][run] for record, run in records]
 
+    def __add__(self, other: "Results") -> "Results":
+        """The trials of two runs into one folder, together."""
+        if self.path.resolve() != other.path.resolve():
+            raise InputError("only results of one folder can be added; give both runs the same `out`")
+        key = ["cell", "case", "repeat", "stream"]
+        wanted = pd.MultiIndex.from_frame(pd.concat([self.trials[key], other.trials[key]]))
+        trials = load_trials(self._folder, list(wanted.unique("cell")), text=True)
+        return Results(self._folder, trials[pd.MultiIndex.from_frame(trials[key]).isin(wanted)])
+
     def __len__(self) -> int:
         return len(self.trials)
 
