@@ -1,10 +1,12 @@
 """Where evalkit keeps things, and how it fills its cache safely."""
 
+import contextlib
 import hashlib
 import json
 import os
 import shutil
 import tempfile
+import threading
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,6 +18,8 @@ CATALOG = PACKAGE / "catalog"
 # A wheel carries the notebooks inside the package; a checkout keeps them beside it.
 NOTEBOOKS = PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent / "notebooks"
 COMPLETE_MARK = ".complete"
+_held_marks: dict[Path, int] = {}
+_held_marks_lock = threading.Lock()
 
 
 def cache_root() -> Path:
@@ -34,7 +38,7 @@ def cached_folder(kind: str, name: str, fill: Callable[[Path], object]) -> Path:
     last, so what an interrupted call left behind is thrown away by the next.
     """
     folder = cache_root() / kind / name
-    if (folder / COMPLETE_MARK).exists():
+    if _hold(folder / COMPLETE_MARK):
         return folder
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.parent / f"{name}.lock"):
@@ -47,7 +51,27 @@ def cached_folder(kind: str, name: str, fill: Callable[[Path], object]) -> Path:
                 shutil.rmtree(folder, ignore_errors=True)
                 raise
             (folder / COMPLETE_MARK).touch()
+        _hold(folder / COMPLETE_MARK)
     return folder
+
+
+def _hold(mark: Path) -> bool:
+    """Whether the mark exists. If so, a shared lock keeps `evalkit cache prune` away until this process ends."""
+    try:
+        descriptor = os.open(mark, os.O_RDONLY)
+    except FileNotFoundError:
+        return False
+    with contextlib.suppress(ImportError, OSError):  # Windows has no such lock, and a cache may be read-only
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_SH)
+        os.utime(descriptor)  # its last use
+    is_there = os.fstat(descriptor).st_nlink > 0  # it may have been pruned while we waited
+    with _held_marks_lock:
+        if mark in _held_marks:
+            os.close(_held_marks[mark])
+        _held_marks[mark] = descriptor
+    return is_there
 
 
 def write_atomically(path: Path, text: str) -> None:

@@ -6,8 +6,19 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 from pydantic import Field, field_validator
 
-from evalkit.cases.documents import ID_PATTERN, SUFFIXES, Document, locate, read_document, read_text, validated
+from evalkit.cases.diffs import parse_diff
+from evalkit.cases.documents import (
+    ID_PATTERN,
+    SUFFIXES,
+    Document,
+    locate,
+    portable_name,
+    read_document,
+    read_text,
+    validated,
+)
 from evalkit.cases.options import Options
+from evalkit.cases.pulls import pull_request_file
 from evalkit.errors import InputError, UnsupportedError
 
 
@@ -46,6 +57,8 @@ class Patch(Document):
 def load_patch(name: str | Path) -> Patch:
     """A patch by its catalog name or path. Any file that is not YAML or JSON is a diff for every version."""
     path = locate("patches", "patch", name).resolve()
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, not a patch; a checkout goes with --build")
     if path.suffix.lower() not in SUFFIXES:
         safe_id = "".join(c if c.isascii() and (c.isalnum() or c in "_.") else "-" for c in path.stem)
         return Patch(id=safe_id.strip("-_.")[:120] or "patch", variants=[Variant(diff=str(path))])
@@ -57,3 +70,14 @@ def load_patch(name: str | Path) -> Patch:
         if not Path(variant.diff).is_file():
             raise InputError(f"{path}: variants: {variant.diff} does not exist")
     return patch.model_copy(update={"variants": variants})
+
+
+def portable_patch(name: str | Path, beside: Path | None = None) -> str:
+    """A catalog name or an absolute path, of a patch whose diffs can be read. A pull request is fetched."""
+    is_file = ((beside or Path()) / name).is_file()
+    pulled = None if is_file else pull_request_file(str(name))
+    portable = portable_name("patches", "patch", pulled or name, beside)
+    if Path(portable).is_absolute():
+        for variant in load_patch(portable).variants:
+            parse_diff(read_text(Path(variant.diff)), variant.diff)
+    return portable

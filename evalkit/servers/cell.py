@@ -11,7 +11,7 @@ from evalkit.builds.resolve import resolve_build
 from evalkit.cases.documents import Document, portable_name, validated
 from evalkit.cases.models import ModelProfile, load_model
 from evalkit.cases.options import Options
-from evalkit.cases.patches import Patch, load_patch
+from evalkit.cases.patches import Patch, load_patch, portable_patch
 from evalkit.paths import digest
 from evalkit.redaction import redact
 
@@ -86,7 +86,7 @@ def make_cell(beside: Path | None = None, source: object = "settings", **setting
     named = cell.model_copy(
         update={
             "model": portable_name("models", "model", cell.model, beside),
-            "patches": tuple(dict.fromkeys(portable_name("patches", "patch", p, beside) for p in cell.patches)),
+            "patches": tuple(dict.fromkeys(portable_patch(p, beside) for p in cell.patches)),
             "hardware": cell.hardware and portable_name("hardware", "hardware profile", cell.hardware, beside),
             "spec_method": cell.spec_method if cell.spec else None,
         }
@@ -94,4 +94,4 @@ def make_cell(beside: Path | None = None, source: object = "settings", **setting
     _ = named.profile, named.loaded_patches
     if cell.backend == "url" or not cell.build:  # there a build is only a label
         return named
-    return named.model_copy(update={"build": resolve_build(cell.build)})
+    return named.model_copy(update={"build": resolve_build(cell.build, beside)})

@@ -81,6 +81,7 @@ def server_environment(overlay: Overlay | None) -> dict[str, str]:
     folders = [*([overlay.folder] if overlay else []), plugin_folder()]
     return {
         "PYTHONPATH": os.pathsep.join(map(str, folders)),
+        "PYTHONSAFEPATH": "1",  # else, inside a checkout, vLLM's `python -m` children import the `vllm` there
         "PYTHONUNBUFFERED": "1",
         "PYTHONDONTWRITEBYTECODE": "",  # without bytecode, each start takes several times as long
         "VLLM_NO_USAGE_STATS": "1",
