@@ -9,17 +9,20 @@ from typing import TYPE_CHECKING, Any
 from evalkit.errors import EvalkitError, InputError, UnsupportedError
 
 if TYPE_CHECKING:
+    from evalkit.analysis.bisection import Bisection
     from evalkit.analysis.results import Results
-    from evalkit.api import Server, load, run, serve
+    from evalkit.api import Server, bisect, load, run, serve
     from evalkit.cases.case import Case
     from evalkit.cases.loading import load_cases
     from evalkit.servers.warm import warm_pool
 
 # Imported on first use, so that the command line starts without pandas.
 _HOMES = {
+    "Bisection": "analysis.bisection",
     "Case": "cases.case",
     "Results": "analysis.results",
     "Server": "api",
+    "bisect": "api",
     "load": "api",
     "load_cases": "cases.loading",
     "run": "api",
@@ -27,12 +30,14 @@ _HOMES = {
     "warm_pool": "servers.warm",
 }
 __all__ = [
+    "Bisection",
     "Case",
     "EvalkitError",
     "InputError",
     "Results",
     "Server",
     "UnsupportedError",
+    "bisect",
     "load",
     "load_cases",
     "run",

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from evalkit.analysis.bisection import Bisection
 from evalkit.analysis.frames import load_trials
 from evalkit.analysis.results import Results
 from evalkit.cases.case import Case
@@ -20,6 +21,8 @@ from evalkit.servers.backends import server_for
 from evalkit.servers.cell import Cell, make_cell
 from evalkit.servers.warm import warm_pool
 from evalkit.store.folder import LOG_FILE, ResultsFolder
+from evalkit.sweeps.bisect import Bisector
+from evalkit.sweeps.bisect_candidates import candidates_between
 from evalkit.sweeps.cell_run import open_writer, run_cell, run_on_server
 from evalkit.sweeps.planning import Assignment, assign, check_runnable
 from evalkit.trials.runner import RunSettings
@@ -43,6 +46,11 @@ def _results(folder: ResultsFolder, assignments: Iterable[Assignment]) -> Result
 
 def _names(patches: str | Path | Sequence[str | Path]) -> list[str]:
     return [str(patches)] if isinstance(patches, str | Path) else [str(patch) for patch in patches]
+
+
+def _pop_run_settings(settings: dict[str, Any], source: str) -> RunSettings:
+    own = {key: settings.pop(key) for key in RunSettings.model_fields if key in settings}
+    return validated(RunSettings, {key: value for key, value in own.items() if value is not None}, source)
 
 
 class Server:
@@ -112,8 +120,7 @@ def run(
     `settings` takes what `serve` and `Server.run` take. Earlier trials of the same cases and cells in `out`
     are replaced. A server that cannot start gives `error` or `unsupported` trials, not an exception.
     """
-    own = {key: settings.pop(key) for key in RunSettings.model_fields if key in settings}
-    run_settings = validated(RunSettings, {key: value for key, value in own.items() if value is not None}, "run")
+    run_settings = _pop_run_settings(settings, "run")
     model = str(model) if model else None
     loaded = load_cases(cases, limit=limit, seed=run_settings.seed, model=model)
     assignments = assign(loaded, {"build": build, "patches": _names(patches), "model": model} | settings)
@@ -122,6 +129,28 @@ def run(
         for each in assignments:
             run_cell(folder, each.cell, each.cases, run_settings)
     return _results(folder, assignments)
+
+
+def bisect(
+    cases: Cases,
+    start: str,
+    end: str,
+    *,
+    patches: str | Path | Sequence[str | Path] = (),
+    model: str | Path | None = None,
+    out: str | Path | None = None,
+    limit: int | None = None,
+    **settings: Any,
+) -> Bisection:
+    """Finds the first build from `start` to `end` whose verdict differs from `start`'s.
+
+    `settings` takes what `run` takes. Steps that `out` holds already are not run again.
+    """
+    run_settings = _pop_run_settings(settings, "bisect")
+    model = str(model) if model else None
+    loaded = load_cases(cases, limit=limit, seed=run_settings.seed, model=model)
+    cell = {"patches": _names(patches), "model": model} | settings
+    return Bisector(loaded, candidates_between(start, end), cell, run_settings).run(_folder(out))
 
 
 def load(folder: str | Path) -> Results:

@@ -1,0 +1,77 @@
+"""What a bisection tried and found. `bisect.json` holds the same."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from evalkit.analysis.results import Results
+from evalkit.analysis.tables import Table, backend_note
+from evalkit.paths import write_atomically
+from evalkit.redaction import redacted_json
+from evalkit.store.folder import FORMAT_VERSION
+
+BISECT_FILE = "bisect.json"
+
+
+@dataclass(frozen=True)
+class Step:
+    build: str
+    label: str
+    position: int  # among the candidates
+    verdict: str
+    reason: str
+    repeats: int
+    failed_repeats: int
+
+    @property
+    def tells(self) -> bool:
+        return self.verdict in ("pass", "fail")
+
+    @property
+    def outcome(self) -> str:
+        count = self.failed_repeats or self.repeats
+        return f"{self.verdict} {count}/{self.repeats}" if self.tells and self.repeats > 1 else self.verdict
+
+
+@dataclass
+class Bisection:
+    """A search across builds. Displays as a table of its steps."""
+
+    path: Path
+    case: str
+    candidates: list[str]
+    """The labels of all the builds from one end to the other."""
+    steps: list[Step] = field(default_factory=list)
+    last_same: str | None = None
+    first_different: str | None = None
+    """The first build that ran with the other verdict, or None if the ends show no change."""
+    untestable: list[str] = field(default_factory=list)
+    """Builds just before `first_different` that could not run. The change may lie in any of them."""
+    summary: str = "The search has not finished."
+    results: Results | None = None
+    """The trials of every step."""
+
+    def table(self) -> Table:
+        lines = [
+            {"step": number, "build": step.label, "verdict": step.outcome, "why": step.reason}
+            for number, step in enumerate(self.steps, start=1)
+        ]
+        return Table(pd.DataFrame(lines), f"{self.summary} {self.note}")
+
+    @property
+    def note(self) -> str:
+        return backend_note(self.results.trials) if self.results else ""
+
+    def save(self) -> None:
+        names = ("case", "candidates", "last_same", "first_different", "untestable", "summary")
+        record = {"format_version": FORMAT_VERSION} | {name: getattr(self, name) for name in names}
+        record["steps"] = [dataclasses.asdict(step) for step in self.steps]
+        write_atomically(self.path / BISECT_FILE, redacted_json(record, indent=1) + "\n")
+
+    def __repr__(self) -> str:
+        return repr(self.table())
+
+    def _repr_html_(self) -> str:
+        return self.table()._repr_html_()
