@@ -1,6 +1,7 @@
 """Reads the YAML and JSON files that users write, and words their faults in one line."""
 
 import difflib
+import io
 import json
 import math
 import re
@@ -14,9 +15,10 @@ from ruamel.yaml import YAML
 from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import ScalarNode
+from ruamel.yaml.representer import SafeRepresenter
 
 from evalkit.errors import InputError
-from evalkit.paths import CATALOG
+from evalkit.paths import CATALOG, write_atomically
 
 MAX_FILE_BYTES = 8 * 2**20
 MAX_DEPTH = 100
@@ -62,6 +64,16 @@ _Constructor.add_constructor("tag:yaml.org,2002:int", _Constructor.integer)
 _Constructor.add_constructor("tag:yaml.org,2002:float", _Constructor.number)
 
 
+class _Representer(SafeRepresenter):
+    def text(self, value: str) -> Any:
+        """Only double quotes hold any text exactly, so all but plain words get them."""
+        plain = re.fullmatch(r"[A-Za-z]([\w .-]*[\w.])?", value, re.ASCII)
+        return self.represent_scalar("tag:yaml.org,2002:str", value, style=None if plain else '"')
+
+
+_Representer.add_representer(str, _Representer.text)
+
+
 def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
@@ -93,6 +105,19 @@ def read_document(path: Path) -> Any:
     except (YAMLError, ValueError) as error:
         raise InputError(f"{path}: {' '.join(str(error).split())}") from None
     return value
+
+
+def write_document(path: Path, document: dict[str, Any]) -> None:
+    """Writes what `read_document` reads back the same: JSON if the name says so, and YAML otherwise."""
+    text = json.dumps(document, indent=1) + "\n"
+    if path.suffix.lower() != ".json":
+        yaml, stream = YAML(typ="safe", pure=True), io.StringIO()
+        yaml.Representer = _Representer
+        yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+        yaml.width = 2**20  # folding a long line can change its white space
+        yaml.dump(json.loads(text), stream)  # the copy shares no values, which would become aliases
+        text = stream.getvalue()
+    write_atomically(path, text)
 
 
 def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -44,7 +44,9 @@ def _as_lines(value: Any) -> Any:
     return [value] if isinstance(value, str | dict) else value
 
 
-Script = Annotated[list[Line], Field(min_length=1), BeforeValidator(_as_lines)]
+Script = Annotated[
+    list[Line], Field(min_length=1), BeforeValidator(_as_lines, json_schema_input_type=list[Line] | str | Turn)
+]
 
 
 class Placement(Document):

@@ -13,7 +13,7 @@ Build = Annotated[
     str | None,
     Option(help="A release, `latest`, a wheel's path or URL, commit:SHA, a checkout's path, or python:PATH."),
 ]
-Patches = Annotated[list[str] | None, Option("--patch", help="A catalog patch or a file. May be repeated.")]
+Patches = Annotated[list[str] | None, Option("--patch", help="A catalog patch, a file, or pr:NUMBER. May be repeated.")]
 Model = Annotated[str | None, Option(help="A model profile, by name or path.")]
 Backend = Annotated[str | None, Option(help="scripted (the default), cpu, native or url.")]
 Url = Annotated[str | None, Option(help="The address for the url backend. The key is read from EVALKIT_API_KEY.")]
@@ -30,6 +30,7 @@ Limit = Annotated[int | None, Option(min=1, help="Takes this many cases from eac
 Concurrency = Annotated[int, Option(help="Requests in flight at once.")]
 Timeout = Annotated[float, Option(help="Seconds that one request may take.")]
 Out = Annotated[Path | None, Option(help="The results folder. By default, a new one under results/.")]
+AllowCrashes = Annotated[bool, Option("--allow-crashes", help="Sends cases that can kill an engine to --url too.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Prints the serve commands, and starts nothing.")]
 
 

@@ -55,6 +55,9 @@ class RemoteServer:
         except httpx2.HTTPError:
             return None
 
+    def post(self, path: str, body: dict[str, Any]) -> Any:
+        return self._http.post(self.base_url + path, json=body).raise_for_status().json()
+
     def _ask(self, path: str) -> dict[str, Any]:
         with contextlib.suppress(ValueError):
             if isinstance(answer := json.loads(self.get(path) or ""), dict):

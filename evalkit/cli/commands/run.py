@@ -23,9 +23,7 @@ def command(
     limit: options.Limit = None,
     concurrency: options.Concurrency = 1,
     timeout: options.Timeout = 300,
-    allow_crashes: Annotated[
-        bool, typer.Option("--allow-crashes", help="Sends cases that can kill an engine to --url too.")
-    ] = False,
+    allow_crashes: options.AllowCrashes = False,
     out: options.Out = None,
 ) -> None:
     """Run cases on one build. Exits 0 on pass, 1 on fail, 2 on error, and 125 if nothing could be told."""

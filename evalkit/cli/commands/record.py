@@ -1,0 +1,53 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from evalkit.cli import options
+from evalkit.errors import InputError
+
+
+def command(
+    case: Annotated[str, typer.Argument(metavar="CASE", help="A case, or a JSON file that holds one request's body.")],
+    url: Annotated[str, typer.Option(help="The live server. The key is read from EVALKIT_API_KEY.")],
+    out: Annotated[Path, typer.Option(help="The case file to write.")],
+    model: options.Model = None,
+    endpoint: Annotated[
+        str, typer.Option(help="For a bare request: chat, completions, responses or messages.")
+    ] = "chat",
+    served_model: options.ServedModel = None,
+    seed: options.Seed = 0,
+    timeout: options.Timeout = 300,
+    allow_crashes: options.AllowCrashes = False,
+) -> None:
+    """Save what a live server's model writes, as a case that replays it with no GPU."""
+    from evalkit.cases.documents import write_document
+    from evalkit.cases.loading import load_cases, with_controls
+    from evalkit.redaction import redact_value
+    from evalkit.servers.cell import make_cell
+    from evalkit.servers.url import RemoteServer
+    from evalkit.trials.recording import Recorder
+
+    loaded, *others = load_cases(_bare_request(case, model, endpoint) or case)
+    if others:
+        raise InputError(f"{case} holds {len(others) + 1} cases; record takes one")
+    if any(each.kills_engine for each in with_controls([loaded])) and not allow_crashes:
+        raise InputError(f"case {loaded.id} can kill the engine; --allow-crashes sends it all the same")
+    cell = make_cell(url=url, model=model or loaded.model, served_model=served_model)
+    with RemoteServer(cell) as server:
+        recorded = Recorder(server, cell.profile, seed, timeout).record(loaded, cell.model)
+    write_document(out, redact_value(recorded.as_document()))
+    print(f"{recorded.notes.removesuffix(loaded.notes).strip()}\nReplay it with: evalkit run {out} --build latest")
+
+
+def _bare_request(name: str, model: str | None, endpoint: str) -> dict[str, Any] | None:
+    """A case around the file's contents, if they are a request as an application sent it."""
+    from evalkit.cases.documents import read_document
+
+    body = read_document(Path(name)) if Path(name).is_file() else None
+    if not isinstance(body, dict) or "request" in body or not body.keys() & {"messages", "prompt", "input"}:
+        return None
+    if not model:
+        raise InputError(f"{name} is a bare request; name the model's family with --model, such as --model glm")
+    request = {key: value for key, value in body.items() if key not in ("model", "stream", "stream_options")}
+    return {"id": "recorded", "model": model, "endpoint": endpoint, "request": request}
