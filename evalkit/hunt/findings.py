@@ -1,0 +1,94 @@
+"""Names a cause, and keeps it as a case file."""
+
+import io
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from evalkit.cases.case import Case
+from evalkit.hunt.examples import case_of
+from evalkit.hunt.search import Cause
+from evalkit.hunt.sending import SYMPTOMS
+from evalkit.hunt.twists import Repertoire, kinds_of
+from evalkit.paths import digest, write_atomically
+from evalkit.store.folder import read_json
+from evalkit.verdicts import Verdict, overall
+
+SUMMARY_FILE, CASES_FOLDER = "hunt.json", "cases"
+_FORMAT_VERSION = 1
+_KEY_ORDER = ("id", "title", "model", "notes", "spec", "drafts", "deltas", "request", "script", "expect")
+
+
+@dataclass(frozen=True)
+class Finding:
+    id: str
+    title: str
+    twists: list[str]
+    reason: str
+    first_example: int
+    examples: int  # that this cause explains
+    confirmed: bool
+
+
+@dataclass(frozen=True)
+class Summary:
+    cell: dict[str, Any]
+    against: str | None
+    seed: int
+    verdicts: dict[Verdict, int]  # of the examples
+    not_judged: dict[str, int]  # the reasons for verdicts other than pass and fail
+    cases_sent: int  # with those of shrinking
+    findings: list[Finding]
+
+    @property
+    def confirmed(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.confirmed]
+
+    @property
+    def verdict(self) -> Verdict:
+        """A confirmed finding stands whatever befell other examples."""
+        return "fail" if self.confirmed else overall(self.verdicts.keys() - {"fail"} or ["inconclusive"])
+
+
+def finding_case(cause: Cause, control: Case | None, repertoire: Repertoire, model: str) -> Case:
+    case = case_of(cause.example, repertoire, model)
+    assert case
+    kinds, symptoms = repertoire.in_order(kinds_of(cause.example)), cause.outcome.symptoms
+    check = symptoms[0].check
+    word, sentence = SYMPTOMS.get(check, (check, f"the check {check} fails"))
+    if check != "stream_parity" and sum(symptom.check == check for symptom in symptoms) == 1:
+        mode = "streamed" if symptoms[0].stream else "not streamed"
+        word, sentence = f"{word}-{mode.replace(' ', '-')}", f"{sentence} when {mode}"
+    name = "-".join([repertoire.abilities.profile.id, *(kinds or ["answer"]), word])
+    name = name if len(name) <= 100 else f"{name[:87]}-{digest(name)}"
+    phrases = [repertoire.kinds[kind].phrase for kind in kinds] or ["a plain answer"]
+    listed = " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
+    controls = [control.replace(id=f"{name}-control", title="The nearest turn that passes")] if control else []
+    kills = {"kills_engine": True} if check == "alive" else {}
+    return case.replace(id=name, title=f"With {listed}, {sentence}", controls=controls, **kills)
+
+
+def case_text(case: Case) -> str:
+    yaml = YAML(typ="safe", pure=True)
+    yaml.width, yaml.sort_base_mapping_type_on_output = 4096, False  # type: ignore[assignment]
+    document = case.as_document()
+    ordered = {key: document[key] for key in _KEY_ORDER if key in document} | document
+    text = io.StringIO()
+    yaml.dump(json.loads(json.dumps(ordered)), text)  # the copy shares no values, which would become aliases
+    return text.getvalue()
+
+
+def store(folder: Path, summary: Summary, cases: list[Case]) -> None:
+    """Replaces the findings of an earlier hunt in this folder, and no other file."""
+    earlier = read_json(folder / SUMMARY_FILE)["findings"] if (folder / SUMMARY_FILE).exists() else []
+    stale = {f"{finding['id']}.yaml" for finding in earlier}
+    (folder / CASES_FOLDER).mkdir(exist_ok=True)
+    for file in (folder / CASES_FOLDER).iterdir():
+        if file.name in stale:
+            file.unlink()
+    for case in cases:
+        write_atomically(folder / CASES_FOLDER / f"{case.id}.yaml", case_text(case))
+    write_atomically(folder / SUMMARY_FILE, json.dumps({"format_version": _FORMAT_VERSION} | asdict(summary), indent=2))
