@@ -17,7 +17,10 @@ _SAMPLING_KEYS = (
 )  # fmt: skip
 _ANNOTATIONS = ("description", "title", "examples", "default", "$comment")
 # Without one of these a request is malformed or unbounded, and no easier to read.
-_KEPT_KEYS = ("type", "role", "name", "content", "max_tokens", "max_completion_tokens", "max_output_tokens")
+_KEPT_KEYS = (
+    "type", "role", "name", "content", "parameters", "input_schema", "properties",
+    "max_tokens", "max_completion_tokens", "max_output_tokens",
+)  # fmt: skip
 _SHORT_TEXT = 80  # characters; a shorter text reads better whole
 _PROSE = re.compile(rf"[A-Za-z][A-Za-z0-9 ,.;!?'-]{{{_SHORT_TEXT},}}")
 
@@ -143,6 +146,6 @@ def _script_cuts(document: dict[str, Any]) -> Iterator[Cut]:
     # Prose is cut in the script and in what is expected of it alike, unless the request quotes it.
     texts = {key: json.dumps(document[key], ensure_ascii=False) for key in ("script", "expect") if key in document}
     for prose in dict.fromkeys(_PROSE.findall(re.sub(r"\\u....|\\.", "\0", texts.get("script", "")))):
-        shorter = {(key,): json.loads(text.replace(prose, _first_half(prose))) for key, text in texts.items()}
+        shorter: dict[Place, Any] = {(key,): json.loads(text.replace(prose, _first_half(prose))) for key, text in texts.items()}
         whole = all(prose in text or prose[-20:] not in text for text in texts.values())
-        yield Cut(dict(shorter.items()), whole and prose[-20:] not in json.dumps(document["request"]))
+        yield Cut(shorter, whole and prose[-20:] not in json.dumps(document["request"]))

@@ -13,7 +13,7 @@ from evalkit.cases.models import ModelProfile, load_model
 from evalkit.cases.options import Options
 from evalkit.cases.patches import Patch, load_patch, portable_patch
 from evalkit.paths import digest
-from evalkit.redaction import redact
+from evalkit.redaction import holds_credentials
 
 Backend = Literal["scripted", "cpu", "native", "url"]
 
@@ -36,7 +36,7 @@ class Cell(Document):
         if self.backend == "url":
             if not re.match(r"https?://[^/\s]", self.url or ""):
                 raise ValueError("the url backend needs an address, such as --url http://127.0.0.1:8000")
-            if redact(self.url or "") != self.url:
+            if holds_credentials(self.url or ""):
                 raise ValueError("url: leave credentials out of the address; set EVALKIT_API_KEY instead")
             if self.patches:
                 raise ValueError("patches cannot be applied to a server that someone else runs")

@@ -1,0 +1,203 @@
+"""Removes what must not be published from text, before it is stored or shown.
+
+Logs and commands lose all that looks private. Cases and model output are full of made-up addresses and
+passwords that a verdict may turn on, so they lose only what is surely private, in a way that keeps its shape.
+"""
+
+import bisect
+import functools
+import itertools
+import json
+import os
+import re
+import socket
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from evalkit.paths import write_atomically
+from evalkit.redaction.rules import (
+    HOST,
+    IN_CONTENT,
+    IN_LOGS,
+    RANDOM,
+    SECRET,
+    SECRET_KEY,
+    URL_CREDENTIALS,
+    WORD_START,
+    Rule,
+    rule,
+)
+
+HIDDEN_HOSTS_VARIABLE = "EVALKIT_PRIVATE_HOSTS"  # comma-separated; a variable, so that kernels inherit it
+LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+_MIN_SECRET_LENGTH = 8
+_SECRET_VARIABLE = re.compile(r"(^|_)((API)?KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)($|_)", re.IGNORECASE)
+# Under these keys lies what a user asked or a model wrote.
+_CONTENT_KEYS = {"request", "script", "expect", "loop", "body", "deltas", "trace", "content", "reasoning", "tool_calls"}
+_STREAMED_KEYS = {"content", "reasoning", "reasoning_content", "arguments", "text", "delta", "thinking", "partial_json"}
+_known_secrets: set[str] = set()
+
+
+def hide_secret(value: str) -> None:
+    _known_secrets.add(value)
+
+
+def hide_host_of(url: str) -> None:
+    """A deployment's address is private, whatever it looks like."""
+    host = urlsplit(url).hostname
+    hidden = os.environ.get(HIDDEN_HOSTS_VARIABLE, "").split(",")
+    if host and host not in LOOPBACK_HOSTS and host not in hidden:
+        os.environ[HIDDEN_HOSTS_VARIABLE] = ",".join(filter(None, [*hidden, host]))
+
+
+def holds_credentials(url: str) -> bool:
+    return any(each.pattern.search(url) for each in URL_CREDENTIALS)
+
+
+class Redactor:
+    """Knows this machine's secrets, hosts and home folder as they were when it was made."""
+
+    def __init__(self, secrets: frozenset[str], hosts: tuple[str, ...], home: str) -> None:
+        own, wordlike = list[Rule](), list[Rule]()
+        for secret in sorted(secrets, key=len, reverse=True):
+            # A database password of `password` must not take the word out of every case.
+            rules = wordlike if re.fullmatch(r"[a-z]{,11}|\d{,11}", secret) else own
+            for form in dict.fromkeys([secret, json.dumps(secret)[1:-1], quote(secret, safe="", errors="replace")]):
+                cut_short = rf"|{re.escape(form[:12])}[\w-]*(?=…)" * (len(form) > 12)  # as messages quote text
+                rules.append(rule((form[:12],), re.escape(form) + cut_short))
+        for host in filter(None, map(str.strip, hosts)):
+            # A host named by a plain word is hidden only in URLs.
+            before = r"(?<=://)" if host.isalpha() or len(host) < 4 else rf"(?<!\.){WORD_START}"
+            own += [rule((host,), rf"{before}{re.escape(host)}(?![\w-])", HOST)] * (host not in LOOPBACK_HOSTS)
+        if len(home) > 1:
+            at_home = rule((home,), rf"(?<![./#<]){WORD_START}{re.escape(home)}(?![\w-])", "~")
+            # In content, /root names nobody, and any other home keeps the shape of a path.
+            wordlike.append(at_home)
+            own_in_content = [*own, at_home._replace(replacement="/home/user")] if home != "/root" else own
+        else:
+            own_in_content = own
+        self._rules = {True: own_in_content + IN_CONTENT, False: own + wordlike + IN_LOGS}
+        hints = {hint for rules in self._rules.values() for each in rules for hint in each.hints}
+        self._any_hint = re.compile("|".join(map(re.escape, sorted(hints))))
+        self._short = functools.lru_cache(maxsize=4096)(self._text)  # keys and labels repeat without end
+
+    def text(self, text: str, content: bool = False) -> str:
+        return self._short(text, content) if len(text) < 200 else self._text(text, content)
+
+    def _text(self, text: str, content: bool) -> str:
+        for hints, pattern, replacement in self._rules[content] if self._any_hint.search(text) else ():
+            if any(hint in text for hint in hints):
+                text = pattern.sub(replacement, text)
+        return text
+
+    def pieces(self, pieces: list[str]) -> list[str]:
+        """Tokens or deltas, redacted as the one text that they spell. Their number stays the same."""
+        pieces = list(pieces)
+        if self._text(whole := "".join(pieces), True) == whole:
+            return pieces
+        for _, pattern, replacement in self._rules[True]:
+            starts = [0, *itertools.accumulate(map(len, pieces))]
+            for found in reversed(list(pattern.finditer("".join(pieces)))):
+                if (new := found.expand(replacement)) != found[0]:
+                    first, last = (bisect.bisect_right(starts, at) - 1 for at in (found.start(), found.end() - 1))
+                    head, tail = (
+                        pieces[first][: found.start() - starts[first]],
+                        pieces[last][found.end() - starts[last] :],
+                    )
+                    pieces[first : last + 1] = [head + new] + [""] * (last - first)
+                    pieces[last] += tail
+        return pieces
+
+    def value(self, item: Any, key: str = "", content: bool = False) -> Any:
+        """Any JSON value, with every string in it redacted."""
+        content = (content or key in _CONTENT_KEYS) and key != "error"
+        if isinstance(item, str):
+            named = item and _is_secret_key(key) and (not content or re.search(RANDOM, item))
+            return SECRET if named else self.text(item, content)
+        if isinstance(item, dict):
+            clean = {self.text(str(name), True): self.value(inner, str(name), content) for name, inner in item.items()}
+            if key == "trace":
+                self._across_tokens(item, clean)
+            return clean
+        if not isinstance(item, list | tuple):
+            return item
+        if not content:  # in a command, the flag before a value names it
+            flags = [key, *(each if isinstance(each, str) and each.startswith("--") else key for each in item)]
+            return [self.value(inner, flag) for flag, inner in zip(flags, item, strict=False)]
+        items = [self.value(inner, content=True) for inner in item]
+        if key == "deltas":
+            self._across_deltas(item, items)
+        return items
+
+    def _across_tokens(self, trace: dict[str, Any], clean: dict[str, Any]) -> None:
+        for name in ("wanted", "written"):
+            if isinstance(tokens := trace.get(name), list) and all(isinstance(token, str) for token in tokens):
+                clean[name] = self.pieces(tokens)
+                if clean[name] != tokens:  # these spell it too
+                    clean |= {"token_ids": [], "drafts": [[] for _ in trace.get("drafts", [])]}
+
+    def _across_deltas(self, deltas: Any, clean: list[Any]) -> None:
+        streams: dict[tuple[str, ...], list[tuple[str, dict[str, Any]]]] = {}
+        for path, text, holder in _text_fields(deltas, clean, ()):
+            streams.setdefault(path, []).append((text, holder))
+        for path, fields in streams.items():
+            texts = [text for text, _ in fields]
+            if (pieces := self.pieces(texts)) != texts:
+                for piece, (_, holder) in zip(pieces, fields, strict=True):
+                    holder[path[-1]] = piece
+
+
+def _text_fields(item: Any, clean: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str, dict[str, Any]]]:
+    """Each piece of streamed text: its path without list positions, and the part of `clean` that holds it."""
+    if isinstance(item, list):
+        for inner, twin in zip(item, clean, strict=True):
+            yield from _text_fields(inner, twin, path)
+    elif isinstance(item, dict):
+        for name, inner in item.items():
+            if isinstance(inner, str) and name in _STREAMED_KEYS:
+                yield (*path, name), inner, clean
+            elif isinstance(inner, dict | list) and name in clean:
+                yield from _text_fields(inner, clean[name], (*path, name))
+
+
+@functools.lru_cache(maxsize=1024)
+def _is_secret_key(key: str) -> bool:
+    return bool(SECRET_KEY.fullmatch(key))
+
+
+@functools.lru_cache(maxsize=8)
+def _secret_variables(names: tuple[str, ...]) -> list[str]:
+    return [name for name in names if _SECRET_VARIABLE.search(name)]
+
+
+_redactor_for = functools.lru_cache(maxsize=4)(Redactor)
+
+
+def redactor() -> Redactor:
+    """For many texts in a row: the environment is read once."""
+    values = {os.environ.get(name, "").strip() for name in _secret_variables(tuple(os.environ))} | _known_secrets
+    secrets = frozenset(value for value in values if len(value) >= _MIN_SECRET_LENGTH and not value.startswith("/"))
+    hosts = (*os.environ.get(HIDDEN_HOSTS_VARIABLE, "").split(","), socket.gethostname())
+    return _redactor_for(secrets, hosts, str(Path.home()))
+
+
+def redact(text: str) -> str:
+    return redactor().text(text)
+
+
+def redact_value(value: Any) -> Any:
+    """Any JSON value, with every string in it redacted."""
+    return redactor().value(value)
+
+
+def redacted_json(value: Any, indent: int | None = None) -> str:
+    return json.dumps(redact_value(value), indent=indent)
+
+
+def redact_file(path: Path) -> None:
+    if path.exists():
+        text = path.read_text(encoding="utf-8", errors="replace")
+        if (clean := redact(text)) != text:
+            write_atomically(path, clean)
