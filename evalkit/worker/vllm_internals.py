@@ -194,9 +194,14 @@ class _WorkerMethods:
         drafts = self._scheduled.scheduled_spec_decode_tokens
         masks: dict[str, list[Mask]] = {}
         if grammar is not None:
-            rows = iter(grammar.grammar_bitmask)
-            for request_id in grammar.structured_output_request_ids:
-                masks[request_id] = [Mask(next(rows)) for _ in range(len(drafts.get(request_id, ())) + 1)]
+            rows, request_ids, start = grammar.grammar_bitmask, grammar.structured_output_request_ids, 0
+            speculation = self.vllm_config.speculative_config
+            widest = (speculation.num_speculative_tokens if speculation else 0) + 1
+            padded = len(rows) == widest * len(request_ids)  # newer releases give each request room for all drafts
+            for request_id in request_ids:
+                count = len(drafts.get(request_id, ())) + 1
+                masks[request_id] = [Mask(row) for row in rows[start : start + count]]
+                start += widest if padded else count
         steps = []
         for request in self._stepped:
             own_drafts = drafts.get(request.id, [])
