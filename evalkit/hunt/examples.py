@@ -145,6 +145,8 @@ class _Draft:
         lines = [profile.spell(turn, thinking=self._thinking) for turn in turns]
         if len(turns) == 1 and not {"strict", "single-call"} & self._chosen.keys():
             return lines
+        if "hidden-reasoning" in self._chosen:  # vLLM may then start the grammar at once, which leaves no room to think
+            lines += [profile.spell(turn.model_copy(update={"reasoning": None}), thinking=False) for turn in turns]
         # A grammar may forbid the white space that the family writes after its reasoning.
         parts = [line.partition(profile.reasoning_end) for line in lines if profile.reasoning_end and self._thinking]
         return list(dict.fromkeys(lines + [head + end + rest.lstrip() for head, end, rest in parts]))

@@ -1,14 +1,12 @@
 """Names a cause, and keeps it as a case file."""
 
-import io
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-
 from evalkit.cases.case import Case
+from evalkit.cases.documents import write_document
 from evalkit.hunt.examples import case_of
 from evalkit.hunt.search import Cause
 from evalkit.hunt.sending import SYMPTOMS
@@ -71,16 +69,6 @@ def finding_case(cause: Cause, control: Case | None, repertoire: Repertoire, mod
     return case.replace(id=name, title=f"With {listed}, {sentence}", controls=controls, **kills)
 
 
-def case_text(case: Case) -> str:
-    yaml = YAML(typ="safe", pure=True)
-    yaml.width, yaml.sort_base_mapping_type_on_output = 4096, False  # type: ignore[assignment]
-    document = case.as_document()
-    ordered = {key: document[key] for key in _KEY_ORDER if key in document} | document
-    text = io.StringIO()
-    yaml.dump(json.loads(json.dumps(ordered)), text)  # the copy shares no values, which would become aliases
-    return text.getvalue()
-
-
 def store(folder: Path, summary: Summary, cases: list[Case]) -> None:
     """Replaces the findings of an earlier hunt in this folder, and no other file."""
     earlier = read_json(folder / SUMMARY_FILE)["findings"] if (folder / SUMMARY_FILE).exists() else []
@@ -90,5 +78,7 @@ def store(folder: Path, summary: Summary, cases: list[Case]) -> None:
         if file.name in stale:
             file.unlink()
     for case in cases:
-        write_atomically(folder / CASES_FOLDER / f"{case.id}.yaml", case_text(case))
+        document = case.as_document()
+        ordered = {key: document[key] for key in _KEY_ORDER if key in document} | document
+        write_document(folder / CASES_FOLDER / f"{case.id}.yaml", ordered)
     write_atomically(folder / SUMMARY_FILE, json.dumps({"format_version": _FORMAT_VERSION} | asdict(summary), indent=2))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
 
 from evalkit.hunt.examples import case_of
-from evalkit.hunt.twists import Example, Group, Repertoire, Twist, without
+from evalkit.hunt.twists import Example, Group, Repertoire, Twist, kinds_of, without
 from evalkit.paths import cache_root, digest
 
 _ROUND = 200
@@ -66,7 +66,9 @@ def _drawn(repertoire: Repertoire, seed: str) -> list[Example]:
         collect()
     finally:
         set_hypothesis_home_dir(None)
-    return drawn
+    # Hypothesis follows an example with near copies of it. They would meet the same faults, at a request's price.
+    pairs = itertools.pairwise([(), *drawn])
+    return [each for before, each in pairs if 2 * len(kinds_of(each) & kinds_of(before)) < len(kinds_of(each))]
 
 
 def generate(repertoire: Repertoire, seed: int) -> Iterator[Example]:
