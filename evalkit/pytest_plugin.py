@@ -1,0 +1,122 @@
+"""Runs cases from pytest, against a vLLM checkout or any other build.
+
+pytest loads this module on every run, so the rest of evalkit is imported only once a test asks for it.
+"""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from evalkit.errors import EvalkitError, InputError, UnsupportedError
+
+if TYPE_CHECKING:
+    from evalkit.analysis.results import Results
+    from evalkit.api import Cases, Server
+    from evalkit.servers.cell import Cell
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("evalkit")
+    group.addoption("--evalkit-build", help="The vLLM that evalkit_check runs cases on. By default, the root folder.")
+    group.addoption("--evalkit-out", help="Keeps the results and server logs in this folder.")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers",
+        "evalkit_cases(*cases, model=None): one test for each case, given as `evalkit_case`. "
+        "With no cases, the whole catalog. `model` keeps only those written for it.",
+    )
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if mark := metafunc.definition.get_closest_marker("evalkit_cases"):
+        cases = _marked_cases(metafunc.definition.path.parent, *mark.args, **mark.kwargs)
+        metafunc.parametrize("evalkit_case", cases, ids=[case.id for case in cases])
+
+
+def _marked_cases(folder: Path, *sources: str, model: str | None = None) -> list[Any]:
+    from evalkit.cases.documents import portable_name
+    from evalkit.cases.loading import load_cases
+    from evalkit.paths import CATALOG
+
+    cases = load_cases(sources or CATALOG / "cases", model=model, beside=folder)
+    wanted = model and portable_name("models", "model", model, folder)
+    kept = [case for case in cases if not wanted or case.model == wanted]
+    if not kept:
+        raise InputError(f"evalkit_cases: none of these cases is written for {model}")
+    return sorted(kept, key=lambda case: (case.model, case.spec, repr(case.options)))  # fewest server starts
+
+
+class Checker:
+    """Keeps the last server running, since the next test most likely needs the same one."""
+
+    def __init__(self, build: str, out: str | None) -> None:
+        self._build, self._out = build, out
+        self._resources = contextlib.ExitStack()
+        self._running: tuple[Cell, Server] | None = None
+
+    def __call__(self, cases: "Cases", **settings: Any) -> None:
+        """Fails the test unless every case passes. `settings` are `model`, `patches`, `spec` and `options`."""
+        __tracebackhide__ = True
+        from evalkit.cases.loading import load_cases
+        from evalkit.sweeps.planning import assign
+
+        loaded = load_cases(cases, model=settings.get("model"))
+        try:
+            assignments = assign(loaded, settings | {"build": self._build})
+            results = [self._server_for(each.cell).run(each.cases) for each in assignments]
+        except UnsupportedError as error:
+            pytest.skip(str(error))
+        _judge(results)
+
+    def _server_for(self, cell: "Cell") -> "Server":
+        from evalkit.api import serve
+
+        if self._running is None or self._running[0] != cell:
+            self.close()
+            server = serve(out=self._out, **cell.model_dump(exclude_defaults=True))
+            self._running = (cell, self._resources.enter_context(server))
+        return self._running[1]
+
+    def close(self) -> None:
+        self._running = None
+        self._resources.close()
+
+
+def _judge(results: "list[Results]") -> None:
+    """An inconclusive case fails the test: a broken control may well be the checkout's doing."""
+    __tracebackhide__ = True
+    from evalkit.cli.output import printable
+
+    rows = [row for each in results for row in each.trials.to_dict("records") if row["verdict"] != "pass"]
+    verdicts = {row["verdict"] for row in rows}
+    report = "\n".join(
+        printable(
+            f"{row['case']} ({'streamed' if row['stream'] else 'plain'}, {row['backend']} backend): "
+            f"{row['verdict']}: {row['reason']}"
+        )
+        for row in rows
+    )
+    if "error" in verdicts:
+        raise EvalkitError(report)
+    if verdicts - {"unsupported"}:
+        pytest.fail(report, pytrace=False)
+    if verdicts:
+        pytest.skip(report)
+
+
+@pytest.fixture(scope="session")
+def evalkit_check(pytestconfig: pytest.Config) -> Iterator[Checker]:
+    """A function that runs cases on a real vLLM server, and fails the test unless they all pass."""
+    from evalkit.servers.warm import warm_pool
+
+    build = pytestconfig.getoption("evalkit_build")
+    if not build and not (pytestconfig.rootpath / "vllm" / "__init__.py").is_file():
+        pytest.fail(f"{pytestconfig.rootpath} is not a vLLM checkout; give --evalkit-build", pytrace=False)
+    checker = Checker(build or str(pytestconfig.rootpath), pytestconfig.getoption("evalkit_out"))
+    with warm_pool(), contextlib.closing(checker):
+        yield checker
