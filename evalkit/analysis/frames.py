@@ -19,6 +19,7 @@ _BLOCK_BYTES = 8 * 2**20
 _LABELS = (
     "case", "build", "model", "backend", "spec_method", "hardware", "options", "tokenizer", "endpoint",
     "constraint", "verdict", "transport", "finish_reason", "blowup", "tags", "cell", "run", "case_hash",
+    "outcome",
 )  # fmt: skip
 _COUNTS = (
     "spec", "repeat", "status", "turns", "prompt_tokens", "completion_tokens", "control_tokens", "drafts",

@@ -68,6 +68,8 @@ def verdict_table(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def _tally(verdicts: "pd.Series[Any]") -> str:
+    if verdicts.empty:
+        return "-"
     verdict = overall(verdicts)
     count = int((verdicts == verdict).sum())
     return verdict if count == len(verdicts) else f"{verdict} {count}/{len(verdicts)}"

@@ -37,6 +37,15 @@ class Loop(Document):
     """Completion tokens in all. A loop that is unfinished when they are spent fails."""
 
 
+class SchemaTest(Document):
+    """The case asks what the grammar does with a schema. A schema that is refused is `unsupported`."""
+
+    valid: bool | None = None
+    """Whether the scripted value fits the schema: the grammar must let it through if so, and block it if not."""
+    respellings: list[Script] = []
+    """The same value with its keys in other orders, each sent in turn while the grammar blocks it."""
+
+
 class Case(Document):
     id: str = Field(pattern=ID_PATTERN)
     model: str
@@ -61,6 +70,13 @@ class Case(Document):
     deltas: list[PositiveInt] | Literal["parts"] | None = None
     """Tokens in each streamed delta (the last number repeats), or one delta for each part of the script."""
     loop: Loop | None = None
+    improvise: bool = False
+    """With no script, the scripted backend makes one up that does what the request asks."""
+    needs_weights: str = ""
+    """Why no script can stand in for a model here. The case is `unsupported` on the scripted backend."""
+    schema_test: SchemaTest | None = None
+    scenario: str | None = None
+    """A scenario of tool-eval-bench, which sends its own requests, all of them streamed."""
     kills_engine: bool = False
     """The request is known to kill some builds, so the url backend sends it only when asked to."""
     tags: dict[str, str] = {}

@@ -6,7 +6,7 @@ import json
 import math
 import re
 import typing
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -105,6 +105,31 @@ def read_document(path: Path) -> Any:
     except (YAMLError, ValueError) as error:
         raise InputError(f"{path}: {' '.join(str(error).split())}") from None
     return value
+
+
+def read_json_lines(path: Path) -> Iterator[tuple[int, Any]]:
+    """Each line's number and value. The file may be of any size; the limits of a document hold for each line."""
+    number = 0
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            for number, line in enumerate(iter(lambda: file.readline(MAX_FILE_BYTES + 1), ""), start=1):
+                if len(line) > MAX_FILE_BYTES:
+                    raise ValueError(f"longer than the limit of {MAX_FILE_BYTES // 2**20} MiB")
+                if line.strip():
+                    value = json.loads(line.removeprefix("\ufeff"))  # joined files keep their marks
+                    _check_shape(value)
+                    yield number, value
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    except json.JSONDecodeError as error:
+        problem = f"{error.msg} at column {error.colno}; each line must be one whole JSON value"
+        raise InputError(f"{path}, line {number}: {problem}") from None
+    except RecursionError:
+        raise InputError(f"{path}, line {number}: nested deeper than the limit of {MAX_DEPTH}") from None
+    except ValueError as error:
+        raise InputError(f"{path}, line {number}: {error}") from None
 
 
 def write_document(path: Path, document: dict[str, Any]) -> None:

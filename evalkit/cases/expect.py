@@ -51,9 +51,17 @@ class ExpectedCall(Sparse):
         return json.loads(arguments) if isinstance(arguments, str) else arguments
 
 
+class AcceptedCall(Sparse):
+    name: str
+    arguments: dict[str, list[Any]] = {}
+    """Each argument's accepted values. An empty string among them lets it be left out."""
+
+
 class Expect(Sparse):
     status: int = Field(default=200, ge=100, le=599)
     finish_reason: str | None = None
     content: str | TextMatch | None = None
     reasoning: str | TextMatch | None = None
     tool_calls: list[ExpectedCall] | None = None
+    accepted_calls: list[AcceptedCall] | None = None
+    """The calls in any order, with text compared as BFCL does: without case, spaces and some punctuation."""

@@ -8,10 +8,13 @@ from typing import Any
 from evalkit.cases.case import Case
 from evalkit.cases.documents import SUFFIXES, locate, portable_name, read_document, validated
 from evalkit.cases.models import load_model
+from evalkit.cases.suites import PREFIX, suite_cases, traffic
+from evalkit.cases.suites.selection import Selection
 from evalkit.errors import InputError
 
 CaseSource = str | Path | Case | dict[str, Any]
 _MAX_CONTROL_DEPTH = 8
+_SUITE_MODEL = "glm"  # unless one is asked for
 
 
 def load_cases(
@@ -28,9 +31,11 @@ def load_cases(
     """
     if isinstance(sources, str | Path | Case | dict):
         sources = [sources]
+    if limit is not None and (type(limit) is not int or limit < 1):
+        raise InputError(f"limit: expected a whole number of at least 1, not {limit!r}")
     found: dict[str, Case] = {}
     for source in sources:
-        for case in _expand(source, beside):
+        for case in _suite(source, model, limit, seed, beside) or _expand(source, beside):
             if found.setdefault(case.id, case) != case:
                 raise InputError(f"{source}: another case already has the id {case.id!r}")
     if not found:
@@ -47,6 +52,21 @@ def with_controls(cases: Iterable[Case]) -> list[Case]:
             if ordered.setdefault(each.id, each) != each:
                 raise InputError(f"two different cases have the id {each.id!r}")
     return list(ordered.values())
+
+
+def _suite(source: CaseSource, model: str | None, limit: int | None, seed: int, beside: Path | None) -> list[Case]:
+    """The cases of a public suite or a file of traffic; none if `source` is neither."""
+    if isinstance(source, Case | dict):
+        return []
+    name = str(source).removeprefix(PREFIX)
+    is_traffic = Path(name).suffix.lower() in traffic.SUFFIXES
+    if not is_traffic and name == str(source):
+        return []
+    model = _checked_model(model or _SUITE_MODEL, (beside or Path()).absolute())
+    if is_traffic:
+        path = (beside or Path()) / Path(name).expanduser()
+        return traffic.cases(path, Selection(path.stem, model, limit, seed))
+    return suite_cases(name, model, limit, seed)
 
 
 def _expand(source: CaseSource, beside: Path | None) -> list[Case]:

@@ -24,12 +24,12 @@ def print_verdicts(results: "Results") -> None:
     console = Console(soft_wrap=True, highlight=False, markup=False, emoji=False)
     trials = results.trials
     table = verdict_table(trials).to_dict("records")
-    notable = [line for line in table if (line["plain"], line["streamed"]) != ("pass", "pass")]
+    notable = [line for line in table if {line["plain"], line["streamed"]} - {"pass", "-"}]
     lines = table if len(table) <= _MOST_LINES else notable[:_MOST_LINES]
     axes = varying(trials, AXES)
     console.print(f"{'plain':<14}{'streamed':<14}case", style="dim")
     for line in lines:
-        modes = [Text(f"{line[mode]:<13} ", _STYLES[line[mode].split()[0]]) for mode in ("plain", "streamed")]
+        modes = [Text(f"{line[mode]:<13} ", _STYLES.get(line[mode].split()[0], "")) for mode in ("plain", "streamed")]
         name = [
             line["case"],
             *(axis_label(axis, line[axis]) for axis in axes),

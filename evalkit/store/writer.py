@@ -3,7 +3,6 @@
 import contextlib
 import gzip
 import json
-from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
@@ -32,15 +31,10 @@ def case_hash(case: Case) -> str:
 
 
 def finished_pairs(rows: list[dict[str, Any]], hashes: dict[str, str], fingerprint: str) -> set[tuple[str, int]]:
-    """The case ids and repeats whose two trials are stored, and were made from today's inputs."""
-    counts = Counter(
-        (row["case"], row["repeat"])
-        for row in rows
-        if row["case_hash"] == hashes.get(row["case"])
-        and row["fingerprint"] == fingerprint
-        and row["verdict"] != "error"
-    )
-    return {pair for pair, count in counts.items() if count == 2}
+    """The case ids and repeats whose trials are stored, and were made from today's inputs."""
+    current = [row for row in rows if row["case_hash"] == hashes.get(row["case"]) and row["fingerprint"] == fingerprint]
+    whole = {(row["case"], row["repeat"]) for row in current if row["stream"]}  # the streamed trial is stored last
+    return whole - {(row["case"], row["repeat"]) for row in current if row["verdict"] == "error"}
 
 
 class CellWriter:

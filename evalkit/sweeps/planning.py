@@ -40,5 +40,6 @@ def assign(
 
 def check_runnable(cell: Cell, cases: list[Case]) -> None:
     for case in with_controls(cases):
-        if cell.backend == "scripted" and case.script is None and case.expect.status == 200:
+        has_a_way = case.script or case.improvise or case.needs_weights
+        if cell.backend == "scripted" and not has_a_way and case.expect.status == 200:
             raise InputError(f"case {case.id}: the scripted backend needs a `script`")

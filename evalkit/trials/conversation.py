@@ -81,6 +81,9 @@ class Conversation:
         counted = exchanges[0].reply.prompt_tokens
         if case.prompt_tokens and counted not in (None, case.prompt_tokens):
             raise EvalkitError(f"padding gave {counted} prompt tokens, not {case.prompt_tokens}")
+        for script in case.schema_test.respellings if case.schema_test else []:
+            if exchanges[-1].trace and exchanges[-1].trace.stuck:
+                exchanges.append(self._send(request, script, stream))
         while case.loop and not loop_is_spent(case, exchanges):
             further = next_messages(case, exchanges)
             if further is None:

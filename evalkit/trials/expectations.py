@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import regex
 
 from evalkit.cases.expect import Expect, ExpectedCall, TextMatch
+from evalkit.trials.accepted_calls import unaccepted
 from evalkit.trials.judge import VALIDATION_SECONDS, UnjudgedError
 from evalkit.trials.replies import Reply, ToolCall
 from evalkit.trials.values import parsed_or_text, quoted, quoted_calls, same_json
@@ -18,6 +19,8 @@ def unmet_expectations(expect: Expect, reply: Reply) -> Iterator[tuple[str, str]
         text = getattr(reply, name)
         if expect.states(name) and (wanted := _unmet_text(getattr(expect, name), text or "")):
             yield f"expect.{name}", f"{name} is {quoted(text)}, but should {wanted}"
+    if expect.accepted_calls is not None and (problem := unaccepted(expect.accepted_calls, reply.tool_calls)):
+        yield "expect.accepted_calls", problem
     if expect.states("tool_calls") and not _calls_match(expect.tool_calls or [], reply.tool_calls):
         expected = [
             ToolCall(call.name, quoted(call.arguments) if call.states("arguments") else "…")

@@ -18,7 +18,9 @@ from evalkit.servers.logs import exception_of
 from evalkit.trials.acceptance import Acceptance, read_counters
 from evalkit.trials.client import Client
 from evalkit.trials.conversation import Conversation, spent_tokens
+from evalkit.trials.improvising import improvised_script
 from evalkit.trials.judge import Judge
+from evalkit.trials.scenarios import run_scenario
 from evalkit.trials.trial import Trial
 from evalkit.trials.verdict import judge_parity, judge_trial
 from evalkit.verdicts import Verdict
@@ -44,7 +46,7 @@ class Pair:
     streamed: Trial
 
     def __iter__(self) -> Iterator[Trial]:
-        return iter((self.whole, self.streamed))
+        return iter((self.streamed,) if self.whole.case.scenario else (self.whole, self.streamed))
 
     @classmethod
     def new(cls, case: Case, repeat: int) -> "Pair":
@@ -101,7 +103,9 @@ class Runner:
         try:
             for start in range(0, len(jobs), size):
                 self._revive()
-                pairs = list(pool.map(lambda job: self._pair(job[0], job[1], watched=False), jobs[start : start + size]))
+                pairs = list(
+                    pool.map(lambda job: self._pair(job[0], job[1], watched=False), jobs[start : start + size])
+                )
                 self._read_acceptance()
                 yield from self._with_suspects_rerun(pairs)
         finally:
@@ -136,6 +140,11 @@ class Runner:
     def _cannot_run(self, case: Case) -> str | None:
         if case.kills_engine and not self._server.is_ours and not self._settings.allow_crashes:
             return "this case can kill the engine; --allow-crashes sends it all the same"
+        scripted = self._server.worker == "scripted"
+        if scripted and case.needs_weights:
+            return f"this case needs real weights: {case.needs_weights}"
+        if not scripted and case.schema_test and case.schema_test.valid is not None:
+            return "only the scripted backend can try a given value against a grammar"
         prompt = case.request.get("prompt")
         several_prompts = isinstance(prompt, list) and len(prompt) > 1 and not isinstance(prompt[0], int)
         if case.request.get("n") not in (None, 1) or several_prompts:
@@ -148,9 +157,13 @@ class Runner:
     def _attempt(self, trial: Trial) -> None:
         if self._restart_error:
             raise self._restart_error
-        conversation = Conversation(
-            self._server, self._client, self._profile, trial.case, self._settings.seed, trial.repeat
-        )
+        case, settings = trial.case, self._settings
+        if case.scenario:
+            run_scenario(trial, self._server, settings.seed + trial.repeat, settings.timeout)
+            return
+        if case.improvise and not case.script and self._server.worker == "scripted":
+            case = case.model_copy(update={"script": improvised_script(case, self._judge)})
+        conversation = Conversation(self._server, self._client, self._profile, case, settings.seed, trial.repeat)
         trial.exchanges = conversation.hold(trial.stream)
         judge_trial(trial, self._server, self._profile, self._judge)
         for exchange in trial.exchanges:

@@ -19,6 +19,7 @@ class Trial:
     exchanges: list[Exchange] = field(default_factory=list)
     traceback: str = ""
     acceptance: Acceptance | None = None
+    outcome: str | None = None  # a suite's own word for what happened
     blowup: str | None = None
     control_tokens: int | None = None
 
@@ -29,4 +30,4 @@ class Trial:
 
     def set_aside(self, verdict: Verdict, reason: str) -> None:
         """Ends the trial with a verdict that says nothing of the server, so no check counts as failed."""
-        self.verdict, self.reason, self.failures = verdict, reason, {}
+        self.verdict, self.reason, self.failures, self.outcome = verdict, reason, {}, None

@@ -16,7 +16,7 @@ import referencing.exceptions
 import regex
 from llguidance import gbnf_to_lark
 
-_TOKENIZER = llguidance.LLTokenizer("byte")
+BYTE_TOKENIZER = llguidance.LLTokenizer("byte")
 _CHARACTER = regex.compile(r"\\x..|\\u....|\\U.{8}|\\.|.", regex.DOTALL)  # in a GBNF literal
 
 
@@ -79,11 +79,11 @@ def choice_problem(choices: list[str], text: str, cut: bool) -> str | None:
 
 
 def grammar_problem(grammar: str, text: str, cut: bool) -> str | None:
-    return _match(_compiled(grammar), text, cut)
+    return _match(compiled_grammar(grammar), text, cut)
 
 
 @functools.lru_cache(maxsize=16)
-def _compiled(grammar: str) -> str:
+def compiled_grammar(grammar: str) -> str:
     is_gbnf = regex.search(r"^\s*[\w-]+\s*::=", grammar, regex.MULTILINE)
     return llguidance.LLMatcher.grammar_from_lark(_as_lark(grammar) if is_gbnf else grammar)
 
@@ -107,7 +107,7 @@ def _as_lark(gbnf: str) -> str:
 
 
 def _match(grammar: str, text: str, cut: bool) -> str | None:
-    matcher = llguidance.LLMatcher(_TOKENIZER, grammar, log_level=0)
+    matcher = llguidance.LLMatcher(BYTE_TOKENIZER, grammar, log_level=0)
     if matcher.is_error():
         raise CannotJudgeError(f"llguidance cannot read the grammar: {matcher.get_error()[:200]}")
     data = text.encode(errors="replace")

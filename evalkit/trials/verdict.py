@@ -6,7 +6,7 @@ from evalkit.cases.models import ModelProfile
 from evalkit.servers.backends import Server
 from evalkit.servers.local import LocalServer
 from evalkit.servers.logs import exception_of
-from evalkit.trials import checks
+from evalkit.trials import checks, schema_tests
 from evalkit.trials.blowup import blowup_kind
 from evalkit.trials.client import Exchange
 from evalkit.trials.conversation import next_messages, spent_tokens, was_cut
@@ -20,10 +20,13 @@ _LACKING = re.compile(r"requires --|maximum context length|context length is onl
 
 def judge_trial(trial: Trial, server: Server, profile: ModelProfile, judge: Judge) -> None:
     case, last = trial.case, trial.exchanges[-1]
+    if case.schema_test and schema_tests.settled_by_grammar(trial):
+        return
     if _set_aside(trial, last, server):
         return
     unjudged = []
-    for turn, exchange in enumerate(trial.exchanges, start=1):
+    # A schema test's earlier exchanges are spellings that the grammar blocked.
+    for turn, exchange in enumerate([last] if case.schema_test else trial.exchanges, start=1):
         evidence = checks.Evidence(case, profile, demands_of(case.endpoint, exchange.request), exchange, judge)
         where = f"turn {turn}: " if case.loop else ""
         if problem := checks.status(evidence):
@@ -48,6 +51,8 @@ def judge_trial(trial: Trial, server: Server, profile: ModelProfile, judge: Judg
         unjudged.append(str(error))
     if unjudged and trial.verdict == "pass":
         trial.set_aside("inconclusive", unjudged[0])
+    if case.schema_test:
+        schema_tests.judge_passage(trial)
 
 
 def _set_aside(trial: Trial, last: Exchange, server: Server) -> bool:
@@ -93,6 +98,8 @@ def judge_parity(whole: Trial, streamed: Trial, server: Server) -> None:
     if {whole.verdict, streamed.verdict} - {"pass", "fail"}:
         return
     for plain, stream in zip(whole.exchanges, streamed.exchanges, strict=False):
+        if schema_tests.was_blocked(plain) and schema_tests.was_blocked(stream):
+            continue
         if any(each.status != 200 or each.reply.error or each.transport for each in (plain, stream)):
             return
         tokens = [each.trace.token_ids if each.trace else each.reply.token_ids for each in (plain, stream)]

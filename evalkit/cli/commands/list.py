@@ -6,6 +6,7 @@ import typer
 
 class Kind(StrEnum):
     CASES = "cases"
+    SUITES = "suites"
     PATCHES = "patches"
     MODELS = "models"
     SWEEPS = "sweeps"
@@ -16,11 +17,14 @@ class Kind(StrEnum):
 def command(kind: Annotated[Kind | None, typer.Argument(help="Left out, all of them.")] = None) -> None:
     """List the catalog, or the builds that are installed."""
     from evalkit.builds.resolve import cached_builds
+    from evalkit.cases import suites
     from evalkit.cases.documents import catalog_files, read_document
 
     for each in [kind] if kind else Kind:
         if each == Kind.BUILDS:
             titles = dict.fromkeys(cached_builds(), "")
+        elif each == Kind.SUITES:
+            titles = {suites.PREFIX + name: title for name, title in suites.TITLES.items()}
         else:
             titles = {name: read_document(path).get("title", "") for name, path in catalog_files(each).items()}
         if not kind:
