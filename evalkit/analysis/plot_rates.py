@@ -22,10 +22,12 @@ def group_label(line: Mapping[Any, Any], columns: Sequence[str]) -> str:
     def word(column: str) -> str:
         if column == "stream":
             return "streamed" if line[column] else "plain"
-        named = column in AXES or isinstance(line[column], str) or pd.isna(line[column])
+        if pd.isna(line[column]):
+            return f"no {column}"
+        named = column in AXES or isinstance(line[column], str)
         return axis_label(column, line[column]) if named else f"{column} {line[column]}"
 
-    text = "  ".join(filter(None, map(word, columns))) or f"no {columns[0]}"
+    text = "  ".join(map(word, columns))
     return text if len(text) <= 70 else f"{text[:69]}…"
 
 

@@ -31,6 +31,9 @@ def worker_instructions(case: Case, profile: ModelProfile, script: list[Line], r
         else [part if isinstance(part, str) else part.model_dump(exclude_none=True) for part in line]
         for line in script
     ]
+    for turn, text in zip(script, lines, strict=True):
+        if isinstance(turn, Turn) and not all(call.name in text for call in turn.calls):
+            raise UnsupportedError(f"the model profile {profile.id} does not say how to spell these calls")
     if case.model != profile.id and any(not isinstance(line, Turn) for line in script):
         _check_same_spelling(case, profile, json.dumps(lines, ensure_ascii=False))
     asked: dict[str, Any] = {"script": lines}

@@ -13,8 +13,8 @@ _MOST_VALUES = 2000
 _MOST_BYTES = 2000
 _OPTIONAL_DEPTH = 2  # below it, only what is required is written, so that a recursive schema ends
 _MOST_OPTIONAL = 6
-# Closing marks come first, so that a walk through a grammar heads for its end.
-_PREFERRED_BYTES = b'"}])' + (string.ascii_letters + "1234567890" + string.punctuation).encode() + bytes(range(255))
+_PLAIN_BYTES = (string.ascii_letters + "1234567890" + string.punctuation).encode()
+_CLOSERS = b'"}])'
 _FORMATS = {
     "date-time": "2024-05-17T09:30:00Z",
     "date": "2024-05-17",
@@ -31,13 +31,13 @@ _FORMATS = {
 _TYPE_OF_KEYWORD = {"properties": "object", "required": "object", "items": "array", "minimum": "number"}
 
 
-def text_in(grammar: str, shortest: int = 0) -> str:
-    """A text that an llguidance grammar accepts. Each byte is the allowed one that has been used least."""
+def text_in(grammar: str, shortest: int = 0, favoured: bytes = _CLOSERS) -> str:
+    """A text that an llguidance grammar accepts. Taking the least used byte each time leads out of loops."""
     matcher = llguidance.LLMatcher(BYTE_TOKENIZER, grammar, log_level=0)
     written = bytearray()
     while len(written) < _MOST_BYTES and not (matcher.is_accepting() and len(written) >= shortest):
         allowed = matcher.compute_logit_bias()
-        choices = [byte for byte in _PREFERRED_BYTES if allowed[byte]]
+        choices = [b for b in favoured + _PLAIN_BYTES if allowed[b]] or [b for b in range(255) if allowed[b]]
         if matcher.is_error() or not choices:
             break
         written.append(min(choices, key=written.count))
@@ -47,7 +47,7 @@ def text_in(grammar: str, shortest: int = 0) -> str:
 
 def text_matching(pattern: str, shortest: int = 1) -> str:
     bare = pattern.removeprefix("^").removesuffix("$")
-    return text_in(llguidance.LLMatcher.grammar_from_regex(bare), shortest)
+    return text_in(llguidance.LLMatcher.grammar_from_regex(bare), shortest, favoured=b"")
 
 
 def example_of(schema: Any, *, optional: bool = True) -> Any:
