@@ -7,7 +7,7 @@ from pathlib import Path
 
 from evalkit.errors import InputError
 
-_INSPECT = """
+INSPECT = """
 import importlib.metadata as metadata, importlib.util, json, platform, sys
 versions = {"python": platform.python_version()}
 for name in ("vllm", "xgrammar", "llguidance", "torch", "transformers", *sys.argv[1:]):
@@ -33,7 +33,7 @@ class Build:
 def inspect_environment(python: Path, *packages: str) -> tuple[Path, dict[str, str]]:
     """Where an interpreter's vLLM lies, and the versions that matter. vLLM itself is not imported."""
     try:
-        done = subprocess.run([python, "-I", "-c", _INSPECT, *packages], capture_output=True, text=True)
+        done = subprocess.run([python, "-I", "-c", INSPECT, *packages], capture_output=True, text=True)
     except OSError as error:
         raise InputError(f"cannot run {python}: {error.strerror}") from None
     if done.returncode:

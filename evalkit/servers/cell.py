@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from evalkit.builds.resolve import resolve_build
 from evalkit.cases.documents import Document, portable_name, validated
+from evalkit.cases.hardware import load_hardware
 from evalkit.cases.models import ModelProfile, load_model
 from evalkit.cases.options import Options
 from evalkit.cases.patches import Patch, load_patch, portable_patch
@@ -91,7 +92,7 @@ def make_cell(beside: Path | None = None, source: object = "settings", **setting
             "spec_method": cell.spec_method if cell.spec else None,
         }
     )
-    _ = named.profile, named.loaded_patches
+    _ = named.profile, named.loaded_patches, load_hardware(named.hardware)
     if cell.backend == "url" or not cell.build:  # there a build is only a label
         return named
     return named.model_copy(update={"build": resolve_build(cell.build, beside)})

@@ -9,8 +9,10 @@ from evalkit.cases.models import ModelProfile
 from evalkit.errors import InputError
 from evalkit.servers.cell import Cell
 from evalkit.servers.launch import Launch, cell_options
+from evalkit.servers.model_folder import fetch_repository
+from evalkit.servers.placement import hub_cache
 from evalkit.servers.scripted import launch_with_our_worker
-from evalkit.servers.weights import fetch_weights, weights_of
+from evalkit.servers.weights import WEIGHT_FILES, bytes_to_download, check_disk
 
 _MAX_THREADS = 8  # a small model's step is bound by memory, and gains nothing from more
 _MAX_CONTEXT = 32_768  # unless `max-model-len` asks for more
@@ -20,7 +22,9 @@ _NGRAM = {"prompt_lookup_min": 2, "prompt_lookup_max": 5}
 def prepare(cell: Cell) -> Launch:
     profile = cell.profile
     names = weight_names(cell)
-    folders = {key: fetch_weights(name) for key, name in names.items()}
+    cache = hub_cache({})
+    check_disk([(name, cache, bytes_to_download(name, cache)) for name in names.values()])
+    folders = {key: fetch_repository(name, WEIGHT_FILES) for key, name in names.items()}
     config = _config(folders["weights"])
     if "draft_weights" in folders and _config(folders["draft_weights"])["vocab_size"] != config["vocab_size"]:
         raise InputError(f"model {profile.id}: draft_weights: its vocabulary is not that of {profile.weights}")
@@ -41,7 +45,9 @@ def prepare(cell: Cell) -> Launch:
 
 def weight_names(cell: Cell) -> dict[str, str]:
     profile = cell.profile
-    names = {"weights": weights_of(cell)}
+    if not profile.weights:
+        raise InputError(f"model {profile.id}: the cpu backend needs `weights`; try --model smollm2")
+    names = {"weights": profile.weights}
     if cell.spec and (cell.spec_method or _default_method(profile)) == "draft_model":
         if not profile.draft_weights:
             raise InputError(f"model {profile.id}: drafting with a model needs `draft_weights`, as smollm2-360m has")

@@ -2,9 +2,12 @@
 
 import os
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from packaging.version import Version
 
 from evalkit.builds.build import Build
 from evalkit.builds.overlay import Overlay, patch_hash
@@ -14,6 +17,14 @@ from evalkit.servers.cell import Cell
 
 WORKER_PACKAGE = "evalkit_worker"
 LOOPBACK = "127.0.0.1"
+COMMON_ENVIRONMENT = {
+    "PYTHONSAFEPATH": "1",  # else, inside a checkout, vLLM's `python -m` children import the `vllm` there
+    "PYTHONUNBUFFERED": "1",
+    "PYTHONDONTWRITEBYTECODE": "",  # without bytecode, each start takes several times as long
+    "VLLM_NO_USAGE_STATS": "1",
+    "VLLM_LOGGING_COLOR": "0",
+    "VLLM_API_KEY": "",  # a key meant for a deployment would lock evalkit out of its own server
+}
 _ENTRY_POINTS = f"""\
 [vllm.platform_plugins]
 evalkit = {WORKER_PACKAGE}.plugin:platform
@@ -33,11 +44,15 @@ class Launch:
     worker_settings: dict[str, Any] = field(default_factory=dict)
     worker: str | None = None  # `scripted` or `cpu`, when our worker replaces vLLM's
     start_timeout: float = 600
-    prefix: tuple[str, ...] = ("vllm",)  # what comes before `serve`
+    # From the command, one start's variables and its state folder to what runs it in a container or on peers.
+    wrap: Callable[[list[str], dict[str, str], Path], list[str]] | None = None
 
     def command(self, port: int) -> list[str]:
-        options = self.options | {"host": LOOPBACK, "port": port}
-        return [*self.prefix, "serve", self.model, *as_arguments(options)]
+        return serve_command(self.model, self.options, port)
+
+
+def serve_command(model: str, options: dict[str, Any], port: int) -> list[str]:
+    return ["vllm", "serve", model, *as_arguments(options | {"host": LOOPBACK, "port": port})]
 
 
 def cell_options(cell: Cell, *defaults: dict[str, Any]) -> dict[str, Any]:
@@ -47,9 +62,12 @@ def cell_options(cell: Cell, *defaults: dict[str, Any]) -> dict[str, Any]:
     return merge_options({"served-model-name": profile.id}, profile.options, *defaults, *patches, cell.options)
 
 
-def per_request_acceptance(build: Build) -> dict[str, Any]:
-    """The option that adds acceptance to each reply, on the releases that have it."""
-    offered = "per_request_spec_decode_metrics" in (build.package / "engine" / "arg_utils.py").read_text()
+def per_request_acceptance(build: Build | str | None) -> dict[str, Any]:
+    """The option that adds acceptance to each reply, if the build has it. Without its files, its version tells."""
+    if isinstance(build, Build):
+        offered = "per_request_spec_decode_metrics" in (build.package / "engine" / "arg_utils.py").read_text()
+    else:
+        offered = Version(build or "0") >= Version("0.29.0")
     return {"per-request-spec-decode-metrics": "summary"} if offered else {}
 
 
@@ -79,12 +97,4 @@ def plugin_folder() -> Path:
 
 def server_environment(overlay: Overlay | None) -> dict[str, str]:
     folders = [*([overlay.folder] if overlay else []), plugin_folder()]
-    return {
-        "PYTHONPATH": os.pathsep.join(map(str, folders)),
-        "PYTHONSAFEPATH": "1",  # else, inside a checkout, vLLM's `python -m` children import the `vllm` there
-        "PYTHONUNBUFFERED": "1",
-        "PYTHONDONTWRITEBYTECODE": "",  # without bytecode, each start takes several times as long
-        "VLLM_NO_USAGE_STATS": "1",
-        "VLLM_LOGGING_COLOR": "0",
-        "VLLM_API_KEY": "",  # a key meant for a deployment would lock evalkit out of its own server
-    }
+    return {"PYTHONPATH": os.pathsep.join(map(str, folders))} | COMMON_ENVIRONMENT

@@ -102,9 +102,12 @@ class LocalServer:
         if launch.build and launch.worker and not os.environ.get(COLD_VARIABLE):
             order = {"command": self._command, "environment": own, "log": str(self.log), "folder": str(Path.cwd())}
             return ForkedProcess(self._pool, launch.build.python, launch.environment, dict(order), launch.start_timeout)
+        command = self._command
+        if launch.wrap:
+            command = launch.wrap(command, {SETTINGS_VARIABLE: own[SETTINGS_VARIABLE]}, self._state)
         path = [str(launch.build.python.parent)] if launch.build else []
         own["PATH"] = os.pathsep.join([*path, os.environ.get("PATH", os.defpath)])
-        return KeptProcess(self._command, launch.environment | own, self.log)
+        return KeptProcess(command, launch.environment | own, self.log)
 
     def _await_health(self, process: Process) -> None:
         deadline = time.monotonic() + self.launch.start_timeout

@@ -17,6 +17,17 @@ from evalkit.servers.launch import (
 from evalkit.servers.model_folder import SCRIPTED_CONTEXT, ensure_model_folder
 from evalkit.worker.settings import BACKEND_VARIABLE
 
+WORKER_ENVIRONMENT = {
+    BACKEND_VARIABLE: "1",
+    "VLLM_PLUGINS": "evalkit",
+    "VLLM_HOST_IP": LOOPBACK,
+    "VLLM_WORKER_MULTIPROC_METHOD": "fork",
+    "CUDA_VISIBLE_DEVICES": "",
+    "HF_HUB_OFFLINE": "1",  # all that it needs was fetched already
+    "VLLM_ALLOW_LONG_MAX_MODEL_LEN": "1",  # some model types derive a limit that a script does not have
+    "TOKENIZERS_PARALLELISM": "false",
+}
+
 
 def prepare(cell: Cell) -> Launch:
     folder = ensure_model_folder(cell.profile)
@@ -34,6 +45,21 @@ def launch_with_our_worker(
 ) -> Launch:
     build = ensure_build(cell.build)
     overlay = ensure_overlay(build, cell.loaded_patches)
+    defaults = worker_options(cell, context) | (per_request_acceptance(build) if cell.spec else {})
+    environment = server_environment(overlay) | WORKER_ENVIRONMENT
+    return Launch(
+        build=build,
+        overlay=overlay,
+        model=model,
+        options=cell_options(cell, defaults, options or {}),
+        environment=environment,
+        provenance=build_provenance(cell, build) | provenance,
+        worker_settings=worker_settings or {},
+        worker=cell.backend,
+    )
+
+
+def worker_options(cell: Cell, context: int | str) -> dict[str, Any]:
     defaults: dict[str, Any] = {
         "middleware": f"{WORKER_PACKAGE}.middleware.Middleware",
         "enforce-eager": True,
@@ -47,24 +73,4 @@ def launch_with_our_worker(
     if cell.spec:
         # `ngram` needs no draft model. The worker supplies the drafts; vLLM checks and counts them.
         defaults["speculative-config"] = {"method": "ngram", "num_speculative_tokens": cell.spec}
-        defaults |= per_request_acceptance(build)
-    environment = server_environment(overlay) | {
-        BACKEND_VARIABLE: "1",
-        "VLLM_PLUGINS": "evalkit",
-        "VLLM_HOST_IP": LOOPBACK,
-        "VLLM_WORKER_MULTIPROC_METHOD": "fork",
-        "CUDA_VISIBLE_DEVICES": "",
-        "HF_HUB_OFFLINE": "1",  # all that it needs was fetched already
-        "VLLM_ALLOW_LONG_MAX_MODEL_LEN": "1",  # some model types derive a limit that a script does not have
-        "TOKENIZERS_PARALLELISM": "false",
-    }
-    return Launch(
-        build=build,
-        overlay=overlay,
-        model=model,
-        options=cell_options(cell, defaults, options or {}),
-        environment=environment,
-        provenance=build_provenance(cell, build) | provenance,
-        worker_settings=worker_settings or {},
-        worker=cell.backend,
-    )
+    return defaults

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Container, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Any
 
 from pydantic import Field
 
@@ -149,6 +150,8 @@ class Runner:
         several_prompts = isinstance(prompt, list) and len(prompt) > 1 and not isinstance(prompt[0], int)
         if case.request.get("n") not in (None, 1) or several_prompts:
             return "evalkit judges one choice of one prompt, and this request asks for several"
+        if self._server.worker and (asked := _needs_vllms_sampler(case.request)):
+            return f"`{asked}` needs vLLM's own sampler, and so the native or url backend"
         drafts = case.drafts.place.slot if case.drafts.place else min(case.spec, 1)
         if self._cell.backend == "scripted" and drafts > self._cell.spec:
             return f"this case needs --spec {max(drafts, case.spec)}"
@@ -237,6 +240,11 @@ class Runner:
         gained, self._counted = now.since(self._counted), now
         self.acceptance = self.acceptance.plus(gained)
         return gained
+
+
+def _needs_vllms_sampler(request: dict[str, Any]) -> str | None:
+    keys = ("logprobs", "prompt_logprobs", "use_beam_search", "thinking_token_budget")
+    return next((key for key in keys if request.get(key) is not None and request[key] is not False), None)
 
 
 def _timed_out(trial: Trial) -> bool:

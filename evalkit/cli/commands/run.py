@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -25,23 +25,35 @@ def command(
     timeout: options.Timeout = 300,
     allow_crashes: options.AllowCrashes = False,
     out: options.Out = None,
+    dry_run: options.DryRun = False,
 ) -> None:
     """Run cases on one build. Exits 0 on pass, 1 on fail, 2 on error, and 125 if nothing could be told."""
+    cell: dict[str, Any] = {
+        "build": build,
+        "patches": patch or [],
+        "model": model,
+        "backend": backend,
+        "url": url,
+        "served_model": served_model,
+        "hardware": hardware,
+        "spec": spec,
+        "spec_method": spec_method,
+        "options": options.parse_server_options(option),
+    }
+    if dry_run:
+        from evalkit.cases.loading import load_cases
+        from evalkit.servers.dry_run import describe
+        from evalkit.sweeps.planning import assign
+
+        loaded = load_cases(cases, limit=limit, seed=seed, model=model)
+        print("\n\n".join(describe(each.cell) for each in assign(loaded, cell)))
+        return
     from evalkit.api import run
     from evalkit.cli.output import print_verdicts
 
     results = run(
         cases,
-        build,
-        patches=patch or [],
-        model=model,
-        backend=backend,
-        url=url,
-        served_model=served_model,
-        hardware=hardware,
-        spec=spec,
-        spec_method=spec_method,
-        options=options.parse_server_options(option),
+        **cell,
         repeat=repeat,
         seed=seed,
         limit=limit,

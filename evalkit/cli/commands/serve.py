@@ -20,12 +20,14 @@ def command(
     option: options.ServerOptions = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1; 0 takes a free one.")] = 8000,
     log: Annotated[Path | None, typer.Option(help="Where to keep the server's log.")] = None,
+    dry_run: options.DryRun = False,
 ) -> None:
     """Start one server, and keep it until interrupted."""
     from evalkit.paths import cache_root
     from evalkit.progress import say
     from evalkit.servers.backends import local_server
     from evalkit.servers.cell import make_cell
+    from evalkit.servers.dry_run import describe
     from evalkit.servers.logs import exception_of
 
     if backend == "url":
@@ -40,6 +42,9 @@ def command(
         spec_method=spec_method,
         options=options.parse_server_options(option),
     )
+    if dry_run:
+        print(describe(cell, port))
+        return
     log = log or cache_root() / "logs" / f"{options.new_results_path('serve').name}.log"
     prepared = local_server(cell, log, port)
     say(f"Starting {cell.label} (log: {log})")

@@ -1,0 +1,12 @@
+id: glm-5.2-8x-h200
+title: GLM-5.2-FP8 on eight GPUs of 141 GB, with MTP
+model: glm
+weights: zai-org/GLM-5.2-FP8
+speculation:
+  mtp: {}
+devices: 8
+device_memory_gib: 130
+start_timeout: 10800
+options:
+  max-model-len: 65536
+  kv-cache-dtype: fp8

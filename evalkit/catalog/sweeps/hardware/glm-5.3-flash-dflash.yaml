@@ -1,0 +1,10 @@
+title: A schema with tools on GLM-5.3-Flash, with and without DFlash (two DGX Sparks)
+hardware: [glm-5.3-flash-2x-spark]
+builds: [0.31.0, 0.32.0]
+patches: [[], [schema-only-on-auto]]
+exclude: [{builds: [0.31.0], patches: [[schema-only-on-auto]]}]
+spec: [0, {method: dflash, tokens: 7}]
+cases: [real-schema-with-tools]
+repeat: 20
+concurrency: 2
+timeout: 900
