@@ -86,7 +86,7 @@ def run_uv(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
     """Runs uv under a keeper: left alone by a killed evalkit, it would write on into the next one's folder."""
     command = [find_uv_bin(), "--color", "never", "--no-progress", *map(str, arguments)]
     if arguments[0] == "pip" and _pip_settings().get("no-index", "").lower() in ("1", "true", "yes", "on"):
-        command.append("--no-index")
+        command.insert(command.index("pip") + 2, "--no-index")
     kept = [sys.executable, "-I", "-S", str(PACKAGE / "worker" / "keeper.py"), *command]
     environment = uv_environment()
     lifeline, holder = os.pipe()
