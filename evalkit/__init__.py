@@ -11,7 +11,7 @@ from evalkit.errors import EvalkitError, InputError, UnsupportedError
 if TYPE_CHECKING:
     from evalkit.analysis.bisection import Bisection
     from evalkit.analysis.results import Results
-    from evalkit.api import Server, bisect, load, run, serve
+    from evalkit.api import Server, bisect, load, run, serve, sweep
     from evalkit.cases.case import Case
     from evalkit.cases.loading import load_cases
     from evalkit.servers.warm import warm_pool
@@ -27,6 +27,7 @@ _HOMES = {
     "load_cases": "cases.loading",
     "run": "api",
     "serve": "api",
+    "sweep": "api",
     "warm_pool": "servers.warm",
 }
 __all__ = [
@@ -42,6 +43,7 @@ __all__ = [
     "load_cases",
     "run",
     "serve",
+    "sweep",
     "warm_pool",
 ]
 

@@ -113,12 +113,14 @@ def run(
     model: str | Path | None = None,
     out: str | Path | None = None,
     limit: int | None = None,
+    resume: bool = False,
     **settings: Any,
 ) -> Results:
     """Runs cases and their controls, starting and stopping the servers that they need.
 
     `settings` takes what `serve` and `Server.run` take. Earlier trials of the same cases and cells in `out`
-    are replaced. A server that cannot start gives `error` or `unsupported` trials, not an exception.
+    are replaced, unless `resume` keeps those whose inputs are unchanged. A server that cannot start gives
+    `error` or `unsupported` trials, not an exception.
     """
     run_settings = _pop_run_settings(settings, "run")
     model = str(model) if model else None
@@ -127,8 +129,28 @@ def run(
     folder = _folder(out)
     with warm_pool():
         for each in assignments:
-            run_cell(folder, each.cell, each.cases, run_settings)
+            run_cell(folder, each.cell, each.cases, run_settings, resume)
     return _results(folder, assignments)
+
+
+def sweep(
+    sweep: str | Path | dict[str, Any],
+    out: str | Path | None = None,
+    *,
+    jobs: int | None = None,
+    executor: str = "local",
+) -> Results:
+    """Runs a sweep: a catalog name, a file's path, or what such a file would hold. The same `out` resumes it.
+
+    `jobs` is the most cells to run at once. A cell that cannot run gives `error` trials, not an exception.
+    """
+    from evalkit.sweeps.sweep import check_executor, plan_sweep, run_sweep  # papermill is slow to import
+
+    check_executor(executor, jobs)
+    planned = plan_sweep(sweep)
+    folder = _folder(out)
+    run_sweep(planned, folder, jobs, executor)
+    return _results(folder, [Assignment(job.cell, job.cases) for job in planned])
 
 
 def bisect(

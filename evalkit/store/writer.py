@@ -3,9 +3,10 @@
 import contextlib
 import gzip
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from filelock import FileLock
 
@@ -30,11 +31,10 @@ def case_hash(case: Case) -> str:
     return digest(case.as_document())
 
 
-def finished_pairs(rows: list[dict[str, Any]], hashes: dict[str, str], fingerprint: str) -> set[tuple[str, int]]:
-    """The case ids and repeats whose trials are stored, and were made from today's inputs."""
-    current = [row for row in rows if row["case_hash"] == hashes.get(row["case"]) and row["fingerprint"] == fingerprint]
-    whole = {(row["case"], row["repeat"]) for row in current if row["stream"]}  # the streamed trial is stored last
-    return whole - {(row["case"], row["repeat"]) for row in current if row["verdict"] == "error"}
+class StoredTrial(NamedTuple):
+    verdict: str
+    reason: str
+    answered: bool
 
 
 class CellWriter:
@@ -51,9 +51,19 @@ class CellWriter:
         with FileLock(self.path / ".lock"):
             yield
 
-    def finished(self, cases: list[Case]) -> set[tuple[str, int]]:
+    def stored(self, cases: list[Case], repeat: int) -> dict[tuple[str, int], list[StoredTrial]]:
+        """By case id and repeat, the pairs whose trials are stored, and were made from today's inputs."""
         self._hashes |= {case.id: case_hash(case) for case in cases}
-        return finished_pairs(list(read_lines(self.path / ROWS_FILE)), self._hashes, self._fingerprint)
+        wanted = {case.id: self._hashes[case.id] for case in cases}
+        pairs, whole = defaultdict(list), set()
+        for row in read_lines(self.path / ROWS_FILE):
+            is_current = row["case_hash"] == wanted.get(row["case"]) and row["fingerprint"] == self._fingerprint
+            if is_current and row["repeat"] < repeat:
+                trial = StoredTrial(row["verdict"], row["reason"], row["status"] is not None)
+                pairs[row["case"], row["repeat"]].append(trial)
+                if row["stream"]:  # the streamed trial is stored last
+                    whole.add((row["case"], row["repeat"]))
+        return {pair: pairs[pair] for pair in whole}
 
     def begin(self, cases: list[Case], keep: set[tuple[str, int]], provenance: dict[str, Any]) -> None:
         """Drops the rows of these cases but for `keep`, ahead of their new ones. Other cases' rows stay."""

@@ -22,12 +22,18 @@ from evalkit.trials.runner import Pair, Runner, RunSettings, verdict_of
 _PROGRESS_SECONDS = 15
 
 
+def run_fingerprint(cell: Cell, settings: RunSettings) -> str:
+    return digest([cell_fingerprint(cell), settings.seed, settings.allow_crashes])
+
+
 def open_writer(folder: ResultsFolder, cell: Cell, settings: RunSettings) -> CellWriter:
-    return CellWriter(folder, cell, digest([cell_fingerprint(cell), settings.seed, settings.allow_crashes]))
+    return CellWriter(folder, cell, run_fingerprint(cell, settings))
 
 
 def finished_pairs(writer: CellWriter, cases: list[Case], settings: RunSettings) -> set[tuple[str, int]]:
-    return {pair for pair in writer.finished(with_controls(cases)) if pair[1] < settings.repeat}
+    """The case ids and repeats that need not run again. An `error` is always tried anew."""
+    stored = writer.stored(with_controls(cases), settings.repeat)
+    return {pair for pair, trials in stored.items() if all(each.verdict != "error" for each in trials)}
 
 
 def is_complete(done: set[tuple[str, int]], cases: list[Case], settings: RunSettings) -> bool:
