@@ -6,7 +6,7 @@ from typing import Any
 from evalkit.cases.case import Case
 from evalkit.cases.script import Call, Turn
 from evalkit.hunt.arguments import AmbiguousError, Arguments, twisted_text
-from evalkit.hunt.twists import DRAFT_TOKENS, Example, Group, Repertoire, Twist
+from evalkit.hunt.twists import ARGUMENT_GROUPS, DRAFT_TOKENS, Example, Group, Repertoire, Twist
 
 _ROOMY_LIMIT = 1024
 _TIME_TOOL = {"type": "object", "properties": {"zone": {"type": "string"}}}
@@ -69,8 +69,8 @@ class _Draft:
             document |= {"spec": DRAFT_TOKENS, "drafts": self._drafts(reasons)}
         return Case.model_validate(document)
 
-    def _twists(self, group: Group) -> list[Twist]:
-        return [twist for twist in self._example if self._repertoire.group_of(twist) == group]
+    def _twists(self, *groups: Group) -> list[Twist]:
+        return [twist for twist in self._example if self._repertoire.group_of(twist) in groups]
 
     def _text(self, plain: str, place: Group) -> str:
         text = twisted_text(plain, self._twists(place))
@@ -81,7 +81,7 @@ class _Draft:
     def _calling(self, reasoning: str | None) -> list[Turn]:
         """The turn, and then the same calls in the JSON that vLLM forces on families with no grammar of their own."""
         chosen = self._chosen
-        arguments = Arguments() if "no-arguments" in chosen else Arguments.of(self._twists("value"), self._can)
+        arguments = Arguments() if "no-arguments" in chosen else Arguments.of(self._twists(*ARGUMENT_GROUPS), self._can)
         if not self._can.shows_types:
             arguments.check_types_can_be_told()
         call = Call(name=chosen.get("tool-name", "get_weather"), arguments=arguments.values)
@@ -110,7 +110,7 @@ class _Draft:
         """Under a constraint the model first tries an answer that breaks it."""
         chosen, request = self._chosen, self._request
         if form := chosen.get("json-answer"):
-            arguments = Arguments.of(self._twists("value"), self._can)
+            arguments = Arguments.of(self._twists(*ARGUMENT_GROUPS), self._can)
             answers = [_FORBIDDEN_ANSWER, json.dumps(arguments.values, ensure_ascii=False)]
             if form == "json":
                 request["structured_outputs"] = {"json": arguments.schema}

@@ -15,34 +15,34 @@ _ROUND = 200
 # Hypothesis mixes literals of 100 or more from whatever modules are loaded into its draws. No list here is
 # that long, and no text or number is drawn freely, so the examples do not depend on what was imported.
 _SHAPES = ["call", "call", "call", "call", "call", None, "json-answer", "json-answer", "text-constraint", None]
-_GROUPS: dict[str | None, list[Group]] = {
-    "call": ["value", "value", "value", "value", "call", "call", "request", "reasoning", "prose"],
-    "json-answer": ["value", "value", "request", "reasoning"],
-    "text-constraint": ["request", "reasoning"],
-    None: ["prose", "prose", "request", "reasoning"],
-}
-_TIMINGS = [None, None, None, "deltas", "deltas", "drafts", "drafts", "limit"]
+_TIMINGS = [None, None, None, None, "deltas", "deltas", "deltas", "drafts", "drafts", "limit"]
+# Each entry is one try at a twist of that group, with its chance in tenths.
+_Tries = list[tuple[Group, int]]
+_FOR_AN_ARGUMENT: _Tries = [("type", 4), ("value", 6), ("value", 2), ("nesting", 3), ("schema", 4), ("key", 1)]
+_FOR_A_CALL: _Tries = [("call", 6), ("call", 3), ("calls", 3), ("request", 3), ("reasoning", 3), ("prose", 2)]
+_FOR_AN_ANSWER: _Tries = [("prose", 9), ("prose", 6), ("request", 6), ("request", 3), ("reasoning", 8)]
+_FOR_A_CONSTRAINT: _Tries = [("request", 6), ("request", 3), ("reasoning", 6)]
+_TENTHS = st.integers(0, 9)
 
 
 @st.composite
 def _examples(draw: st.DrawFn, repertoire: Repertoire) -> Example:
-    def twist(name: str) -> Twist:
-        kind = repertoire.kinds[name]
-        slot = draw(st.integers(0, 2)) if kind.group == "value" else 0
-        return Twist(name, draw(st.sampled_from(kind.values)), slot)
+    def twist(name: str, slot: int = 0) -> Twist:
+        return Twist(name, draw(st.sampled_from(repertoire.kinds[name].values)), slot)
+
+    def tried(tries: _Tries, slot: int = 0) -> list[Twist]:
+        groups = [group for group, chance in tries if repertoire.named(group) and draw(_TENTHS) < chance]
+        return [twist(draw(st.sampled_from(repertoire.named(group))), slot) for group in groups]
 
     shape = draw(st.sampled_from([each for each in _SHAPES if each is None or each in repertoire.kinds]))
-    timing = draw(st.sampled_from(_TIMINGS))
-    names = [name for name in (shape, timing) if name]
-    groups = [group for group in _GROUPS[shape] if repertoire.named(group)]
-    for _ in range(draw(st.sampled_from([3, 4, 5, 6, 7]))):
-        group = draw(st.sampled_from(groups))
-        names.append(draw(st.sampled_from(repertoire.named(group))))
-        if shape == "call" and group == "prose" and "prose" in repertoire.kinds:
-            names.append("prose")
+    twists = [twist(name) for name in (shape, draw(st.sampled_from(_TIMINGS))) if name]
+    twists += tried({"call": _FOR_A_CALL, None: _FOR_AN_ANSWER}.get(shape, _FOR_A_CONSTRAINT))
+    if shape == "call" and "prose" in repertoire.kinds and "prose" in map(repertoire.group_of, twists):
+        twists.append(Twist("prose"))
     if shape in ("call", "json-answer"):
-        names += ["further-argument"] * draw(st.integers(0, 2))
-    return tuple(map(twist, names))
+        for slot in range(draw(st.integers(1, 3))):
+            twists += [Twist("further-argument")] * bool(slot) + tried(_FOR_AN_ARGUMENT, slot)
+    return tuple(twists)
 
 
 def _drawn(repertoire: Repertoire, seed: str) -> list[Example]:
@@ -68,7 +68,7 @@ def _drawn(repertoire: Repertoire, seed: str) -> list[Example]:
         set_hypothesis_home_dir(None)
     # Hypothesis follows an example with near copies of it. They would meet the same faults, at a request's price.
     pairs = itertools.pairwise([(), *drawn])
-    return [each for before, each in pairs if 2 * len(kinds_of(each) & kinds_of(before)) < len(kinds_of(each))]
+    return [each for before, each in pairs if 3 * len(kinds_of(each) & kinds_of(before)) <= len(kinds_of(each)) + 1]
 
 
 def generate(repertoire: Repertoire, seed: int) -> Iterator[Example]:
@@ -77,8 +77,9 @@ def generate(repertoire: Repertoire, seed: int) -> Iterator[Example]:
     drawn = (example for round_ in itertools.count() for example in _drawn(repertoire, f"{seed}/{round_}"))
     seen = set()
     for example in itertools.chain(plain, drawn):
-        while (case := case_of(example, repertoire, "")) is None:
-            example = without(example, len(example) - 1)
-        if (key := digest(case.as_document())) not in seen:
-            seen.add(key)
-            yield example
+        nearest = [example, *(without(example, index) for index in reversed(range(len(example))))]
+        spelled = ((each, case) for each in nearest if (case := case_of(each, repertoire, "")))
+        for spellable, case in itertools.islice(spelled, 1):
+            if (key := digest(case.as_document())) not in seen:
+                seen.add(key)
+                yield spellable

@@ -2,10 +2,12 @@
 
 import contextlib
 import itertools
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from evalkit.api import run
 from evalkit.cases.case import Case
 from evalkit.errors import EvalkitError, UnsupportedError
 from evalkit.hunt.abilities import Abilities
@@ -49,7 +51,7 @@ def hunt(
         )
         for cause, case in zip(search.causes, cases, strict=True)
     ]
-    unjudged = Counter(each.reason.split(":")[0] for each in outcomes if each.verdict not in ("pass", "fail"))
+    unjudged = Counter(_gist(each.reason) for each in outcomes if each.verdict not in ("pass", "fail"))
     summary = Summary(
         cell=cell.model_dump(mode="json", include={"build", "patches", "model", "backend", "options"}),
         against=baseline and baseline.build,
@@ -80,6 +82,10 @@ def _search(search: Search, examples: Iterator[Example], stop_after: int | None)
     return outcomes
 
 
+def _gist(reason: str) -> str:
+    return re.sub(r"\d+$", "N", reason.split(":")[0])
+
+
 def _distinct(cases: list[Case]) -> list[Case]:
     """Two checks can share a name, and so can two causes."""
     seen: Counter[str] = Counter()
@@ -94,8 +100,6 @@ def _distinct(cases: list[Case]) -> list[Case]:
 
 def _failing_on_fresh_servers(cases: list[Case], cell: Cell, folder: ResultsFolder) -> set[str]:
     """Runs the findings as `evalkit run` would: one request at a time, with their controls."""
-    from evalkit.api import run
-
     if not cases:
         return set()
     results = run(cases, cell.build, patches=cell.patches, options=cell.options, out=folder.path)

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from evalkit.cases.case import Case
 from evalkit.hunt.examples import case_of
 from evalkit.hunt.sending import Outcome, Symptom
-from evalkit.hunt.twists import Example, Repertoire, Twist, kinds_of, without
+from evalkit.hunt.twists import ARGUMENT_GROUPS, Example, Repertoire, Twist, kinds_of, without
 
+_OF_ARGUMENT = set(ARGUMENT_GROUPS) - {"count"}
 _UNSPELLABLE = Outcome("inconclusive", "the family cannot spell it")
 
 
@@ -70,6 +71,9 @@ class Search:
     def _fewest_twists(self, example: Example, symptom: Symptom) -> Example:
         while True:
             before = example
+            for slot in sorted({twist.slot for twist in example}, reverse=True):  # a whole argument in one try
+                rest = tuple(t for t in example if t.slot != slot or self._repertoire.group_of(t) not in _OF_ARGUMENT)
+                example = rest if self._first_failing([rest], symptom) is not None else example
             for index in reversed(range(len(example))):
                 if self._first_failing([without(example, index)], symptom) is not None:
                     example = without(example, index)

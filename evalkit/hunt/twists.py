@@ -9,14 +9,29 @@ from typing import Any, Literal
 from evalkit.hunt.abilities import Abilities
 
 DRAFT_TOKENS = 7
-Group = Literal["shape", "request", "call", "reasoning", "prose", "value", "timing"]
+Group = Literal[
+    "shape",
+    "request",
+    "call",
+    "calls",
+    "reasoning",
+    "prose",
+    "count",
+    "key",
+    "type",
+    "value",
+    "nesting",
+    "schema",
+    "timing",
+]
+ARGUMENT_GROUPS: tuple[Group, ...] = ("count", "key", "type", "value", "nesting", "schema")
 
 
 @dataclass(frozen=True)
 class Twist:
     kind: str
     value: Any = None
-    slot: int = 0  # which argument a twist of the group `value` changes
+    slot: int = 0  # which argument it changes, if its group is one of ARGUMENT_GROUPS
 
 
 Example = tuple[Twist, ...]
@@ -34,6 +49,7 @@ class Kind:
 
 
 _SEVEN, _ONE_DELTA = Twist("integer", 7), Twist("deltas", [1000])
+_JSON_ANSWER = Twist("json-answer", "json_schema")
 _PLACES: dict[Group, str] = {"reasoning": "the reasoning", "prose": "the prose", "value": "a string value"}
 _ANYWHERE = ("middle", "end", "start", "alone")
 _TEXTS: dict[str, tuple[str, tuple[str, ...], list[str]]] = {
@@ -55,14 +71,14 @@ _PLACED_DRAFTS = [
 _COMMON: dict[str, Kind] = {
     "call": Kind("shape", "a call", [None]),
     "json-answer": Kind("shape", "an answer under a JSON constraint", ["json_schema", "json_object", "json"]),
-    "text-constraint": Kind("shape", "an answer under a constraint", ["choice", "regex", "grammar"]),
+    "text-constraint": Kind("shape", "an answer under a constraint", ["choice", "regex", "grammar"], _JSON_ANSWER),
     "tools-offered": Kind("request", "tools on offer", ["auto", "none"]),
     "history": Kind("request", "an earlier turn", ["answer", "call"]),
     "thinking-off": Kind("request", "thinking off", [None]),
     "empty-reasoning": Kind("request", "empty reasoning", [None]),
     "hidden-reasoning": Kind("request", "include_reasoning off", [None]),
     "prose": Kind("call", "prose before the call", [None]),
-    "further-call": Kind("call", "several calls", ["other tool", "same call", "first", "no arguments"]),
+    "further-call": Kind("calls", "several calls", ["other tool", "same call", "first", "no arguments"]),
     "no-arguments": Kind("call", "no arguments", [None]),
     "tool-name": Kind(
         "call", "an unusual tool name", ["get-weather", "getWeather2", "get_time_zone", "mcp__a__b", "f"]
@@ -71,30 +87,30 @@ _COMMON: dict[str, Kind] = {
     "named": Kind("call", "a named tool_choice", [None], Twist("required")),
     "strict": Kind("call", "strict tools", [None]),
     "single-call": Kind("call", "parallel_tool_calls off", [None], Twist("strict")),
-    "further-argument": Kind("value", "several arguments", [None]),
-    "key": Kind("value", "an unusual key", ["user-id", "a.b", "größe", "$top", "X"]),
-    "call-word-key": Kind("value", "a key that calls use too", ["name", "arguments", "parameters", "type", "id"]),
-    "integer": Kind("value", "a value that is not a string", [7, 0, -12, 1234567, 2**53 + 1]),
-    "fraction": Kind("value", "a fraction", [1.5, 108.2, -0.25, 2.0, 1e-07, 1e21], _SEVEN),
-    "boolean": Kind("value", "a boolean", [True, False], _SEVEN),
-    "null": Kind("value", "a null", [None], _SEVEN),
-    "empty-container": Kind("value", "an empty list or object", [[], {}], _SEVEN),
-    "empty-string": Kind("value", "an empty string", [""]),
-    "long-string": Kind("value", "a long string", [" ".join(f"word{number}" for number in range(40))]),
+    "further-argument": Kind("count", "several arguments", [None]),
+    "key": Kind("key", "an unusual key", ["user-id", "a.b", "größe", "$top", "X"]),
+    "call-word-key": Kind("key", "a key that calls use too", ["name", "arguments", "parameters", "type", "id"]),
+    "integer": Kind("type", "a value that is not a string", [7, 0, -12, 1234567, 2**53 + 1]),
+    "fraction": Kind("type", "a fraction", [1.5, 108.2, -0.25, 2.0, 1e-07, 1e21], _SEVEN),
+    "boolean": Kind("type", "a boolean", [True, False], _SEVEN),
+    "null": Kind("type", "a null", [None], _SEVEN),
+    "empty-container": Kind("type", "an empty list or object", [[], {}], _SEVEN),
+    "empty-string": Kind("type", "an empty string", [""]),
+    "long-string": Kind("type", "a long string", [" ".join(f"word{number}" for number in range(40))]),
     "literal-string": Kind(
-        "value",
+        "type",
         "a string that reads as another type",
         ["7", "007", "1.50", "1e3", "true", "null", "None", "[1, 2]", '{"a": 1}', "NaN"],
     ),
-    "array": Kind("value", "a list", [1, 2], _SEVEN),
-    "object": Kind("value", "a nested object", ["inner", "name", "arguments"], _SEVEN),
-    "ref": Kind("value", "a schema behind $ref", ["$defs", "definitions"]),
-    "nullable": Kind("value", "a nullable schema", ["anyOf", "oneOf", "type list"]),
-    "union": Kind("value", "a union schema", ["string", "integer", "boolean"]),
-    "enum": Kind("value", "an enum schema", ["enum"]),
-    "const": Kind("value", "a const schema", ["const"]),
-    "all-of": Kind("value", "an allOf schema", [None]),
-    "untyped": Kind("value", "a schema with no type", [None]),
+    "array": Kind("nesting", "a list", [1, 2], _SEVEN),
+    "object": Kind("nesting", "a nested object", ["inner", "name", "arguments"], _SEVEN),
+    "ref": Kind("schema", "a schema behind $ref", ["$defs", "definitions"]),
+    "nullable": Kind("schema", "a nullable schema", ["anyOf", "oneOf", "type list"]),
+    "union": Kind("schema", "a union schema", ["string", "integer", "boolean"]),
+    "enum": Kind("schema", "an enum schema", ["enum"]),
+    "const": Kind("schema", "a const schema", ["const"]),
+    "all-of": Kind("schema", "an allOf schema", [None]),
+    "untyped": Kind("schema", "a schema with no type", [None]),
     "deltas": Kind("timing", "several tokens in a delta", [[1000], [2], [3], [5], [1, 1000], [1, 2], [4, 1, 7], [8]]),
     "limit": Kind("timing", "a token limit", list(range(1, 49))),
     "drafts": Kind("timing", "draft tokens", [{}, {"accuracy": 0.7}, {"accuracy": 0.4}, *_PLACED_DRAFTS], _ONE_DELTA),

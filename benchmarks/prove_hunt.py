@@ -1,0 +1,82 @@
+"""Shows that `evalkit hunt` finds faults that it is told nothing about. Exits 1 if it finds too few.
+
+    prove_hunt.py [--out DIR] [planted | rediscovered | NAME]...
+
+Each planted fault is a diff in `planted/<model>/`. A hunt in the patched build runs against the unpatched one,
+so a finding is a turn that only the fault breaks. A known bug is hunted in the last release that had it, against
+the first that did not. It counts if a finding has the bug's twists and symptom, and the bug's own case fails there too.
+"""
+
+import argparse
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import evalkit
+from evalkit.hunt.findings import Finding
+from evalkit.hunt.hunting import hunt
+from evalkit.servers.cell import make_cell
+from evalkit.servers.warm import warm_pool
+
+PLANTED = Path(__file__).parent / "planted"
+PLANTED_IN = "0.32.0"
+SEED, EXAMPLES = 0, 2000
+
+
+@dataclass(frozen=True)
+class KnownBug:
+    case: str
+    broken: str
+    fixed: str
+    twists: set[str]
+    symptom: str
+    examples: int = 300
+
+
+KNOWN_BUGS = []
+
+
+def find_planted(diff: Path, out: Path) -> Finding | None:
+    model = diff.parent.name
+    cell = make_cell(build=PLANTED_IN, model=model, patches=[str(diff)])
+    baseline = make_cell(build=PLANTED_IN, model=model)
+    summary = hunt(cell, out / diff.stem, seed=SEED, examples=EXAMPLES, baseline=baseline, stop_after=1)
+    return next(iter(summary.confirmed), None)
+
+
+def rediscover(bug: KnownBug, out: Path) -> Finding | None:
+    [case] = evalkit.load_cases(bug.case)
+    cell, baseline = (make_cell(build=build, model=case.model) for build in (bug.broken, bug.fixed))
+    with warm_pool():
+        summary = hunt(cell, out / bug.case, seed=SEED, examples=bug.examples, baseline=baseline)
+        if evalkit.run(case, bug.broken).verdict != "fail":
+            return None
+    alike = (each for each in summary.confirmed if bug.twists <= set(each.twists) and bug.symptom in each.id)
+    return next(alike, None)
+
+
+def report(name: str, finding: Finding | None) -> bool:
+    found = f"example {finding.first_example:,}: {finding.id}" if finding else "not found"
+    print(f"{name:<36}{found}", flush=True)
+    return finding is not None
+
+
+def prove(names: list[str], out: Path) -> bool:
+    diffs = [diff for diff in sorted(PLANTED.glob("*/*.diff")) if {"planted", diff.stem} & set(names)]
+    bugs = [bug for bug in KNOWN_BUGS if {"rediscovered", bug.case} & set(names)]
+    if not diffs and not bugs:
+        sys.exit(f"no planted fault or known bug is named {names[0]}")
+    planted = sum(report(diff.stem, find_planted(diff, out)) for diff in diffs)
+    known = sum(report(bug.case, rediscover(bug, out)) for bug in bugs)
+    print(f"Planted faults found: {planted} of {len(diffs)}. Known bugs found again: {known} of {len(bugs)}.")
+    return planted >= 0.8 * len(diffs) and known >= min(3, len(bugs))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("names", nargs="*", default=["planted", "rediscovered"])
+    parser.add_argument("--out", type=Path, help="keeps each hunt's findings")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(0 if prove(arguments.names, arguments.out or Path(scratch)) else 1)
