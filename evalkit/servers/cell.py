@@ -19,6 +19,11 @@ from evalkit.redaction import holds_credentials
 Backend = Literal["scripted", "cpu", "native", "url"]
 
 
+def _short(name: str) -> str:
+    """A catalog name may hold dots, so only a path loses its suffix."""
+    return Path(name).stem if "/" in name else name
+
+
 class Cell(Document):
     model: str
     build: str = ""
@@ -62,8 +67,8 @@ class Cell(Document):
 
     @property
     def label(self) -> str:
-        words = [self.build or self.url or "", *(f"+{Path(name).stem}" for name in self.patches)]
-        words += [Path(self.model).stem, self.backend, Path(self.hardware or "").stem]
+        words = [self.build or self.url or "", *(f"+{_short(name)}" for name in self.patches)]
+        words += [_short(self.model), self.backend, _short(self.hardware or "")]
         words += [f"spec {self.spec}" if self.spec else "", self.spec_method or ""]
         words += [json.dumps(self.options) if self.options else ""]
         return " ".join(filter(None, words))
@@ -72,7 +77,7 @@ class Cell(Document):
     def key(self) -> str:
         """The name of the cell's folder among the results."""
         build = self.build if re.fullmatch(r"[\w.]+", self.build) else self.backend
-        words = [build, *(Path(name).stem for name in self.patches), Path(self.model).stem]
+        words = [build, *(_short(name) for name in self.patches), _short(self.model)]
         readable = re.sub(r"[^A-Za-z0-9_.-]+", "-", "_".join(words))[:100]
         return f"{readable}_{digest(self.model_dump(exclude_defaults=True))[:8]}"
 

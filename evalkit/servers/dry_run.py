@@ -12,7 +12,7 @@ from evalkit.servers.cell import Cell
 from evalkit.servers.launch import COMMON_ENVIRONMENT, cell_options, per_request_acceptance, serve_command
 from evalkit.servers.model_folder import SCRIPTED_CONTEXT
 from evalkit.servers.native_plan import plan_native
-from evalkit.servers.url import RemoteServer
+from evalkit.servers.url import api_url
 
 DEFAULT_PORT = 8000
 _WIDTH = 110
@@ -22,7 +22,7 @@ def describe(cell: Cell, port: int = DEFAULT_PORT) -> str:
     """Shell text. Words in angle brackets stand for folders that exist only after the first use."""
     try:
         if cell.backend == "url":
-            notes, commands = [f"Nothing is started: requests go to {RemoteServer(cell).base_url}/v1"], []
+            notes, commands = [f"Nothing is started: requests go to {api_url(str(cell.url))}"], []
         else:
             notes, commands = (_native if cell.backend == "native" else _with_our_worker)(cell, port)
     except UnsupportedError as error:

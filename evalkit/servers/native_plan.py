@@ -1,5 +1,6 @@
 """What the native backend will run for a cell. Working it out installs and downloads nothing."""
 
+import math
 import os
 import re
 from dataclasses import dataclass
@@ -31,6 +32,13 @@ class NativePlan:
     @property
     def all_weights(self) -> list[str]:
         return list(dict.fromkeys(filter(None, [self.weights, self.speculation.get("model")])))
+
+    @property
+    def device_count(self) -> int:
+        """On each machine. Options may ask for more than the profile does."""
+        sizes = [self.options.get(f"{kind}-parallel-size") for kind in ("tensor", "pipeline", "data")]
+        ranks = math.prod(int(str(size)) for size in sizes if str(size).isdecimal())
+        return max(self.hardware.device_count, ranks // (1 + len(self.hardware.peers)))
 
     @property
     def unset_variables(self) -> list[str]:

@@ -35,9 +35,9 @@ def preflight(plan: NativePlan, build: str) -> list[Device]:
     devices = []
     if hardware.accelerator == "nvidia":
         visible = plan.environment.get("CUDA_VISIBLE_DEVICES")
-        devices += _devices(hardware, None, os.environ.get("CUDA_VISIBLE_DEVICES") if visible is None else visible)
+        devices += _devices(plan, None, os.environ.get("CUDA_VISIBLE_DEVICES") if visible is None else visible)
         for peer in hardware.peers:
-            devices += _devices(hardware, peer, visible)
+            devices += _devices(plan, peer, visible)
     if hardware.image:
         run_engine(hardware, "version")
     cache = hub_cache(plan.environment)
@@ -65,9 +65,9 @@ def _run(command: list[str], peer: str | None) -> subprocess.CompletedProcess[st
     return done
 
 
-def _devices(hardware: Hardware, peer: str | None, visible: str | None) -> list[Device]:
+def _devices(plan: NativePlan, peer: str | None, visible: str | None) -> list[Device]:
     machine = f"the peer {peer}" if peer else "this machine"
-    count = hardware.device_count
+    hardware, count = plan.hardware, plan.device_count
     needs = f"{f'the hardware profile {hardware.id}' if hardware.id != 'default' else 'the native backend'} needs"
     done = _run(_QUERY, peer)
     if done.returncode:

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -9,18 +10,19 @@ import httpx2
 import openai
 
 from evalkit.cases.case import Endpoint
+from evalkit.redaction import SECRET
 from evalkit.servers.backends import Server
-from evalkit.servers.url import is_loopback
+from evalkit.servers.url import NO_KEY, RemoteServer, is_loopback
 from evalkit.trials.replies import Reply, error_text, read_reply
 from evalkit.trials.trace import Trace
 
 PATHS = {"chat": "/chat/completions", "completions": "/completions", "responses": "/responses", "messages": "/messages"}
 TransportFault = Literal["timeout", "rate_limited", "dropped", "unreachable", "unauthorized", "gateway", "malformed"]
 _FAULT_OF_STATUS: dict[int, TransportFault] = {
-    **dict.fromkeys((401, 403, 407), "unauthorized"),
-    **dict.fromkeys((408, 504), "timeout"),
-    **dict.fromkeys((301, 302, 307, 308, 502, 503), "gateway"),
-    429: "rate_limited",
+    **dict.fromkeys((401, 402, 403, 407), "unauthorized"),
+    **dict.fromkeys((408, 504, 524), "timeout"),
+    **dict.fromkeys((*range(300, 400), 502, 503, 520, 521, 522, 523, 525, 526, 530), "gateway"),
+    **dict.fromkeys((429, 529), "rate_limited"),
 }
 
 
@@ -41,7 +43,7 @@ class Client:
     def __init__(self, server: Server, timeout: float) -> None:
         self._timeout = timeout
         self._openai = openai.OpenAI(
-            base_url=f"{server.base_url}/v1",
+            base_url=server.api_url if isinstance(server, RemoteServer) else f"{server.base_url}/v1",
             api_key=server.api_key,
             max_retries=0,  # a retry would hide the very faults that are measured
             timeout=timeout,
@@ -59,21 +61,24 @@ class Client:
         exchange = Exchange(request)
         start = time.monotonic()
         try:
-            stream = bool(request.get("stream"))
-            response = self._openai.post(PATHS[endpoint], body=request, cast_to=httpx2.Response, stream=stream)
+            # Both modes are read piece by piece, so that the time-out bounds the whole reply and not each read.
+            response = self._openai.post(PATHS[endpoint], body=request, cast_to=httpx2.Response, stream=True)
             exchange.status = response.status_code
             try:
-                if stream:
+                if request.get("stream"):
                     self._read_stream(response, endpoint, exchange, start)
                 else:
-                    exchange.body = response.text
-                    exchange.body = response.json()
+                    exchange.body = b"".join(self._chunks(response, start)).decode(errors="replace")
+                    exchange.body = json.loads(exchange.body)
             finally:
                 response.close()
         except openai.APIStatusError as error:
             exchange.status, exchange.body = error.status_code, error.body
-            exchange.reply.error = error_text(error.body)
             exchange.transport = _FAULT_OF_STATUS.get(error.status_code)
+            if exchange.transport == "unauthorized" and self._openai.api_key != NO_KEY:
+                # A refusal may quote the key, which can be too short for redaction to know it.
+                exchange.body = error_text(error.body).replace(self._openai.api_key, SECRET)
+            exchange.reply.error = error_text(exchange.body)
         except (openai.APITimeoutError, httpx2.TimeoutException):
             exchange.transport = "timeout"
         except (openai.APIConnectionError, httpx2.HTTPError) as error:
@@ -85,10 +90,16 @@ class Client:
             _read(endpoint, exchange)
         return exchange
 
+    def _chunks(self, response: httpx2.Response, start: float) -> Iterator[bytes]:
+        for chunk in response.iter_bytes():
+            yield chunk
+            if time.monotonic() - start > self._timeout:
+                raise httpx2.ReadTimeout("the reply took too long")
+
     def _read_stream(self, response: httpx2.Response, endpoint: Endpoint, exchange: Exchange, start: float) -> None:
         # Split as bytes: a text reader would also break lines at separators that JSON may hold, like U+2028.
         pending, closed = b"", False
-        for chunk in response.iter_bytes():
+        for chunk in self._chunks(response, start):
             *lines, pending = (pending + chunk).split(b"\n")
             for data in (line[5:].strip() for line in lines if line.startswith(b"data:")):
                 if data == b"[DONE]":
@@ -97,10 +108,9 @@ class Client:
                 exchange.deltas.append(json.loads(data))
                 if exchange.first_token_seconds is None and _holds_output(endpoint, exchange.deltas[-1]):
                     exchange.first_token_seconds = time.monotonic() - start
-            if time.monotonic() - start > self._timeout:
-                exchange.transport = "timeout"
-                return
-        if not closed and not (exchange.deltas and _is_last(exchange.deltas[-1])):
+        if not exchange.deltas and "event-stream" not in response.headers.get("content-type", ""):
+            exchange.transport = "malformed"
+        elif not exchange.deltas or not (closed or _is_last(exchange.deltas[-1])):
             exchange.transport = "dropped"
 
 
@@ -118,7 +128,12 @@ def _holds_output(endpoint: Endpoint, event: Any) -> bool:
 
 
 def _read(endpoint: Endpoint, exchange: Exchange) -> None:
+    events = exchange.deltas if exchange.request.get("stream") else [exchange.body]
     try:
-        exchange.reply = read_reply(endpoint, exchange.deltas if exchange.request.get("stream") else [exchange.body])
+        exchange.reply = read_reply(endpoint, events)
+        # A gateway that has sent its status already can only put its own fault in the body.
+        for error in (event["error"] for event in events if isinstance(event.get("error"), dict)):
+            if str(error.get("code")).isdecimal():
+                exchange.transport = exchange.transport or _FAULT_OF_STATUS.get(int(error["code"]))
     except (LookupError, TypeError, AttributeError):
         exchange.transport = exchange.transport or "malformed"
