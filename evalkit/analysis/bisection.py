@@ -49,6 +49,8 @@ class Bisection:
     """The first build that ran with the other verdict, or None if the ends show no change."""
     untestable: list[str] = field(default_factory=list)
     """Builds just before `first_different` that could not run. The change may lie in any of them."""
+    swapped: list[str] = field(default_factory=list)
+    """If dependencies changed along with vLLM: the two neighbours, each with the other's versions of them."""
     summary: str = "The search has not finished."
     results: Results | None = None
     """The trials of every step."""
@@ -65,7 +67,7 @@ class Bisection:
         return backend_note(self.results.trials) if self.results else ""
 
     def save(self) -> None:
-        names = ("case", "candidates", "last_same", "first_different", "untestable", "summary")
+        names = ("case", "candidates", "last_same", "first_different", "untestable", "swapped", "summary")
         record = {"format_version": FORMAT_VERSION} | {name: getattr(self, name) for name in names}
         record["steps"] = [dataclasses.asdict(step) for step in self.steps]
         write_atomically(self.path / BISECT_FILE, redacted_json(record, indent=1) + "\n")

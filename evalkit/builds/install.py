@@ -1,8 +1,10 @@
 """Installs one vLLM into a new virtual environment."""
 
+import contextlib
 import importlib.metadata
 import os
 import sys
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -82,13 +84,24 @@ def install_for_cpu(folder: Path, requirement: str) -> None:
     install(python, [_choose_torch(python), *for_cpu(requires)], *without_triton(folder))
 
 
-def _choose_torch(python: Path) -> str:
+def _install_cpu_torch(python: Path, *options: str) -> bool:
     """The user's own indexes come first, but PyPI has no CPU build."""
-    for options in ((), ("--index", os.environ.get(TORCH_INDEX_VARIABLE) or CPU_TORCH_INDEX)):
-        try:
-            install(python, [CPU_TORCH], "--no-deps", *options)
-        except UvError:
-            continue
+    for index in ((), ("--index", os.environ.get(TORCH_INDEX_VARIABLE) or CPU_TORCH_INDEX)):
+        with contextlib.suppress(UvError):
+            install(python, [CPU_TORCH], "--no-deps", *index, *options)
+            return True
+    return False
+
+
+def cpu_torch_is_offered() -> bool:
+    """Whether a new build would get the small CPU torch. Installs nothing."""
+    with tempfile.TemporaryDirectory(prefix="evalkit-") as folder:
+        new_environment(Path(folder), base_python())
+        return _install_cpu_torch(python_in(Path(folder)), "--dry-run")
+
+
+def _choose_torch(python: Path) -> str:
+    if _install_cpu_torch(python):
         return CPU_TORCH
     say(f"Note: found no {CPU_TORCH}; taking the CUDA build, which also runs on a CPU but is several GB larger")
     return TORCH

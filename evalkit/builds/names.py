@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from os.path import exists, isdir, isfile  # pathlib's raise on text that is too long to be a path
 from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote, urlsplit
@@ -15,6 +16,7 @@ from evalkit.redaction import redact
 Kind = Literal["release", "range", "wheel", "nightly", "checkout", "python"]
 _PREFIXES = {"nightly": "commit:", "python": "python:"}
 _RELEASE = r"latest|v?\d+\.\d+(?:\.x|[\d.]*?(?:\.?(?:a|b|rc|post|dev)\d+)*(?:\+[\w.]+)?)"
+_LONGEST_NAME = 4000
 _FORMS = "a release such as 0.32.0, `latest`, a wheel, commit:SHA, a checkout's path or python:PATH"
 
 
@@ -42,6 +44,8 @@ class BuildName:
 def parse_build(name: object, beside: Path | None = None) -> BuildName:
     """Reads a name, with paths relative to `beside`. Asks no index, and does not look inside a path."""
     text = str(getattr(name, "typed", name)).strip()  # YAML reads 0.30 as a number
+    if len(text) > _LONGEST_NAME:
+        raise InputError(f"unknown build {text[:40]!r}...: longer than the limit of {_LONGEST_NAME:,} characters")
     if re.search(r"://[^/\s]*@", text) and not re.search(r"ssh://git@", text):
         raise InputError(f"build {redact(text)!r}: leave credentials out of the address; put them in ~/.netrc")
     return _parse(text, beside or Path(), whole=text)
@@ -74,19 +78,19 @@ def _plain_name(text: str, beside: Path) -> BuildName | None:
         return BuildName("wheel", text)
     if text.startswith("python:"):
         python = _absolute(text.removeprefix("python:"), beside)
-        if python.exists() or not re.search(r"\s(with|over)\s", text):
+        if exists(python) or not re.search(r"\s(with|over)\s", text):
             # The interpreter itself is not resolved: a virtual environment's is a link to one that lacks vLLM.
-            python = python / "bin" / "python" if python.is_dir() else python
+            python = python / "bin" / "python" if isdir(python) else python
             return BuildName("python", str(python.parent.resolve() / python.name))
         return None
     path = _absolute(unquote(urlsplit(text).path) if text.startswith("file://") else text, beside)
-    if text and path.is_dir():
+    if text and isdir(path):
         return BuildName("checkout", str(path.resolve()))
-    if path.suffix == ".whl" and path.is_file():
+    if path.suffix == ".whl" and isfile(path):
         return BuildName("wheel", str(path.parent.resolve() / path.name))
-    at = re.fullmatch(r"(.+?)@(\S+)", text)
-    if at and (path := _absolute(at[1], beside)).is_dir():
-        return BuildName("checkout", str(path.resolve()), revision=at[2])
+    for at in re.finditer(r"(?<=.)@(?=\S+$)", text):  # a path may hold one too, and so may a revision
+        if isdir(path := _absolute(text[: at.start()], beside)):
+            return BuildName("checkout", str(path.resolve()), revision=text[at.end() :])
     return None
 
 
@@ -96,7 +100,7 @@ def _absolute(path: str, beside: Path) -> Path:
 
 def _override(text: str, beside: Path, whole: str) -> str:
     try:
-        if text.endswith(".whl") and (wheel := _absolute(text, beside)).is_file():
+        if text.endswith(".whl") and isfile(wheel := _absolute(text, beside)):
             return f"{parse_wheel_filename(wheel.name)[0]} @ {wheel.resolve().as_uri()}"
         requirement = Requirement(text)
     except (InvalidRequirement, InvalidWheelFilename):

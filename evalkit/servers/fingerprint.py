@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.builds.resolve import source_fingerprint
-from evalkit.cases.documents import locate, read_text
+from evalkit.cases.documents import read_text
+from evalkit.cases.hardware import load_hardware
 from evalkit.paths import digest
 from evalkit.servers.cell import Cell
 
@@ -16,7 +17,7 @@ def cell_fingerprint(cell: Cell) -> str:
         cell.backend != "url" and cell.build and source_fingerprint(cell.build),
         profile.model_dump(exclude={"title": True, "chat_template": True, "stand_in": {"chat_template"}}),
         profile.template_text(),
-        cell.hardware and read_text(locate("hardware", "hardware profile", cell.hardware)),
+        cell.hardware and load_hardware(cell.hardware).model_dump(exclude={"title"}),
     ]
     for patch in cell.loaded_patches:
         parts += [patch.options, [(each.versions, read_text(Path(each.diff))) for each in patch.variants]]

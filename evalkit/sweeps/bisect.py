@@ -20,6 +20,7 @@ from evalkit.trials.runner import RunSettings
 from evalkit.verdicts import overall
 
 _FIRST_REPEATS = 10  # at the two ends, where a model and not a script chooses the tokens
+_SWAPPABLE = ("xgrammar", "llguidance", "transformers")
 _VERBS = {"pass": "passes", "fail": "fails"}
 
 
@@ -36,6 +37,7 @@ class Bisector:
         self._repeats = _FIRST_REPEATS if self._adapts else settings.repeat
         self._cell_keys: dict[str, None] = {}
         self._steps: dict[int, Step] = {}
+        self._versions: dict[int, dict[str, str]] = {}
         self._failed_cases: set[str] = set()
 
     def run(self, folder: ResultsFolder) -> Bisection:
@@ -83,6 +85,14 @@ class Bisector:
             summary += (
                 f" The change may lie in what could not run between them: {', '.join(s.label for s in untestable)}."
             )
+        before, after = self._versions[same.position], self._versions[different.position]
+        moved = [name for name in _SWAPPABLE if name in before and name in after and before[name] != after[name]]
+        if moved and before["vllm"] != after["vllm"]:
+            summary += f" Also changed: {', '.join(f'{name} {before[name]} to {after[name]}' for name in moved)}."
+            found.swapped = [
+                step.build + "".join(f" with {name}=={versions[name]}" for name in moved)
+                for step, versions in ((same, after), (different, before))
+            ]
         return summary
 
     def _verdicts(self) -> dict[int, str]:
@@ -96,6 +106,7 @@ class Bisector:
             run_cell(self._folder, each.cell, each.cases, settings, resume=True)
             self._cell_keys[each.cell.key] = None
         trials = self._trials([each.cell.key for each in assignments])
+        self._versions[position] = Results(self._folder, trials).provenance()[0]["versions"]
         step = self._judge(position, trials[trials["case"].isin([case.id for case in self._cases])])
         if step != self._steps.get(position):
             self._steps[position] = step

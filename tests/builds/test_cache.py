@@ -44,7 +44,11 @@ def test_the_list_counts_a_linked_file_once(entry):
     os.link(entry("builds/0.32.0") / "file", entry("overlays/0.32.0-abc") / "link")
     entry("builds/0.31.0", complete=False)
     lines = [line.split() for line in cache().splitlines()]
-    assert [line[4:] for line in lines[:3]] == [["builds/0.31.0", "unfinished"], ["builds/0.32.0"], ["overlays/0.32.0-abc"]]
+    assert [line[4:] for line in lines[:3]] == [
+        ["builds/0.31.0", "unfinished"],
+        ["builds/0.32.0"],
+        ["overlays/0.32.0-abc"],
+    ]
     assert [line[0] for line in lines] == ["5.0", "5.0", "5.0", "15.0"]
 
 

@@ -11,6 +11,7 @@ from local_index import write_vllm, write_wheel
 
 from evalkit import EvalkitError
 from evalkit.builds import index
+from evalkit.builds.install import cpu_torch_is_offered
 from evalkit.builds.resolve import cached_builds, ensure_build, expand_builds, source_fingerprint
 
 ENSURE = [sys.executable, "-c", "from evalkit.builds.resolve import *; print(ensure_build('0.32.0').fingerprint)"]
@@ -88,6 +89,7 @@ def test_torch_comes_from_its_cpu_index_or_else_from_the_users(host, tmp_path, m
     monkeypatch.setenv("UV_FIND_LINKS", str(links))
     if torch.endswith("cpu"):
         monkeypatch.setenv("EVALKIT_TORCH_INDEX", f"{host.url}/simple")
+    assert cpu_torch_is_offered() == torch.endswith("cpu")
     assert ensure_build(str(write_vllm(links, "0.32.1", requires=[]))).versions["torch"] == torch
 
 

@@ -1,3 +1,4 @@
+import shlex
 from typing import Annotated
 
 import typer
@@ -61,6 +62,8 @@ def command(
         skipped = "" if step.tells else "skipped: "
         print(printable(f"{step.label:<{width}}  {step.outcome:<12}  {skipped}{step.reason}".rstrip()))
     print(f"\n{search.note}\nResults: {search.path}\n{printable(search.summary)}")
+    if search.swapped:
+        print(f"To tell which is the cause, run it on {' and on '.join(map(shlex.quote, search.swapped))}.")
     if search.first_different:
         print(search.first_different)
         raise typer.Exit(EXIT_STATUS["inconclusive"] if search.untestable else 0)
