@@ -4,7 +4,7 @@ import contextlib
 import gzip
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -94,20 +94,30 @@ class CellWriter:
         write_atomically(self.path / CELL_FILE, redacted_json(record, indent=1) + "\n")
 
     def add(self, pair: Pair, control: bool) -> list[dict[str, Any]]:
+        return self._append((trial_row(trial, self._columns, control), trial_detail(trial)) for trial in pair)
+
+    def adopt(self, theirs: ResultsFolder, cases: list[Case], keep: set[tuple[str, int]]) -> None:
+        """Takes in the trials of this cell that another machine ran, where files had other paths."""
+        self.begin(cases, keep, list(theirs.cell_record(self._cell.key)["runs"].values())[-1])
+        for row in theirs.rows([self._cell.key]):
+            if row["case"] in self._hashes and (row["case"], row["repeat"]) not in keep:
+                self._append([(row | self._columns, theirs.detail(row | self._columns))])
+
+    def _append(self, trials: Iterable[tuple[dict[str, Any], dict[str, Any]]]) -> list[dict[str, Any]]:
         """The detail goes first: a row counts once it is whole, and must point at something."""
         rows = []
         with (self.path / DETAILS_FILE).open("ab") as details:
-            for trial in pair:
-                packed = gzip.compress(redacted_json(trial_detail(trial)).encode() + b"\n", compresslevel=1)
+            for row, detail in trials:
+                packed = gzip.compress(redacted_json(detail).encode() + b"\n", compresslevel=1)
                 bookkeeping = {
                     "format_version": FORMAT_VERSION,
                     "run": self._run,
                     "fingerprint": self._fingerprint,
-                    "case_hash": self._hashes[trial.case.id],
+                    "case_hash": self._hashes[row["case"]],
                     "detail_offset": details.tell(),
                     "detail_size": details.write(packed),
                 }
-                rows.append(redact_value(trial_row(trial, self._columns, control)) | bookkeeping)
+                rows.append(redact_value(row) | bookkeeping)
         with (self.path / ROWS_FILE).open("a", encoding="utf-8") as file:
             file.write(_as_lines(rows))
         return rows

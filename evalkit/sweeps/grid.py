@@ -85,7 +85,8 @@ class Grid:
         """The axes with each name in its lasting form, so that a rule and a grid can be compared."""
         given = axes.given()
         if axes.builds:
-            only_labels = axes.backends == ["url"] or (axes.url and not axes.backends)
+            backends = axes.backends or self._sweep.backends
+            only_labels = backends == ["url"] or (not backends and (axes.url or self._sweep.url))
             given["builds"] = axes.builds if only_labels else expand_builds(axes.builds, self._beside)
         if axes.patches:
             given["patches"] = [tuple(portable_patch(name, self._beside) for name in names) for names in axes.patches]

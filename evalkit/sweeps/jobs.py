@@ -2,6 +2,8 @@
 
 import functools
 import json
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,7 +18,8 @@ from evalkit.store.folder import FORMAT_VERSION, NOTEBOOK_FILE, ResultsFolder, r
 from evalkit.store.writer import case_hash
 from evalkit.sweeps.cell_run import finished_pairs, open_writer, run_fingerprint
 from evalkit.sweeps.notebooks import KernelSettings, execute_notebook
-from evalkit.trials.runner import RunSettings
+from evalkit.sweeps.resources import Needs, needs_of
+from evalkit.trials.runner import Pair, RunSettings
 
 MARK_FILE = "swept.json"
 _ALWAYS_NEEDED = {"cases", "out", "resume"}
@@ -50,7 +53,15 @@ class Job:
 
     @functools.cached_property
     def trial_count(self) -> int:
-        return 2 * len(with_controls(self.cases)) * self.recipe.settings.repeat
+        return self.trials_lacking(set())
+
+    def trials_lacking(self, done: Iterable[tuple[str, int]]) -> int:
+        repeats_done, repeat = Counter(case for case, _ in done), self.recipe.settings.repeat
+        return sum(len([*Pair.new(c, 0)]) * (repeat - repeats_done[c.id]) for c in with_controls(self.cases))
+
+    @functools.cached_property
+    def needs(self) -> Needs:
+        return needs_of(self.cell)
 
     @property
     def imports(self) -> tuple[object, ...]:

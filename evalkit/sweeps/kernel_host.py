@@ -39,6 +39,12 @@ class _KernelKeeper(socketserver.StreamRequestHandler):
 
 class _Host(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
     max_children = sys.maxsize
+    keeper = os.getppid()
+
+    def service_actions(self) -> None:
+        super().service_actions()
+        if os.getppid() != self.keeper:  # Ray kills a worker's children outright
+            sys.exit()
 
     def finish_request(self, request: object, client_address: object) -> None:
         self.socket.close()  # in the child: once the host has gone, connecting must fail

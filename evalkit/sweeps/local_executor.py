@@ -1,7 +1,6 @@
 """Runs jobs on this machine."""
 
 import contextlib
-import functools
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -11,7 +10,7 @@ from evalkit.store.folder import ResultsFolder
 from evalkit.sweeps.jobs import Job
 from evalkit.sweeps.kernels import WarmKernels, socket_folder
 from evalkit.sweeps.notebooks import KernelSettings
-from evalkit.sweeps.resources import Machine, needs_of
+from evalkit.sweeps.resources import Machine
 
 
 class LocalExecutor:
@@ -19,20 +18,19 @@ class LocalExecutor:
 
     def __init__(self, jobs: list[Job], machine: Machine, kernels: WarmKernels) -> None:
         self._machine, self._kernels = machine, kernels
-        self._needs = functools.cache(lambda job: needs_of(job.cell))
         self._unfinished = Counter(job.imports for job in jobs)
         self._pools: dict[object, tuple[str, contextlib.ExitStack]] = {}
         self._cancelled = threading.Event()
 
     def has_room(self, job: Job) -> bool:
-        return self._machine.fits(self._needs(job))
+        return self._machine.fits(job.needs)
 
     def admit(self, job: Job) -> Callable[[ResultsFolder], None]:
         if job.imports not in self._pools:
             stack = contextlib.ExitStack()
             self._pools[job.imports] = str(shared_pool() or stack.enter_context(own_pool())), stack
         environment = {POOL_VARIABLE: self._pools[job.imports][0]}
-        if gpus := self._machine.take(job, self._needs(job)):
+        if gpus := self._machine.take(job, job.needs):
             # nvidia-smi numbers GPUs by bus, and CUDA by speed unless it is told otherwise.
             environment |= {"CUDA_VISIBLE_DEVICES": ",".join(gpus), "CUDA_DEVICE_ORDER": "PCI_BUS_ID"}
         kernel = KernelSettings(environment, job.recipe.timeout, self._cancelled, self._kernels)

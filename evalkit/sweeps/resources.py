@@ -9,12 +9,12 @@ from pathlib import Path
 
 import psutil
 
+from evalkit.errors import UnsupportedError
 from evalkit.servers.cell import Cell
-from evalkit.servers.launch import cell_options
+from evalkit.servers.native_plan import plan_native
 
 GIB = 2**30
 _CGROUP = Path("/sys/fs/cgroup")
-_PARALLEL_SIZES = ("tensor-parallel-size", "pipeline-parallel-size", "data-parallel-size")
 
 
 @dataclass(frozen=True)
@@ -22,18 +22,26 @@ class Needs:
     cores: int
     memory: int  # bytes, with the kernel and a warm process
     gpus: int = 0
+    alone: bool = False  # its profile picks the devices, so none can be dealt to it
 
     def __str__(self) -> str:
         gpus = f" and {self.gpus} GPU{'s' * (self.gpus > 1)}" if self.gpus else ""
         return f"{self.cores} core{'s' * (self.cores > 1)}, {self.memory / GIB:g} GiB{gpus}"
 
 
+_NEEDS = {"scripted": Needs(1, 2 * GIB), "cpu": Needs(2, 4 * GIB), "url": Needs(1, GIB // 2)}
+
+
 def needs_of(cell: Cell) -> Needs:
-    if cell.backend == "native":
-        options = cell_options(cell)
-        gpus = math.prod(int(options.get(name) or 1) for name in _PARALLEL_SIZES)
-        return Needs(cores=1 + gpus, memory=8 * GIB, gpus=gpus)
-    return {"scripted": Needs(1, 2 * GIB), "cpu": Needs(2, 4 * GIB), "url": Needs(1, GIB // 2)}[cell.backend]
+    if cell.backend != "native":
+        return _NEEDS[cell.backend]
+    try:
+        plan = plan_native(cell)
+    except UnsupportedError:  # no server will start
+        return _NEEDS["url"]
+    nvidia = plan.hardware.accelerator == "nvidia"
+    alone = not nvidia or bool(plan.hardware.peers) or "CUDA_VISIBLE_DEVICES" in plan.environment
+    return Needs(cores=1 + plan.device_count, memory=8 * GIB, gpus=plan.device_count * nvidia, alone=alone)
 
 
 def _container_limit(name: str) -> list[int]:
@@ -83,11 +91,14 @@ class Machine:
         all_needs = [needs, *(each for each, _ in self._held.values())]
         cores_suffice = len(all_needs) <= self._jobs if self._jobs else sum(n.cores for n in all_needs) <= self._cores
         memory_suffices = sum(each.memory for each in all_needs) <= self._memory
-        return not self._held or (cores_suffice and memory_suffices and needs.gpus <= len(self._free_gpus()))
+        on_gpus = [each for each in all_needs if each.gpus or each.alone]
+        clash = len(on_gpus) > 1 and any(each.alone for each in on_gpus)
+        gpus_suffice = needs.gpus <= len(self._free_gpus()) and not clash
+        return not self._held or (cores_suffice and memory_suffices and gpus_suffice)
 
     def take(self, holder: object, needs: Needs) -> list[str]:
         """The GPUs that are now the holder's."""
-        self._held[holder] = needs, self._free_gpus()[: needs.gpus]
+        self._held[holder] = needs, [] if needs.alone else self._free_gpus()[: needs.gpus]
         return self._held[holder][1]
 
     def release(self, holder: object) -> None:

@@ -111,7 +111,7 @@ def _run_job(
         return Ending(Counter(), "interrupted")
     with writer.exclusive():
         stored = writer.stored(with_controls(job.cases), job.recipe.settings.repeat)
-        if 2 * len(stored) < job.trial_count:
+        if job.trials_lacking(stored):
             failure = failure or "the notebook did not run this cell's cases into `out`, or their inputs changed"
             record_unrun(writer, job.cases, job.recipe.settings, set(stored), EvalkitError(failure))
             stored = writer.stored(with_controls(job.cases), job.recipe.settings.repeat)

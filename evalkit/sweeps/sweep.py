@@ -9,12 +9,12 @@ from typing import Any
 from evalkit.cases.documents import locate, read_document, validated
 from evalkit.errors import EvalkitError, InputError
 from evalkit.progress import say
+from evalkit.servers.dry_run import describe
 from evalkit.store.folder import MANIFEST, ResultsFolder
 from evalkit.sweeps.grid import Grid
 from evalkit.sweeps.jobs import Job, Recipe
 from evalkit.sweeps.local_executor import local_executor
 from evalkit.sweeps.notebooks import declared_parameters, shipped_notebook
-from evalkit.sweeps.resources import needs_of
 from evalkit.sweeps.scheduler import Executor, run_jobs
 from evalkit.sweeps.sweep_file import SweepFile
 from evalkit.sweeps.sweep_progress import Progress
@@ -37,6 +37,7 @@ def plan_sweep(sweep: SweepSource) -> list[Job]:
         jobs = [Job(each.cell, each.cases, recipe) for each in Grid(file, beside).assignments()]
         for job in jobs:
             recipe.check(job.cell)
+            _ = job.needs
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     return jobs
@@ -44,7 +45,7 @@ def plan_sweep(sweep: SweepSource) -> list[Job]:
 
 def trials_left(jobs: list[Job], folder: ResultsFolder | None) -> dict[Job, int]:
     """The jobs that have yet to run, each with its count of missing trials. It is 0 if only the notebook is missing."""
-    left = {job: job.trial_count - 2 * len(job.finished(folder) if folder else ()) for job in jobs}
+    left = {job: job.trials_lacking(job.finished(folder) if folder else ()) for job in jobs}
     return {job: count for job, count in left.items() if count or not (folder and job.is_marked(folder))}
 
 
@@ -61,10 +62,8 @@ def describe_plan(jobs: list[Job], left: dict[Job, int], most_lines: int | None 
 
 def describe_dry_run(jobs: list[Job], out: Path | None) -> str:
     """The plan, and the commands behind each cell that `out` still lacks."""
-    from evalkit.servers.dry_run import describe
-
     left = trials_left(jobs, ResultsFolder(out) if out and (out / MANIFEST).exists() else None)
-    cells = (f"# {job.cell.label} (needs {needs_of(job.cell)})\n{describe(job.cell)}" for job in left)
+    cells = (f"# {job.cell.label} (needs {job.needs})\n{describe(job.cell)}" for job in left)
     return "\n\n".join([describe_plan(jobs, left), *cells])
 
 

@@ -1,0 +1,107 @@
+"""A real Ray cluster of two nodes on loopback, each with its own temporary folder."""
+
+import contextlib
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import psutil
+import pytest
+from sweep_support import (
+    assert_each_trial_once,
+    greeting,
+    notebook_with,
+    start_sweep,
+    stored_rows,
+    survivors,
+    wait_until,
+    write_sweep,
+)
+
+from evalkit.paths import CATALOG, cache_root
+from evalkit.servers.process import KeptProcess
+
+pytestmark = [pytest.mark.e2e, pytest.mark.slow]
+pytest.importorskip("ray")
+LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+
+
+def hiding(folder):
+    """A prefix under which `folder` is empty, where this user may make mount namespaces."""
+    prefix = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', str(folder)]
+    return prefix if subprocess.run(["env", *prefix, "true"], capture_output=True).returncode == 0 else []
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """Yields the address, and the folder that each node's processes run in."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as name, contextlib.ExitStack() as stack:
+        nodes = {"head": Path(name) / "head", "second": Path(name) / "second"}
+        roles = {
+            "head": ["--head", f"--port={port}", "--include-dashboard=false", f"--temp-dir={name}/ray"],
+            "second": [f"--address=127.0.0.1:{port}"],
+        }
+        for node, folder in nodes.items():
+            folder.mkdir()
+            # Without this file in HOME, Ray asks the clouds' metadata services where it runs.
+            (folder / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+            environment = LOOPBACK_ONLY | {"HOME": str(folder), "NODE": node, "EVALKIT_CACHE": str(cache_root())}
+            command = [*hiding(tmp_path), str(Path(sys.executable).with_name("ray")), "start", "--block", *roles[node]]
+            command += ["--node-ip-address=127.0.0.1", "--num-cpus=1", "--num-gpus=0", "--memory=4000000000"]
+            command += ["--object-store-memory=80000000", "--dashboard-agent-listen-port=0"]
+            stack.callback(kill_node, folder)
+            stack.callback(KeptProcess(command, environment, folder / "log", folder).stop)
+            wait_until(lambda folder=folder: "Ray runtime started" in (folder / "log").read_text(), 300)
+        yield f"127.0.0.1:{port}", nodes
+
+
+def kill_node(folder):
+    for process in survivors(folder):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
+def test_files_travel_results_return_and_a_lost_node_costs_nothing(tmp_path, cluster):
+    address, nodes = cluster
+    (tmp_path / "mine.diff").write_text((CATALOG / "patches/schema-only-on-auto/from-0.32.diff").read_text())
+    (tmp_path / "mine.jinja").write_text("TRAVELLED" + (CATALOG / "models/glm.jinja").read_text())
+    (tmp_path / "my-glm.yaml").write_text("extends: glm\nchat_template: mine.jinja\n")
+    (tmp_path / "hello.json").write_text(json.dumps(greeting("hello") | {"model": "my-glm.yaml"}))
+    stall = "import os, time\nif os.environ['NODE'] == 'second':\n    open('stalled', 'w')\n    time.sleep(3600)"
+    keys = {"builds": ["0.32.0"], "patches": [[], ["mine.diff"]], "models": ["my-glm.yaml"]}
+    keys |= {"cases": ["schema-with-tools", "hello.json"], "notebook": notebook_with(tmp_path, before=stall)}
+    write_sweep(tmp_path, **keys)
+    environment = os.environ | LOOPBACK_ONLY | {"RAY_ADDRESS": address}
+
+    sweep = start_sweep(tmp_path, "--executor", "ray", env=environment)
+    wait_until(lambda: (nodes["second"] / "stalled").exists() or sweep.poll() is not None)
+    kill_node(nodes["second"])
+    output = sweep.communicate()[0]
+
+    assert sweep.returncode == 0, output
+    assert (nodes["second"] / "stalled").exists()
+    assert_each_trial_once(tmp_path / "out", 16)
+    rows = stored_rows(tmp_path / "out")
+    verdicts = {(tuple(row["patches"]), row["verdict"]) for row in rows if row["case"] == "schema-with-tools"}
+    assert verdicts == {((), "fail"), (("mine",), "pass")}
+    for cell in (tmp_path / "out/cells").iterdir():
+        assert "/parcels/" in (cell / "notebook.ipynb").read_text()
+        assert "$ vllm serve" in (cell / "server.log").read_text()
+
+    # What came back counts as done on any executor, and a changed case alone runs again.
+    assert "left to run: 0 cells" in start_sweep(tmp_path).communicate()[0]
+    (tmp_path / "hello.json").write_text(json.dumps(greeting("hello", "Hi.")))
+    output = start_sweep(tmp_path, "--executor", "ray", env=environment).communicate()[0]
+    assert "left to run: 2 cells, 4 trials" in output
+    assert_each_trial_once(tmp_path / "out", 16)
+    again = stored_rows(tmp_path / "out")
+    assert {row["content"] for row in again if row["case"] == "hello"} == {"Hi."}
+    assert [row for row in again if row["case"] != "hello"] == [row for row in rows if row["case"] != "hello"]
+    wait_until(lambda: not [p for p in survivors(nodes["head"]) if "kernel_host" in " ".join(p.cmdline())], 120)
