@@ -41,3 +41,8 @@ bench: setup
 	@status=0; for benchmark in benchmarks/bench_*.py; do \
 		echo "== $$benchmark"; $(BIN)/python $$benchmark || status=1; \
 	done; exit $$status
+
+# Shows that the hunter finds planted faults and known bugs with no hint.
+.PHONY: prove-hunt
+prove-hunt: setup
+	$(BIN)/python benchmarks/prove_hunt.py

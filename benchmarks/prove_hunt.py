@@ -3,11 +3,12 @@
     prove_hunt.py [--out DIR] [planted | rediscovered | NAME]...
 
 Each planted fault is a diff in `planted/<model>/`. A hunt in the patched build runs against the unpatched one,
-so a finding is a turn that only the fault breaks. A known bug is hunted in the last release that had it, against
-the first that did not. It counts if a finding has the bug's twists and symptom, and the bug's own case fails there too.
+so a finding is a turn that only the fault breaks. A known bug is hunted in an old release. It counts if the
+catalog's case for it fails there, and a finding has shrunk to exactly the bug's twists, with its symptom.
 """
 
 import argparse
+import functools
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -21,20 +22,24 @@ from evalkit.servers.warm import warm_pool
 
 PLANTED = Path(__file__).parent / "planted"
 PLANTED_IN = "0.32.0"
-SEED, EXAMPLES = 0, 2000
+OLD_RELEASE = "0.19.0"
+SEED, EXAMPLES, EXAMPLES_IN_OLD_RELEASE = 0, 2000, 150
 
 
 @dataclass(frozen=True)
 class KnownBug:
     case: str
-    broken: str
-    fixed: str
     twists: set[str]
     symptom: str
-    examples: int = 300
 
 
-KNOWN_BUGS = []
+KNOWN_BUGS = [
+    KnownBug("glm-indentation-stripped", {"call", "value-edge-space"}, "arguments-changed"),
+    KnownBug("gemma4-null", {"call", "null"}, "arguments-changed"),
+    KnownBug("gemma4-boolean-split", {"call", "boolean"}, "arguments-changed-streamed"),
+    KnownBug("gemma4-float-split", {"call", "fraction"}, "arguments-changed-streamed"),
+    KnownBug("drafts-skip-grammar", {"json-answer", "drafts"}, "constraint-broken"),
+]
 
 
 def find_planted(diff: Path, out: Path) -> Finding | None:
@@ -45,15 +50,18 @@ def find_planted(diff: Path, out: Path) -> Finding | None:
     return next(iter(summary.confirmed), None)
 
 
+@functools.cache
+def old_findings(model: str, out: Path) -> list[Finding]:
+    cell = make_cell(build=OLD_RELEASE, model=model)
+    return hunt(cell, out / f"old-{model}", seed=SEED, examples=EXAMPLES_IN_OLD_RELEASE).confirmed
+
+
 def rediscover(bug: KnownBug, out: Path) -> Finding | None:
     [case] = evalkit.load_cases(bug.case)
-    cell, baseline = (make_cell(build=build, model=case.model) for build in (bug.broken, bug.fixed))
-    with warm_pool():
-        summary = hunt(cell, out / bug.case, seed=SEED, examples=bug.examples, baseline=baseline)
-        if evalkit.run(case, bug.broken).verdict != "fail":
-            return None
-    alike = (each for each in summary.confirmed if bug.twists <= set(each.twists) and bug.symptom in each.id)
-    return next(alike, None)
+    if evalkit.run(case, OLD_RELEASE).verdict != "fail":
+        return None
+    findings = old_findings(case.model, out)
+    return next((each for each in findings if set(each.twists) == bug.twists and bug.symptom in each.id), None)
 
 
 def report(name: str, finding: Finding | None) -> bool:
@@ -68,7 +76,8 @@ def prove(names: list[str], out: Path) -> bool:
     if not diffs and not bugs:
         sys.exit(f"no planted fault or known bug is named {names[0]}")
     planted = sum(report(diff.stem, find_planted(diff, out)) for diff in diffs)
-    known = sum(report(bug.case, rediscover(bug, out)) for bug in bugs)
+    with warm_pool():
+        known = sum(report(bug.case, rediscover(bug, out)) for bug in bugs)
     print(f"Planted faults found: {planted} of {len(diffs)}. Known bugs found again: {known} of {len(bugs)}.")
     return planted >= 0.8 * len(diffs) and known >= min(3, len(bugs))
 

@@ -135,10 +135,11 @@ class _Draft:
     def _offer(self, schemas: dict[str, Any]) -> None:
         strict = {"strict": True} if "strict" in self._chosen else {}
         closed = {"additionalProperties": False} if strict or self._forced else {}
-        self._request["tools"] = [
-            {"type": "function", "function": {"name": name, "parameters": schema | closed} | strict}
+        functions = [
+            {"name": name, "description": "Look it up.", "parameters": schema | closed} | strict
             for name, schema in schemas.items()
         ]
+        self._request["tools"] = [{"type": "function", "function": function} for function in functions]
 
     def _script(self, turns: list[Turn]) -> list[str]:
         profile = self._can.profile

@@ -1,0 +1,52 @@
+import json
+from pathlib import Path
+
+import pytest
+from support import cli, exported_rows
+
+import evalkit
+
+FAULT = Path(__file__).parents[2] / "benchmarks/planted/glm/strips-values.diff"
+
+
+@pytest.mark.e2e
+def test_a_planted_fault_becomes_a_case_that_the_unpatched_build_passes(glm_server, tmp_path):
+    (tmp_path / "cases").mkdir()
+    for name in ("stale", "mine"):
+        (tmp_path / f"cases/{name}.yaml").write_text("")
+    (tmp_path / "hunt.json").write_text(json.dumps({"findings": [{"id": "stale"}]}))
+
+    arguments = ["--build", "0.32.0", "--patch", FAULT, "--against", "0.32.0", "--stop-after", 1, "--out", tmp_path]
+    done = cli("hunt", *arguments)
+
+    assert done.returncode == 1, done.stderr
+    [finding] = json.loads((tmp_path / "hunt.json").read_text())["findings"]
+    assert finding["twists"] == ["call", "value-edge-space"]
+    assert {file.stem for file in (tmp_path / "cases").iterdir()} == {finding["id"], "mine"}
+    confirmed = {(row["case"], row["verdict"]) for row in exported_rows(tmp_path)}
+    assert confirmed == {(finding["id"], "fail"), (f"{finding['id']}-control", "pass")}
+    assert glm_server.run(tmp_path / f"cases/{finding['id']}.yaml").verdict == "pass"
+
+
+@pytest.mark.slow
+@pytest.mark.e2e
+def test_the_same_seed_gives_the_same_findings(tmp_path):
+    for name in ("first", "second"):
+        done = cli("hunt", "--build", "0.32.0", "--model", "hermes", "--examples", 60, "--out", tmp_path / name)
+        assert done.returncode == 1, done.stderr
+    assert evalkit.load_cases(tmp_path / "first/cases") == evalkit.load_cases(tmp_path / "second/cases")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["--build", "0.32.0", "--url", "http://127.0.0.1:1"], "No such option"),
+        (["--build", "0.32.0", "--model", "gml"], "did you mean 'glm'"),
+        (["--build", "0.32.0", "--examples", "0"], "--examples"),
+        ([], "a build is needed"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(arguments, complaint, tmp_path):
+    done = cli("hunt", *arguments, "--out", tmp_path / "out")
+    assert (done.returncode, complaint in done.stderr) == (2, True), done.stderr
+    assert not (tmp_path / "out").exists()
