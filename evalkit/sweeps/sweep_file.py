@@ -1,6 +1,6 @@
 """The sweep format: axes to multiply, rules that remove and add cells, and settings for every trial."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -99,6 +99,13 @@ class SweepFile(Axes, RunSettings):
     """The path of a notebook to execute in place of `cell.ipynb`."""
     parameters: dict[str, Any] = {}
     """Further parameters for that notebook."""
+
+    @model_validator(mode="after")
+    def _has_no_empty_rule(self) -> Self:
+        for index, rule in enumerate(self.exclude):
+            if not rule.given():
+                raise ValueError(f"exclude[{index}]: name at least one axis")
+        return self
 
     @property
     def run_settings(self) -> RunSettings:

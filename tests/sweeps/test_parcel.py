@@ -1,0 +1,57 @@
+"""What travels to a machine that shares no disk. `test_ray.py` sends it there."""
+
+import dataclasses
+import pickle
+import shutil
+from pathlib import Path
+
+import pytest
+from sweep_support import greeting, notebook_with, write_sweep
+
+from evalkit import EvalkitError
+from evalkit.cases.hardware import load_hardware
+from evalkit.paths import CATALOG
+from evalkit.sweeps.parcel import Parcel
+from evalkit.sweeps.sweep import plan_sweep
+
+DIFF = (CATALOG / "patches/schema-only-on-auto/from-0.32.diff").read_text()
+
+
+def test_a_parcel_needs_none_of_the_files_that_it_was_made_from(tmp_path, monkeypatch):
+    home = tmp_path / "home"
+    (home / "tokens").mkdir(parents=True)
+    files = {
+        "mine.diff": DIFF,
+        "mine.jinja": "a template",
+        "plugin.py": "a parser",
+        "tokens/tokenizer.json": "{}",
+        "tokens/model.safetensors": "weights",
+        "base.yaml": "extends: glm\nchat_template: mine.jinja\ntokenizer: ./tokens\nweights: org/name\n",
+        "mine.yaml": "extends: base.yaml\n",
+        "box.yaml": "devices: 2\nmodel: mine.yaml\n",
+    }
+    for name, text in files.items():
+        (home / name).write_text(text)
+    keys = {"builds": "0.32.0", "patches": "mine.diff", "hardware": "box.yaml", "notebook": notebook_with(home)}
+    keys |= {"options": {"tool-parser-plugin": str(home / "plugin.py")}}
+    (job,) = plan_sweep(write_sweep(home, **keys, cases=[greeting("a") | {"model": "mine.yaml"}]))
+    sent = pickle.dumps(Parcel.of(job))
+    shutil.rmtree(home)
+    monkeypatch.setenv("EVALKIT_CACHE", str(tmp_path / "node"))
+
+    there = pickle.loads(sent).unpack()
+
+    profile = there.cell.profile
+    assert (profile.id, profile.template_text(), profile.weights) == ("mine", "a template", "org/name")
+    assert [file.name for file in Path(profile.tokenizer).iterdir()] == ["tokenizer.json"]
+    assert [(patch.id, patch.diff_for("0.32.0")) for patch in there.cell.loaded_patches] == [("mine", DIFF)]
+    assert Path(there.cell.options["tool-parser-plugin"]).read_text() == "a parser"
+    assert load_hardware(there.cell.hardware).devices == 2
+    assert there.cases[0].model == there.cell.model
+    assert there.recipe.notebook.is_file()
+
+
+def test_a_node_with_another_evalkit_refuses():
+    (job,) = plan_sweep({"builds": "0.32.0", "cases": [greeting("a")]})
+    with pytest.raises(EvalkitError, match="another evalkit"):
+        dataclasses.replace(Parcel.of(job), evalkit_digest="other").unpack()
