@@ -11,7 +11,7 @@ from evalkit.cases.script import Drafts, Script
 
 Endpoint = Literal["chat", "completions", "responses", "messages"]
 StandingCheck = Literal[
-    "status", "constraint", "markers", "arguments", "tool_choice", "finish_reason", "stream_parity", "alive"
+    "status", "constraint", "markers", "arguments", "tool_choice", "finish_reason", "usage", "stream_parity", "alive"
 ]
 _PROMPT_KEY = {"chat": "messages", "completions": "prompt", "responses": "input", "messages": "messages"}
 

@@ -57,12 +57,15 @@ class ModelProfile(Document):
     spelling: str | None = None
     """A Jinja template that writes `reasoning`, `content` and `calls` as the model would."""
 
-    def spell(self, turn: Turn, *, thinking: bool = True) -> str:
-        """The text that this family's model writes for `turn`, from the end of the prompt on."""
+    def spell(self, turn: Turn, *, thinking: bool = True, constrained: bool = False) -> str:
+        """The text that this family's model writes for `turn`, from the end of the prompt on.
+
+        `constrained` asks for its second choice, for when a response format forbids the usual layout.
+        """
         if self.spelling is None:
             raise UnsupportedError(f"the model profile {self.id} does not say how to spell a turn")
         try:
-            return _template(self.spelling).render(turn.model_dump(), thinking=thinking)
+            return _template(self.spelling).render(turn.model_dump(), thinking=thinking, constrained=constrained)
         except TemplateError as error:
             raise InputError(f"model {self.id}: spelling: {error}") from None
 

@@ -4,8 +4,8 @@ import re
 
 from evalkit.errors import EvalkitError, UnsupportedError
 
-# vLLM starts each line with the process, and its logger adds the level, time and place.
-_PREFIX = re.compile(r"\x1b\[[0-9;]*m|^(\S*\(\w+ pid=\d+\)\S* )?([A-Z]+ [\d-]+ [\d:]+ \[[^\]]+\] ?)?", re.MULTILINE)
+# vLLM starts each line with the process (0.17 adds its parent too), and its logger adds the level, time and place.
+_PREFIX = re.compile(r"\x1b\[[0-9;]*m|^(\S*\(\w+ pid=\d+\)\S* )*([A-Z]+ [\d-]+ [\d:]+ \[[^\]]+\] ?)?", re.MULTILINE)
 _TRACEBACK = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n|\n)+.*(?:\n  .*)*", re.MULTILINE)
 _USAGE_ERROR = re.compile(r"^(?:vllm|\S+\.py)(?: serve)?: error: .*", re.MULTILINE)
 # What the API server raises after the engine has already logged the true cause.

@@ -1,5 +1,6 @@
 """The standing checks, which hold for every case unless it waives them. Each returns what is wrong, or None."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ from evalkit.trials.demands import Demands
 from evalkit.trials.judge import Judge
 from evalkit.trials.replies import Reply
 from evalkit.trials.structural_tags import structural_tag_problem
-from evalkit.trials.values import call_values, quoted, quoted_calls, same_json
+from evalkit.trials.values import call_values, parsed_or_text, quoted, quoted_calls, same_json
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,25 @@ def markers(evidence: Evidence) -> str | None:
         for marker in evidence.profile.markers:
             if marker in text:
                 return f"{marker} leaked into {place}: {quoted(text)}"
+    return _marker_in_arguments(evidence)
+
+
+def _marker_in_arguments(evidence: Evidence) -> str | None:
+    """An argument may hold any text, so a marker is let pass where the request or the case's `expect` has it too."""
+    for call in evidence.reply.tool_calls:
+        value = parsed_or_text(call.arguments)
+        text = call.arguments if isinstance(value, tuple) else _json(value)
+        for marker in evidence.profile.markers:
+            escaped = _json(marker)[1:-1]
+            if marker in text or escaped in text:
+                expected = [each.arguments for each in evidence.case.expect.tool_calls or []]
+                if escaped not in _json([evidence.case.request, expected]):
+                    return f"{marker} leaked into the arguments of {call.name}: {quoted(call.arguments)}"
     return None
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 def arguments(evidence: Evidence) -> str | None:
@@ -112,6 +131,13 @@ def finish_reason(evidence: Evidence) -> str | None:
     return None
 
 
+def usage(evidence: Evidence) -> str | None:
+    reply = evidence.reply
+    if reply.reasoning_tokens == 0 and (reply.reasoning or "").strip():
+        return f"usage counts no reasoning tokens, but the reasoning is {quoted(reply.reasoning, 100)}"
+    return None
+
+
 def stream_parity(streamed: Reply, whole: Reply) -> str | None:
     """White space around text is let pass: parsers trim it in one mode only, and clients do not care."""
     for name in ("content", "reasoning"):
@@ -134,4 +160,5 @@ REPLY_CHECKS: tuple[Callable[[Evidence], str | None], ...] = (
     arguments,
     tool_choice,
     finish_reason,
+    usage,
 )

@@ -22,18 +22,18 @@ _LIMIT_KEY = {"responses": "max_output_tokens"}
 
 def worker_instructions(case: Case, profile: ModelProfile, script: list[Line], repeat: int = 0) -> dict[str, Any]:
     """What the scripted worker is told, in `vllm_xargs`."""
-    thinking = demands_of(case.endpoint, case.request).thinking
-    lines = [
-        profile.spell(line, thinking=thinking)
-        if isinstance(line, Turn)
-        else line
-        if isinstance(line, str)
-        else [part if isinstance(part, str) else part.model_dump(exclude_none=True) for part in line]
-        for line in script
-    ]
-    for turn, text in zip(script, lines, strict=True):
-        if isinstance(turn, Turn) and not all(call.name in text for call in turn.calls):
-            raise UnsupportedError(f"the model profile {profile.id} does not say how to spell these calls")
+    demands = demands_of(case.endpoint, case.request)
+    lines: list[Any] = []
+    for line in script:
+        if isinstance(line, Turn):
+            layouts = (False, True) if demands.constraint else (False,)
+            lines += dict.fromkeys(profile.spell(line, thinking=demands.thinking, constrained=c) for c in layouts)
+            if not all(call.name in lines[-1] for call in line.calls):
+                raise UnsupportedError(f"the model profile {profile.id} does not say how to spell these calls")
+        elif isinstance(line, str):
+            lines.append(line)
+        else:
+            lines.append([part if isinstance(part, str) else part.model_dump(exclude_none=True) for part in line])
     if case.model != profile.id and any(not isinstance(line, Turn) for line in script):
         _check_same_spelling(case, profile, json.dumps(lines, ensure_ascii=False))
     asked: dict[str, Any] = {"script": lines}

@@ -24,6 +24,7 @@ class Reply:
     finish_reason: str | None = None
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    reasoning_tokens: int | None = None  # as /v1/responses counts them
     token_ids: list[int] = field(default_factory=list)
     speculation: dict[str, Any] | None = None
     error: str | None = None  # the server's words, from an error body or an error event
@@ -38,6 +39,7 @@ class Reply:
         usage = usage or {}
         self.prompt_tokens = usage.get("prompt_tokens", usage.get("input_tokens")) or self.prompt_tokens
         self.completion_tokens = usage.get("completion_tokens", usage.get("output_tokens", self.completion_tokens))
+        self.reasoning_tokens = (usage.get("output_tokens_details") or {}).get("reasoning_tokens")
 
 
 def error_text(body: Any) -> str:

@@ -128,6 +128,7 @@ class _WorkerMethods:
     @_owns_its_faults
     def load_model(self, **keywords: Any) -> None:
         vocabulary = Vocabulary.load(self.vllm_config.model_config.tokenizer)
+        self._end_of_sequence = vocabulary.end_of_sequence
         self._requests: dict[str, Request] = {}
         self._stepped: list[Request] = []
         self._source: TokenSource
@@ -175,7 +176,7 @@ class _WorkerMethods:
 
     def _new_request(self, new: Any) -> Request:
         sampling = new.sampling_params
-        ends = sorted(sampling.all_stop_token_ids)
+        ends = sorted(sampling.all_stop_token_ids, key=lambda token: (token != self._end_of_sequence, token))
         # Under `ignore_eos` vLLM drops the end token, but still lists it among the stop tokens.
         end_token = next(token for token in (getattr(sampling, "eos_token_id", None), *ends) if token is not None)
         room = self.vllm_config.model_config.max_model_len - len(new.prompt_token_ids)

@@ -9,6 +9,7 @@ class Vocabulary:
     def __init__(self, tokenizer: Any, token_bytes: list[bytes]) -> None:
         self._tokenizer = tokenizer
         self.token_bytes = token_bytes
+        self.end_of_sequence: int | None = tokenizer.eos_token_id
         self.markers = set(tokenizer.get_added_vocab().values())
 
     @classmethod

@@ -14,7 +14,7 @@ call_start: <｜tool▁call▁begin｜>
 call_end: <｜tool▁call▁end｜>
 # R1 cannot turn thinking off.
 spelling: |-
-  {{ reasoning or "" }}{{ "\n</think>\n" }}{{ content or "" }}
+  {{ reasoning or "" }}{{ "\n</think>" }}{{ "\n" if not constrained }}{{ content or "" }}
   {%- for call in calls %}{{ "<｜tool▁calls▁begin｜>" if loop.first else "\n" -}}
   <｜tool▁call▁begin｜>function<｜tool▁sep｜>{{ call.name }}
   ```json

@@ -14,7 +14,7 @@ call_end: "<|call|>"
 # A call ends the turn in Harmony, so only the last of several can end with <|call|>.
 spelling: |-
   {%- if reasoning %}<|channel|>analysis<|message|>{{ reasoning }}<|end|><|start|>assistant{% endif %}
-  {%- if not calls %}<|channel|>final<|message|>{{ content or "" }}
+  {%- if not calls %}<|channel|>final{{ " <|constrain|>json" if constrained }}<|message|>{{ content or "" }}
   {%- elif content %}<|channel|>commentary<|message|>{{ content }}<|end|><|start|>assistant{% endif %}
   {%- for call in calls %}<|channel|>commentary to=functions.{{ call.name }} <|constrain|>json<|message|>
     {{- call.arguments|json }}{{ "<|call|>" if loop.last else "<|end|><|start|>assistant" }}

@@ -11,7 +11,8 @@ reasoning_end: </think>
 call_start: <tool_call>
 call_end: </tool_call>
 spelling: |-
-  {%- if thinking %}{{ reasoning or "" }}{{ "\n</think>\n\n" }}{% endif %}{{ content or "" }}
+  {%- if thinking %}{{ reasoning or "" }}{{ "\n</think>" }}{{ "\n\n" if not constrained }}{% endif %}
+  {{- content or "" }}
   {%- for call in calls %}{{ "\n" if content or not loop.first }}<tool_call>
   {{ {"name": call.name, "arguments": call.arguments}|json }}
   </tool_call>

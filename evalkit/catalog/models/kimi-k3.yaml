@@ -15,11 +15,12 @@ spelling: |-
         else "null" if value is none else "object" if value is mapping else "array" }}
   {%- endmacro %}
   {%- macro quoted(name) %}"{{ name|replace("&", "&amp;")|replace('"', "&quot;") }}"{% endmacro %}
-  {%- if thinking %}{{ reasoning or "" }}<|close|>think<|sep|><|open|>response<|sep|>{% endif %}
-  {{- content or "" }}<|close|>response<|sep|>
+  {%- set bare = constrained and not calls %}
+  {%- if thinking %}{{ reasoning or "" }}<|close|>think<|sep|>{{ "<|open|>response<|sep|>" if not bare }}{% endif %}
+  {{- content or "" }}{{ "<|close|>response<|sep|>" if not bare }}
   {%- for call in calls %}{{ "<|open|>tools<|sep|>" if loop.first -}}
     <|open|>call tool={{ quoted(call.name) }} index="{{ loop.index }}"<|sep|>
     {%- for key, value in call.arguments|items %}<|open|>argument key={{ quoted(key) }} type="{{ kind(value) }}"<|sep|>
       {{- value if value is string else value|json }}<|close|>argument<|sep|>
     {%- endfor %}<|close|>call<|sep|>{{ "<|close|>tools<|sep|>" if loop.last }}
-  {%- endfor %}<|close|>message<|sep|>
+  {%- endfor %}{{ "<|close|>message<|sep|>" if not bare }}

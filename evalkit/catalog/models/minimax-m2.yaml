@@ -14,7 +14,7 @@ call_start: <invoke name=
 call_end: </invoke>
 # This family cannot turn thinking off.
 spelling: |-
-  {{ reasoning or "" }}{{ "\n</think>\n\n" }}{{ content or "" }}
+  {{ reasoning or "" }}{{ "\n</think>" }}{{ "\n\n" if not constrained }}{{ content or "" }}
   {%- if calls %}
   <minimax:tool_call>
   {% for call in calls %}<invoke name="{{ call.name }}">

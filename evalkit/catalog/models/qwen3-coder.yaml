@@ -11,7 +11,8 @@ reasoning_end: </think>
 call_start: <tool_call>
 call_end: </tool_call>
 spelling: |-
-  {%- if thinking %}{{ reasoning or "" }}{{ "\n</think>\n\n" }}{% endif %}{{ content or "" }}
+  {%- if thinking %}{{ reasoning or "" }}{{ "\n</think>" }}{{ "\n\n" if not constrained }}{% endif %}
+  {{- content or "" }}
   {%- for call in calls %}{{ "\n" if not loop.first else "\n\n" if content }}<tool_call>
   <function={{ call.name }}>
   {% for key, value in call.arguments|items %}<parameter={{ key }}>

@@ -1,0 +1,32 @@
+id: implicit-reasoning-end
+title: A call's opener does not start the schema inside a call
+upstream: vllm-project/vllm#60722
+model: glm
+tags: {kind: grammar-not-enforced}
+notes: >-
+  The first of two mechanisms. The model goes from its reasoning straight to a call. A server that
+  takes the opener for the end of the reasoning starts the schema after it, so the JSON lands inside
+  the call and is lost. The last line is what the model writes if the opener is masked, as the report
+  proposes.
+controls: [glm-schema]
+request:
+  messages: [{role: user, content: "What is 3 + 4?"}]
+  max_tokens: 128
+  tools:
+    - type: function
+      function:
+        name: get_weather
+        description: Get the forecast.
+        parameters: {type: object, properties: {city: {type: string}}, required: [city]}
+  response_format:
+    type: json_schema
+    json_schema:
+      name: reply
+      schema: {type: object, properties: {answer: {type: integer}}, required: [answer], additionalProperties: false}
+script:
+  - 'Look it up.<tool_call>get_weather<arg_key>city</arg_key><arg_value>Oslo</arg_value></tool_call></think>{"answer": 7}'
+  - 'Look it up.<tool_call>{"answer": 7}'
+  - 'Look it up.</think>{"answer": 7}'
+expect:
+  finish_reason: stop
+  content: {json: {answer: 7}}
