@@ -17,3 +17,24 @@ def exported_rows(folder, *options):
     done = cli("export", folder, *options)
     assert done.returncode == 0, done.stderr
     return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+WEATHER = {
+    "type": "function",
+    "function": {
+        "name": "weather",
+        "parameters": {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]},
+    },
+}
+WEATHER_CALL = "<tool_call>weather<arg_key>city</arg_key><arg_value>Oslo</arg_value></tool_call>"
+
+
+def chat_case(script, request=None, **keys):
+    """A case for the glm profile, as a user would write it."""
+    body = {"messages": [{"role": "user", "content": "Hello."}], "max_tokens": 200} | (request or {})
+    return {"id": "case", "model": "glm", "request": body, "script": script} | keys
+
+
+def verdicts(results):
+    """The verdicts of a case's plain and streamed trials, without its controls'."""
+    return results.where(control=False).trials["verdict"].tolist()

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEvent, Event, ScalarEvent
 from ruamel.yaml.nodes import ScalarNode
 from ruamel.yaml.representer import SafeRepresenter
 
@@ -94,6 +95,8 @@ def read_document(path: Path) -> Any:
         else:
             yaml = YAML(typ="safe", pure=True)
             yaml.Constructor = _Constructor
+            if "*" in text or text.count("[") + text.count("{") > MAX_DEPTH:  # else it cannot grow, nor nest far
+                _check_expanded_size(YAML(typ="safe", pure=True).parse(text))
             value = yaml.load(text)
         _check_shape(value)
     except MarkedYAMLError as error:
@@ -154,6 +157,29 @@ def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return mapping
 
 
+def _check_expanded_size(events: Iterable[Event]) -> None:
+    """Adds up what aliases and merges would expand to, before anything is built."""
+    anchors: dict[str, int] = {}
+    unfinished: list[tuple[str | None, int]] = []
+    size = 0
+    for event in events:
+        if isinstance(event, AliasEvent):
+            size += anchors.get(event.anchor, 0)
+        elif isinstance(event, ScalarEvent):
+            size += len(event.value) + 1
+            anchors[event.anchor] = len(event.value) + 1
+        elif isinstance(event, CollectionStartEvent):
+            unfinished.append((event.anchor, size))
+            size += 1
+        elif isinstance(event, CollectionEndEvent):
+            anchor, start = unfinished.pop()
+            anchors[anchor or ""] = size - start
+        if len(unfinished) > MAX_DEPTH:
+            raise RecursionError
+        if size > MAX_FILE_BYTES:
+            raise ValueError(f"with aliases expanded, larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
+
+
 def _check_shape(root: Any) -> None:
     pending: list[tuple[Any, tuple[Any, ...]]] = [(root, ())]
     seen = 0
@@ -184,11 +210,10 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f" (did you mean {close[0]!r}?)" if close else ""
 
 
-def _field_names(annotation: Any) -> set[str]:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        fields = annotation.model_fields
-        return set(fields).union(*(_field_names(field.annotation) for field in fields.values()))
-    return set().union(*map(_field_names, typing.get_args(annotation)))
+def _field_names(kind: type[BaseModel]) -> set[str]:
+    """The keys of a format, at any depth."""
+    schema = kind.model_json_schema()
+    return {name for part in [schema, *schema.get("$defs", {}).values()] for name in part.get("properties", {})}
 
 
 def validated(kind: type[DocumentT], value: Any, source: object) -> DocumentT:

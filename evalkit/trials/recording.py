@@ -85,12 +85,14 @@ class Recorder:
         pending: list[int] = []
         for number, group in enumerate(groups, start=1):
             pending += group
-            known, both = self._detokenize(before) if before else "", self._detokenize(before + pending)
-            if known is None or both is None:
-                return None
-            if not both.endswith("\ufffd") or number == len(groups):  # else a character goes on in the next group
-                texts.append(both[len(known) :])
-                before, pending = pending, []
+            for end in range(len(pending), 0, -1):  # half a character waits for the next group, as in vLLM
+                known, both = self._detokenize(before) if before else "", self._detokenize(before + pending[:end])
+                if known is None or both is None:
+                    return None
+                if not both.endswith("\ufffd") or number == len(groups):
+                    texts.append(both[len(known) :])
+                    before, pending = pending[:end], pending[end:]
+                    break
         return texts
 
     def _with_known_end(self, text: str, end: str) -> str:

@@ -1,0 +1,44 @@
+import contextlib
+
+import pytest
+
+from evalkit.trials.judge import Judge, UnjudgedError
+from evalkit.trials.structural_tags import structural_tag_problem
+
+OBJECT = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]}
+GREEDY = 'root ::= word "s"\nword ::= [a-z]+'  # a greedy lexer would take the last letter too
+
+
+@pytest.fixture(scope="module")
+def judge():
+    with contextlib.closing(Judge()) as judge:
+        yield judge
+
+
+@pytest.mark.parametrize(
+    ("kind", "constraint", "good", "bad", "good_start"),
+    [
+        ("json", OBJECT, '{"n": 1}', '{"n": "1"}', '{"n": '),
+        ("json", {"type": "number"}, "1.5", "NaN", "1."),
+        ("json", {"type": "string", "pattern": r"^\p{Lu}"}, '"Å"', '"å"', '"Å'),
+        ("regex", r"\d{3}", "123", "1234", "12"),
+        ("choice", ["yes", "no"], "no", "no ", "ye"),
+        ("grammar", GREEDY, "cats", "cat", "cat"),
+    ],
+)
+def test_a_constraint_tells_good_from_bad(judge, kind, constraint, good, bad, good_start):
+    assert judge.problem(kind, constraint, good) is None
+    assert judge.problem(kind, constraint, bad)
+    assert judge.problem(kind, constraint, good_start, cut=True) is None
+    assert judge.problem(kind, constraint, "!", cut=True)
+
+
+def test_a_broken_constraint_is_unjudged_and_never_a_pass(judge):
+    with pytest.raises(UnjudgedError):
+        judge.problem("grammar", "root ::= missing", "x")
+
+
+def test_a_structural_tag_holds_what_is_inside_it(judge):
+    tag = {"structures": [{"begin": "<n>", "schema": OBJECT, "end": "</n>"}], "triggers": ["<n>"]}
+    assert structural_tag_problem(tag, 'Prose <n>{"n": 1}</n> prose', False, [], judge) is None
+    assert structural_tag_problem(tag, 'Prose <n>{"n": 1}</n><n>{}</n>', False, [], judge)
