@@ -1,4 +1,5 @@
 """The names that users give to builds. `docs/builds.md` lists the forms."""
+# ruff: noqa: PTH110, PTH112, PTH113
 
 import re
 from dataclasses import dataclass, replace
