@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from evalkit.api import Server, bisect, load, run, serve, sweep
     from evalkit.cases.case import Case
     from evalkit.cases.loading import load_cases
+    from evalkit.reports.issue import write_issue
+    from evalkit.reports.report import write_report
     from evalkit.servers.warm import warm_pool
 
 # Imported on first use, so that the command line starts without pandas.
@@ -29,6 +31,8 @@ _HOMES = {
     "serve": "api",
     "sweep": "api",
     "warm_pool": "servers.warm",
+    "write_issue": "reports.issue",
+    "write_report": "reports.report",
 }
 __all__ = [
     "Bisection",
@@ -45,6 +49,8 @@ __all__ = [
     "serve",
     "sweep",
     "warm_pool",
+    "write_issue",
+    "write_report",
 ]
 
 

@@ -146,6 +146,8 @@ def _script_cuts(document: dict[str, Any]) -> Iterator[Cut]:
     # Prose is cut in the script and in what is expected of it alike, unless the request quotes it.
     texts = {key: json.dumps(document[key], ensure_ascii=False) for key in ("script", "expect") if key in document}
     for prose in dict.fromkeys(_PROSE.findall(re.sub(r"\\u....|\\.", "\0", texts.get("script", "")))):
-        shorter: dict[Place, Any] = {(key,): json.loads(text.replace(prose, _first_half(prose))) for key, text in texts.items()}
+        shorter: dict[Place, Any] = {
+            (key,): json.loads(text.replace(prose, _first_half(prose))) for key, text in texts.items()
+        }
         whole = all(prose in text or prose[-20:] not in text for text in texts.values())
         yield Cut(shorter, whole and prose[-20:] not in json.dumps(document["request"]))

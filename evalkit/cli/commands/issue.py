@@ -1,0 +1,28 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")],
+    case: Annotated[str, typer.Argument(help="The id or the file of a case that failed there.")],
+    out: Annotated[Path | None, typer.Option(help="The folder to write to. By default, DIR/issue.")] = None,
+    build: Annotated[str | None, typer.Option(help="The build to report. By default, the newest that fails.")] = None,
+    model: Annotated[str | None, typer.Option(help="The model to report, if the case failed on several.")] = None,
+    shrink: Annotated[
+        bool | None,
+        typer.Option(
+            help="Starts the server again to cut the case down. By default, on the scripted and cpu backends."
+        ),
+    ] = None,
+    url: Annotated[str | None, typer.Option(help="The deployment to shrink a failure of the url backend on.")] = None,
+    withhold_prompts: Annotated[bool, typer.Option("--withhold-prompts", help="Leaves the prompts out.")] = False,
+) -> None:
+    """Draft an upstream issue for a failing case, with a stand-alone repro.py. Posts nothing."""
+    from evalkit.reports.issue import write_issue
+
+    path = write_issue(
+        folder, case, out, build=build, model=model, shrink=shrink, url=url, withhold_prompts=withhold_prompts
+    )
+    print(path)

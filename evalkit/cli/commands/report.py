@@ -1,0 +1,17 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")],
+    out: Annotated[Path | None, typer.Option(help="The folder to write to. By default, DIR.")] = None,
+    withhold_prompts: Annotated[
+        bool, typer.Option("--withhold-prompts", help="Leaves the prompts and the notebooks out.")
+    ] = False,
+) -> None:
+    """Write report.html, which works offline, and the same as Markdown, figures and CSV."""
+    from evalkit.reports.report import write_report
+
+    print(write_report(folder, out, withhold_prompts=withhold_prompts))

@@ -1,0 +1,130 @@
+"""What a results folder shows, in plain sentences, most telling first."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from evalkit.analysis.bisection import BISECT_FILE
+from evalkit.redaction import redact
+from evalkit.reports.sentences import capitalised, counted, listed, modes
+from evalkit.reports.shrinking import reason_kind
+from evalkit.reports.survey import Brief, CaseTrials, Survey, verdict_of
+from evalkit.store.folder import read_json
+
+Heading = tuple[str, ...]
+_MOST_FINDINGS, _MOST_REASONS = 25, 3
+_SET_ASIDE = {
+    "error": "ended in an error of evalkit or its set-up, which says nothing about vLLM",
+    "inconclusive": "could not be judged",
+    "unsupported": "could not run, for want of something in the build",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: str
+    sentence: str
+    cases: list[str]
+    example: str = ""
+    """What the first case's check reported."""
+    heading: Heading = ()
+    """The server that the example is from."""
+
+
+def _on(headings: list[Heading]) -> str:
+    return listed([" ".join(heading) for heading in headings], most=6)
+
+
+def _unpatched(heading: Heading) -> Heading:
+    return tuple(word for word in heading if not word.startswith("+"))
+
+
+def _story(by_column: dict[Heading, list[Brief]]) -> tuple[bool, str, Heading]:
+    """For one failing case: whether only patches break it, the sentences, and the first server that shows it."""
+    failing = [heading for heading, trials in by_column.items() if any(t.verdict == "fail" for t in trials)]
+    passing = [heading for heading, trials in by_column.items() if {t.verdict for t in trials} == {"pass"}]
+    by_symptom: dict[str, list[Heading]] = defaultdict(list)
+    for heading in failing:
+        by_symptom[next(trial.symptom for trial in by_column[heading] if trial.symptom)].append(heading)
+    sentences = []
+    for words, headings in by_symptom.items():
+        trials = [trial for heading in headings for trial in by_column[heading]]
+        how = modes([trial._asdict() for trial in trials])
+        failed, judged = (
+            {(t.cell, t.repeat) for t in trials if t.verdict in of} for of in (["fail"], ["fail", "pass"])
+        )
+        often = f", in {len(failed):,} of {len(judged):,} tries" * (len(failed) < len(judged))
+        sentences.append(f"{capitalised(words)} on {_on(headings)}{f', {how}' * how.startswith('only')}{often}.")
+    fixes = [heading for heading in passing if _unpatched(heading) in failing]
+    broken = [heading for heading in failing if _unpatched(heading) in passing]
+    if fixes:
+        sentences.append(f"A patch fixes it: it passes on {_on(fixes)}.")
+    if broken:
+        sentences.append(
+            f"A patch breaks it: unpatched, it passes on {_on(list(dict.fromkeys(map(_unpatched, broken))))}."
+        )
+    if others := [heading for heading in passing if heading not in [*fixes, *map(_unpatched, broken)]]:
+        sentences.append(f"It {'also ' * bool(fixes or broken)}passes on {_on(others)}.")
+    return broken == failing, " ".join(sentences), failing[0]
+
+
+def _example(trials: list[Brief], verdict: str = "fail") -> str:
+    return next(trial.reason for trial in trials if trial.verdict == verdict)
+
+
+def _failures(survey: Survey, cases: list[CaseTrials]) -> list[Finding]:
+    """Cases with the same story share a finding. With too many stories, each server's symptoms are counted."""
+    stories: dict[tuple[bool, str], Finding] = {}
+    symptoms: dict[tuple[Heading, str], list[tuple[str, str]]] = defaultdict(list)
+    judged: dict[Heading, int] = defaultdict(int)
+    for case in cases:
+        by_column = survey.by_column(case)
+        for heading, trials in by_column.items():
+            judged[heading] += verdict_of(trials) in ("pass", "fail")
+            if words := next((trial.symptom for trial in trials if trial.symptom), ""):
+                symptoms[heading, words].append((case.id, _example(trials)))
+        if "fail" in case.verdicts and len(stories) <= _MOST_FINDINGS:
+            caused, sentence, heading = _story(by_column)
+            new = Finding("fail", sentence, [], _example(by_column[heading]), heading)
+            stories.setdefault((caused, sentence), new).cases.append(case.id)
+    if len(stories) <= _MOST_FINDINGS:
+        return [stories[key] for key in sorted(stories, key=lambda key: (key[0], -len(stories[key].cases)))]
+    findings = []
+    for (heading, words), hit in sorted(symptoms.items(), key=lambda each: -len(each[1]))[:_MOST_FINDINGS]:
+        sentence = (
+            f"{capitalised(words)} on {_on([heading])}, in {len(hit):,} of {counted(judged[heading], 'case')} judged."
+        )
+        findings.append(Finding("fail", sentence, [case for case, _ in hit], hit[0][1], heading))
+    if (left := len(symptoms) - len(findings)) > 0:
+        findings.append(Finding("fail", f"The matrix shows {counted(left, 'smaller group')} of failures.", []))
+    return findings
+
+
+def _set_aside(survey: Survey, cases: list[CaseTrials], verdict: str) -> list[Finding]:
+    groups: dict[str, list[tuple[str, Brief]]] = defaultdict(list)
+    for case in cases:
+        for trial in case.trials if verdict in case.verdicts else ():
+            if trial.verdict == verdict:
+                groups[reason_kind(trial.reason)[:40]].append((case.id, trial))
+    largest = sorted(groups.values(), key=len, reverse=True)
+    if len(largest) > _MOST_REASONS:
+        largest[_MOST_REASONS - 1 :] = [[each for group in largest[_MOST_REASONS - 1 :] for each in group]]
+    findings = []
+    for group in largest:
+        headings = list(dict.fromkeys(survey.columns[trial.cell] for _, trial in group))
+        sentence = f"{counted(len(group), 'trial')} on {_on(headings)} {_SET_ASIDE[verdict]}."
+        ids = list(dict.fromkeys(case for case, _ in group))
+        findings.append(Finding(verdict, sentence, ids, group[0][1].reason, headings[0]))
+    return findings
+
+
+def findings(survey: Survey) -> list[Finding]:
+    cases = [case for case in survey.cases if not case.control]
+    found = _failures(survey, cases)
+    if (path := survey.folder.path / BISECT_FILE).exists():
+        bisection = read_json(path)
+        found.insert(0, Finding("bisection", redact(bisection["summary"]), [redact(bisection["case"])]))
+    found += [finding for verdict in _SET_ASIDE for finding in _set_aside(survey, cases, verdict)]
+    if clean := [case for case in cases if case.verdicts == {"pass"}]:
+        share = "Every case" if len(clean) == len(cases) else f"{len(clean):,} of {counted(len(cases), 'case')}"
+        found.append(Finding("pass", f"{share} passed in every trial.", []))
+    return found

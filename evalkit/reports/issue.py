@@ -1,0 +1,132 @@
+"""Writes the folder for one upstream issue. It posts nothing."""
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import Any
+
+from evalkit.cases.case import Case
+from evalkit.cases.documents import SUFFIXES, write_document
+from evalkit.cases.loading import load_cases
+from evalkit.cases.patches import load_patch
+from evalkit.errors import EvalkitError, InputError
+from evalkit.paths import write_atomically
+from evalkit.progress import say
+from evalkit.redaction import redact, redact_value, redactor
+from evalkit.reports.environment import environment
+from evalkit.reports.evidence import CaseHistory, Run
+from evalkit.reports.issue_text import fitted, issue_parts
+from evalkit.reports.pull_request import pull_request_text
+from evalkit.reports.repro import repro_script
+from evalkit.reports.rerun import shrunk_runs
+from evalkit.reports.sections import attachment_name
+from evalkit.reports.withholding import Withholder
+from evalkit.servers.warm import warm_pool
+from evalkit.store.folder import ResultsFolder
+
+_SHRUNK = (
+    "This case was cut down for as long as it failed for the same reason. "
+    "The description above and the table of builds are of the whole case."
+)
+_WRITTEN_FILE = ".written.json"  # so that the next draft removes this one's attachments, and nothing else
+
+
+def write_issue(
+    folder: str | Path,
+    case: str | Path,
+    out: str | Path | None = None,
+    *,
+    build: str | None = None,
+    model: str | None = None,
+    shrink: bool | None = None,
+    url: str | None = None,
+    withhold_prompts: bool = False,
+) -> Path:
+    """Writes `issue.md`, `repro.py`, `case.yaml` and `pull-request.md` to `out`, or `folder/issue`. Returns the first.
+
+    `build` and `model` choose among the servers on which the case failed. Shrinking starts servers again, so
+    by default it is done on the scripted and cpu backends only. A deployment needs its `url` for it.
+    """
+    results = ResultsFolder(folder)
+    target = Path(out).expanduser() if out else results.path / "issue"
+    if target.is_file():
+        raise InputError(f"{target} is a file; an issue needs a folder")
+    is_file = Path(case).suffix.lower() in SUFFIXES and Path(case).expanduser().is_file()
+    history = CaseHistory(results, load_cases(Path(case))[0].id if is_file else str(case))
+    key = history.failing_cell(build, model)
+    passing_key = history.passing_cell(key)
+    failing, passing = history.run(key), history.run(passing_key) if passing_key else None
+    if (url or shrink) and (failing.cell.backend == "url") != bool(url):
+        raise InputError("--url goes with a failure on the url backend, and shrinking one needs it")
+    withholder = Withholder(failing.case.as_document()) if withhold_prompts else None
+    notes, doubt = [], "the prompts were withheld, and the fault may need them" * withhold_prompts
+    if shrink or (shrink is None and (url or failing.cell.backend in ("scripted", "cpu"))):
+        # A scripted model does not read its prompt, so the case without it can be tried as it will be published.
+        blank = withholder and failing.scripted and Case.model_validate(withholder.case(failing.case.as_document()))
+        try:
+            with warm_pool():
+                smaller, passing = shrunk_runs(failing, passing, blank or failing.case, url)
+        except EvalkitError as error:
+            say(f"Note: {failing.case.id} is reported as it was stored, since {redact(str(error))}")
+            notes.append("The case is given as it was stored: evalkit could not repeat the failure to shrink it.")
+        else:
+            if smaller.case != (blank or failing.case) or smaller.cell.options != failing.cell.options:
+                notes.append(_SHRUNK)
+            failing, doubt = smaller, "" if blank else doubt
+    if withholder:
+        failing, passing = _withheld(failing, withholder), passing and _withheld(passing, withholder)
+        history.rows = {cell: [withholder.trial(row) for row in rows] for cell, rows in history.rows.items()}
+        notes.append("Prompts are withheld." + " The fault may need them." * bool(doubt))
+    repro = repro_script(failing, passing, doubt)
+    body, attachments = fitted(issue_parts(history, key, failing, passing, environment(failing), repro, notes))
+    files: dict[str, Any] = _own_files(failing) | (_own_files(passing) if passing else {}) | attachments
+    files |= {"repro.py": repro, "case.yaml": _portable(failing.case.as_document()), "issue.md": body}
+    files["pull-request.md"] = pull_request_text(results, (key, passing_key), failing, passing)
+    _replace_files(target, files)
+    if attachments:
+        say(f"To stay within GitHub's limit, attach these by hand: {', '.join(attachments)}")
+    return target / "issue.md"
+
+
+def _withheld(run: Run, withholder: Withholder) -> Run:
+    trials = {name: [withholder.trial(trial) for trial in pair] for name, pair in run.trials.items()}
+    return dataclasses.replace(run, case=Case.model_validate(withholder.case(run.case.as_document())), trials=trials)
+
+
+def _portable(case: dict[str, Any]) -> dict[str, Any]:
+    controls = {"controls": [_portable(control) for control in case["controls"]]} if "controls" in case else {}
+    return case | {"model": attachment_name(case["model"], "model")} | controls
+
+
+def _own_files(run: Run) -> dict[str, Any]:
+    """The user's own profile and patches, which the serve command names and a maintainer lacks."""
+    files: dict[str, Any] = {}
+    if (name := attachment_name(run.cell.model, "model")) != run.cell.model:
+        profile = run.cell.profile
+        document = profile.model_dump(mode="json", exclude_defaults=True, exclude={"extends"})
+        if template := profile.template_text():
+            files[template_name := name.replace(".yaml", ".jinja")] = redactor().text(template, content=True)
+            for holder in (document, document.get("stand_in", {})):
+                holder.update({"chat_template": template_name} if "chat_template" in holder else {})
+        files[name] = redact_value(document)
+    for source in run.cell.patches:
+        if (name := attachment_name(source, "patch")) != source:
+            patch = load_patch(source)
+            files[name] = redact_value({"id": patch.id, "options": patch.options})
+            if diff := patch.diff_for(run.provenance["versions"]["vllm"]):
+                files[diff_name := name.replace(".yaml", ".diff")] = redactor().text(diff, content=True)
+                files[name]["variants"] = [{"diff": diff_name}]
+    return files
+
+
+def _replace_files(target: Path, files: dict[str, Any]) -> None:
+    listing = target / _WRITTEN_FILE
+    earlier = json.loads(listing.read_bytes()) if listing.exists() else []
+    for name, content in files.items():
+        if isinstance(content, str):
+            write_atomically(target / name, content.encode(errors="backslashreplace").decode())
+        else:
+            write_document(target / name, content)
+    for name in set(earlier) - set(files):
+        (target / Path(name).name).unlink(missing_ok=True)
+    write_atomically(listing, json.dumps(sorted(files)))

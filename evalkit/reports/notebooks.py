@@ -1,0 +1,56 @@
+"""The executed notebooks of a results folder, as pages for a sandboxed frame."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from evalkit.errors import InputError
+from evalkit.progress import say
+from evalkit.redaction import redact, redact_value
+from evalkit.store.folder import CELLS, NOTEBOOK_FILE, read_json
+
+MOST_NOTEBOOKS = 24
+_MOST_BYTES = 12 * 2**20
+_STYLE = (Path(__file__).parent / "page" / "notebook.css").read_text(encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class Notebook:
+    name: str
+    html: str
+
+
+def notebook_paths(folder: Path) -> list[Path]:
+    return [
+        *sorted(folder.glob("*.ipynb")),
+        *sorted(folder.glob("notebooks/*.ipynb")),
+        *sorted(folder.glob(f"{CELLS}/*/{NOTEBOOK_FILE}")),
+    ]
+
+
+def rendered(folder: Path) -> list[Notebook]:
+    """As many as a page can carry. One that cannot be read costs only itself."""
+    if not (paths := notebook_paths(folder)):
+        return []
+    import nbformat
+    from nbconvert import HTMLExporter
+
+    exporter, notebooks, size = (
+        HTMLExporter(
+            template_name="basic", exclude_input_prompt=True, exclude_output_prompt=True, exclude_anchor_links=True
+        ),
+        [],
+        0,
+    )
+    for path in paths[:MOST_NOTEBOOKS]:
+        try:
+            notebook = nbformat.reads(json.dumps(redact_value(read_json(path))), as_version=4)
+            body = exporter.from_notebook_node(notebook)[0]
+        except (InputError, ValueError, AttributeError, nbformat.ValidationError) as error:
+            say(f"Note: the notebook {redact(str(path))} is left out: {redact(str(error))[:200]}")
+            continue
+        if size + len(body) <= _MOST_BYTES:
+            size += len(body)
+            name = redact(path.relative_to(folder).as_posix())
+            notebooks.append(Notebook(name, f"<!doctype html><meta charset=utf-8><style>{_STYLE}</style>{body}"))
+    return notebooks

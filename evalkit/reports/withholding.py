@@ -1,0 +1,87 @@
+"""Takes prompts out of what is published: from requests, and from replies and errors that quote them."""
+
+import itertools
+import operator
+import re
+from typing import Any
+
+WITHHELD = "[withheld]"
+PROMPT_KEYS = ("messages", "prompt", "input", "system", "instructions", "suffix", "documents")
+_STRUCTURE_KEYS = ("role", "type", "name", "id", "tool_call_id", "call_id", "tool_use_id", "status")
+_SHORTEST_QUOTE, _OPENING = 12, 24  # characters; anything shorter turns up by chance
+
+
+class Withholder:
+    """For one case, given as a document."""
+
+    def __init__(self, case: dict[str, Any]) -> None:
+        self._quotes: dict[str, str] = {}
+        self.case(case)
+
+    def case(self, document: dict[str, Any]) -> dict[str, Any]:
+        clean = document | {"request": self.request(document["request"])}
+        if loop := document.get("loop"):
+            turns = [turn | {"user": self._blank(turn.get("user"))} for turn in loop.get("turns", [])]
+            results = {name: self._blank(result) for name, result in loop.get("tool_results", {}).items()}
+            clean["loop"] = loop | {"turns": turns, "tool_results": results}
+        if "controls" in document:
+            clean["controls"] = [self.case(control) for control in document["controls"]]
+        return dict(self.value(clean))
+
+    def request(self, request: dict[str, Any]) -> dict[str, Any]:
+        return {
+            key: self._blank(item) if key in PROMPT_KEYS else self._undescribed(item) for key, item in request.items()
+        }
+
+    def _blank(self, item: Any, key: str = "") -> Any:
+        if isinstance(item, dict):
+            return {name: self._blank(inner, name) for name, inner in item.items()}
+        if isinstance(item, list):
+            is_tokens = bool(item) and all(isinstance(inner, int) for inner in item)
+            return WITHHELD if is_tokens else [self._blank(inner) for inner in item]
+        if not isinstance(item, str) or not item or key in _STRUCTURE_KEYS:
+            return item
+        # A quotation may escape these characters, so the stretches between them are looked for.
+        for stretch in map(str.strip, re.split(r"""[\n\r\t"'\\]""", item)):
+            if len(stretch) >= _SHORTEST_QUOTE and len(stretch) > len(self._quotes.get(stretch[:_OPENING], "")):
+                self._quotes[stretch[:_OPENING]] = stretch
+        return "{}" if key == "arguments" else WITHHELD
+
+    def _undescribed(self, item: Any, key: str = "") -> Any:
+        """The descriptions of tools and schemas are part of the prompt."""
+        if isinstance(item, dict):
+            return {name: self._undescribed(inner, name) for name, inner in item.items()}
+        if isinstance(item, list):
+            return [self._undescribed(inner) for inner in item]
+        return self._blank(item) if key == "description" else item
+
+    def text(self, text: str) -> str:
+        for opening, stretch in self._quotes.items():
+            while (start := text.find(opening)) >= 0:
+                # A message may cut its quotation short.
+                shared = sum(itertools.takewhile(bool, map(operator.eq, text[start:], stretch)))
+                text = text[:start] + WITHHELD + text[start + shared :]
+        return text
+
+    def value(self, item: Any, key: str = "") -> Any:
+        if isinstance(item, dict):
+            return {name: self.value(inner, name) for name, inner in item.items()}
+        if isinstance(item, list):
+            return [self.value(inner) for inner in item]
+        return self.text(item) if isinstance(item, str) and key not in ("id", "case", "cell", "model") else item
+
+    def trial(self, trial: dict[str, Any]) -> dict[str, Any]:
+        """A row, with or without its detail."""
+        exchanges = [self._exchange(exchange) for exchange in trial.get("exchanges", [])]
+        texts = ("reason", "content", "reasoning", "tool_calls", "failures", "traceback")
+        clean = trial | {key: self.value(trial[key]) for key in texts if key in trial}
+        if "exchanges" in trial:
+            echoed = any(clean[key] != trial[key] for key in ("content", "reasoning", "tool_calls"))
+            clean["exchanges"] = [each | {"deltas": []} if echoed else each for each in exchanges]
+        return clean
+
+    def _exchange(self, exchange: dict[str, Any]) -> dict[str, Any]:
+        request, trace = self.request(exchange["request"]), exchange["trace"]
+        spelled = "".join(trace["written"] + trace["wanted"]) if trace else ""
+        shown = None if self.text(spelled) != spelled else trace
+        return exchange | {"request": self.value(request), "body": None, "trace": shown}
