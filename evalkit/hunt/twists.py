@@ -44,12 +44,12 @@ class Kind:
     """How a finding's title names it."""
     values: list[Any]
     """The plainest comes first."""
-    plainer: Twist | None = None
-    """A twist of another kind that often meets the same fault."""
+    plainer: tuple[Twist, ...] = ()
+    """Twists of other kinds that often meet the same fault. Trying them keeps one cause from becoming many."""
 
 
-_SEVEN, _ONE_DELTA = Twist("integer", 7), Twist("deltas", [1000])
-_JSON_ANSWER = Twist("json-answer", "json_schema")
+_SEVEN, _LIST, _NULLABLE = (Twist("integer", 7),), (Twist("array", 1),), (Twist("nullable", "anyOf"),)
+_ONE_DELTA, _JSON_ANSWER = (Twist("deltas", [1000]),), (Twist("json-answer", "json_schema"),)
 _PLACES: dict[Group, str] = {"reasoning": "the reasoning", "prose": "the prose", "value": "a string value"}
 _ANYWHERE = ("middle", "end", "start", "alone")
 _TEXTS: dict[str, tuple[str, tuple[str, ...], list[str]]] = {
@@ -84,9 +84,9 @@ _COMMON: dict[str, Kind] = {
         "call", "an unusual tool name", ["get-weather", "getWeather2", "get_time_zone", "mcp__a__b", "f"]
     ),
     "required": Kind("call", "tool_choice required", [None]),
-    "named": Kind("call", "a named tool_choice", [None], Twist("required")),
+    "named": Kind("call", "a named tool_choice", [None], (Twist("required"),)),
     "strict": Kind("call", "strict tools", [None]),
-    "single-call": Kind("call", "parallel_tool_calls off", [None], Twist("strict")),
+    "single-call": Kind("call", "parallel_tool_calls off", [None], (Twist("strict"),)),
     "further-argument": Kind("count", "several arguments", [None]),
     "key": Kind("key", "an unusual key", ["user-id", "a.b", "größe", "$top", "X"]),
     "call-word-key": Kind("key", "a key that calls use too", ["name", "arguments", "parameters", "type", "id"]),
@@ -103,13 +103,13 @@ _COMMON: dict[str, Kind] = {
         ["7", "007", "1.50", "1e3", "true", "null", "None", "[1, 2]", '{"a": 1}', "NaN"],
     ),
     "array": Kind("nesting", "a list", [1, 2], _SEVEN),
-    "object": Kind("nesting", "a nested object", ["inner", "name", "arguments"], _SEVEN),
+    "object": Kind("nesting", "a nested object", ["inner", "name", "arguments"], _SEVEN + _LIST),
     "ref": Kind("schema", "a schema behind $ref", ["$defs", "definitions"]),
     "nullable": Kind("schema", "a nullable schema", ["anyOf", "oneOf", "type list"]),
-    "union": Kind("schema", "a union schema", ["string", "integer", "boolean"]),
+    "union": Kind("schema", "a union schema", ["string", "integer", "boolean"], _NULLABLE),
     "enum": Kind("schema", "an enum schema", ["enum"]),
     "const": Kind("schema", "a const schema", ["const"]),
-    "all-of": Kind("schema", "an allOf schema", [None]),
+    "all-of": Kind("schema", "an allOf schema", [None], _NULLABLE),
     "untyped": Kind("schema", "a schema with no type", [None]),
     "deltas": Kind("timing", "several tokens in a delta", [[1000], [2], [3], [5], [1, 1000], [1, 2], [4, 1, 7], [8]]),
     "limit": Kind("timing", "a token limit", list(range(1, 49))),
@@ -154,7 +154,9 @@ class Repertoire:
 
     def plainer_than(self, twist: Twist) -> list[Twist]:
         kind = self.kinds[twist.kind]
-        others = [Twist(kind.plainer.kind, kind.plainer.value, twist.slot)] if kind.plainer else []
+        others = [Twist(other.kind, other.value, twist.slot) for other in kind.plainer]
+        if kind.group in _PLACES and not twist.kind.endswith("-space") and twist.value[0].endswith(" "):
+            others.append(Twist(f"{kind.group}-edge-space", (" ", "end"), twist.slot))
         return others + ([Twist(twist.kind, kind.values[0], twist.slot)] if twist.value != kind.values[0] else [])
 
     def in_order(self, kinds: frozenset[str]) -> list[str]:

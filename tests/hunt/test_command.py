@@ -6,7 +6,7 @@ from support import cli, exported_rows
 
 import evalkit
 
-FAULT = Path(__file__).parents[2] / "benchmarks/planted/glm/strips-values.diff"
+FAULT = Path(__file__).parents[2] / "benchmarks/planted/glm/merged-arguments-overwrite.diff"
 
 
 @pytest.mark.e2e
@@ -16,12 +16,12 @@ def test_a_planted_fault_becomes_a_case_that_the_unpatched_build_passes(glm_serv
         (tmp_path / f"cases/{name}.yaml").write_text("")
     (tmp_path / "hunt.json").write_text(json.dumps({"findings": [{"id": "stale"}]}))
 
-    arguments = ["--build", "0.32.0", "--patch", FAULT, "--against", "0.32.0", "--stop-after", 1, "--out", tmp_path]
-    done = cli("hunt", *arguments)
+    arguments = ["--build", "0.32.0", "--patch", FAULT, "--against", "0.32.0", "--out", tmp_path]
+    done = cli("hunt", *arguments, "--examples", 15, "--stop-after", 1)
 
     assert done.returncode == 1, done.stderr
     [finding] = json.loads((tmp_path / "hunt.json").read_text())["findings"]
-    assert finding["twists"] == ["call", "value-edge-space"]
+    assert finding["twists"] == ["call", "deltas"]
     assert {file.stem for file in (tmp_path / "cases").iterdir()} == {finding["id"], "mine"}
     confirmed = {(row["case"], row["verdict"]) for row in exported_rows(tmp_path)}
     assert confirmed == {(finding["id"], "fail"), (f"{finding['id']}-control", "pass")}

@@ -7,7 +7,7 @@ import pytest
 
 from evalkit.builds.resolve import ensure_build
 
-FAULT = Path(__file__).parents[2] / "benchmarks/planted/glm/strips-values.diff"
+FAULT = Path(__file__).parents[2] / "benchmarks/planted/glm/merged-arguments-overwrite.diff"
 
 
 def run_pytest(folder, tests, *options):
@@ -44,20 +44,21 @@ def test_outside_a_checkout_the_fixture_asks_for_a_build(tmp_path):
 
 
 TESTS = """
+import evalkit
+[call] = evalkit.load_cases("glm-call")
+merged = call.replace(id="merged", deltas=[1000])
 def test_holds(evalkit_check):
     evalkit_check("glm-call", patches=PATCHES)
 def test_breaks(evalkit_check):
-    evalkit_check(["glm-call", "glm-indentation-stripped"], patches=PATCHES)
+    evalkit_check(["glm-call", merged], patches=PATCHES)
 def test_control_breaks(evalkit_check):
-    import evalkit
-    [case] = evalkit.load_cases("glm-answer")
-    evalkit_check(case.replace(id="guarded", controls=["glm-indentation-stripped"]), patches=PATCHES)
+    evalkit_check(call.replace(id="guarded", controls=[merged]), patches=PATCHES)
 """
 
 
 def assert_the_fault_shows(output):
     assert "PASSED test_parser.py::test_holds" in output
-    assert "glm-indentation-stripped (plain, scripted backend): fail" in output
+    assert "merged (streamed, scripted backend): fail" in output
     assert "guarded (plain, scripted backend): inconclusive" in output
     assert "2 failed, 1 passed" in output
 
