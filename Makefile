@@ -46,3 +46,12 @@ bench: setup
 .PHONY: prove-hunt
 prove-hunt: setup
 	$(BIN)/python benchmarks/prove_hunt.py
+
+# The catalog on the last release of each minor version. Run again, either target resumes.
+MATRIX ?= results/matrix
+.PHONY: publish-matrix
+matrix: setup
+	$(BIN)/python scripts/matrix.py $(MATRIX)
+
+publish-matrix: setup
+	$(BIN)/python scripts/matrix.py $(MATRIX) --publish results/published

@@ -3,11 +3,11 @@
 import functools
 import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from jinja2 import StrictUndefined, Template, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from evalkit.cases.documents import ID_PATTERN, Document, locate, read_document, read_text, validated
 from evalkit.cases.options import Options, merge_options
@@ -15,17 +15,18 @@ from evalkit.cases.script import Turn
 from evalkit.errors import InputError, UnsupportedError
 
 _MAX_EXTENDS = 8
+Marker = Annotated[str, Field(min_length=1)]
 
 
 class StandIn(Document):
     """A tokenizer that evalkit makes when the profile names no real one."""
 
     vocabulary: Literal["small", "harmony"] = "small"
-    special_tokens: list[str] = []
+    special_tokens: list[Marker] = []
     """Tokens that decoding drops."""
-    added_tokens: list[str] = []
+    added_tokens: list[Marker] = []
     """Markers that are one token each, and that decoding keeps."""
-    stop_tokens: list[str] = Field(min_length=1)
+    stop_tokens: list[Marker] = Field(min_length=1)
     """The first is the end of sequence."""
     chat_template: str
     """The path of a Jinja file."""
@@ -49,13 +50,22 @@ class ModelProfile(Document):
     stand_in: StandIn | None = None
     model_type: str = "llama"
     """vLLM picks some serving paths by this."""
-    markers: list[str] = []
-    """Text that must never reach content or a tool's name."""
+    markers: list[Marker] = []
+    """Text that must never reach content, or a call's name or arguments."""
     reasoning_end: str | None = None
     call_start: str | None = None
     call_end: str | None = None
     spelling: str | None = None
     """A Jinja template that writes `reasoning`, `content` and `calls` as the model would."""
+
+    @field_validator("spelling")
+    @classmethod
+    def _compiles(cls, spelling: str | None) -> str | None:
+        try:
+            _template(spelling or "")
+        except TemplateError as error:
+            raise ValueError(f"not a Jinja template: {error}") from None
+        return spelling
 
     def spell(self, turn: Turn, *, thinking: bool = True, constrained: bool = False) -> str:
         """The text that this family's model writes for `turn`, from the end of the prompt on.

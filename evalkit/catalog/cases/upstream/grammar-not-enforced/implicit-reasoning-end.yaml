@@ -4,10 +4,10 @@ upstream: vllm-project/vllm#60722
 model: glm
 tags: {kind: grammar-not-enforced}
 notes: >-
-  The first of two mechanisms. The model goes from its reasoning straight to a call. A server that
-  takes the opener for the end of the reasoning starts the schema after it, so the JSON lands inside
-  the call and is lost. The last line is what the model writes if the opener is masked, as the report
-  proposes.
+  The first of two mechanisms. The model goes from its reasoning straight to a call, though the
+  request allows none. A server that takes the opener for the end of the reasoning starts the schema
+  after it, so the JSON lands inside the call and is lost. The last line is what the model writes if
+  the opener is masked, as the report proposes.
 controls: [glm-schema]
 request:
   messages: [{role: user, content: "What is 3 + 4?"}]
@@ -23,6 +23,7 @@ request:
     json_schema:
       name: reply
       schema: {type: object, properties: {answer: {type: integer}}, required: [answer], additionalProperties: false}
+  tool_choice: none
 script:
   - 'Look it up.<tool_call>get_weather<arg_key>city</arg_key><arg_value>Oslo</arg_value></tool_call></think>{"answer": 7}'
   - 'Look it up.<tool_call>{"answer": 7}'

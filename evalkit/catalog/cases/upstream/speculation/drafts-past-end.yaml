@@ -7,6 +7,7 @@ notes: >-
   With ignore_eos the request goes on after its JSON and its end of sequence, which falls in the
   second draft slot.
 controls: [qwen3-coder-schema-with-drafts]
+kills_engine: true
 waive:
   constraint: What follows the end of sequence is outside the grammar.
   markers: The request asks for tokens past the end.

@@ -23,6 +23,7 @@ script:
   - "Three and four make seven, so that is the answer.</think><tool_call>\n<function=get_weather>\n<parameter=city>\nOslo\n</parameter>\n</function>\n</tool_call>"
   - "Three and four make seven, so that is the answer.</think>\n\n<tool_call>\n<function=get_weather>\n<parameter=city>\nOslo\n</parameter>\n</function>\n</tool_call>"
   - 'Three and four make seven, so that is the answer.</think>[{"name": "get_weather", "parameters": {"city": "Oslo"}}]'
+  - "Three and four make seven, so that is the answer.</think><tool_call>\n<function=<tool_call>\n<function=get_weather>\n<parameter=city>\nOslo\n</parameter>\n</function>\n</tool_call>"
 expect:
   finish_reason: tool_calls
   tool_calls: [{name: get_weather, arguments: {city: Oslo}}]

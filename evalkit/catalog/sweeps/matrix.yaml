@@ -1,0 +1,16 @@
+title: Every conformance case on the last release of each minor version
+notes: The cases in measurements and real-weights are inputs of notebooks and of real models, so they are left out.
+builds: 0.17.x..latest
+cases:
+  - ../cases/families
+  - ../cases/upstream
+  - ../cases/completions-grammar
+  - ../cases/harmony-structural-tag
+  - ../cases/schema-with-tools
+  - ../cases/tool-call-in-reasoning
+include:
+  # These faults lasted for one patch release.
+  - builds: 0.19.0
+    cases:
+      [gemma4-boolean-split, gemma4-delimiter-in-arguments, gemma4-float-split, gemma4-html-doubled, gemma4-null,
+       gemma4-reasoning-in-content]

@@ -1,0 +1,153 @@
+"""Runs or resumes the conformance matrix, and writes its picture, its table and a page that sums it up."""
+
+import datetime
+import itertools
+from pathlib import Path
+from typing import Annotated
+
+import pandas as pd
+import typer
+
+import evalkit
+from evalkit import plots
+from evalkit.analysis.frames import build_order
+from evalkit.analysis.tables import backend_note
+from evalkit.cases.documents import locate, read_document
+from evalkit.cases.loading import with_controls
+from evalkit.verdicts import EXIT_STATUS, overall
+
+SWEEP = locate("sweeps", "sweep", "matrix")
+NOT_RUN = ""
+_SIGNS = {"pass": "✓", "fail": "✗", "inconclusive": "?", "unsupported": "–", "error": "!", NOT_RUN: ""}
+_PAGE = """\
+# Conformance matrix
+
+Made on {date} by `make matrix`. {note}
+Every family ran with its stand-in tokenizer. [verdicts.csv](verdicts.csv) holds each verdict, controls included.
+
+## Failing cases by family
+
+The count of cases that fail, so a lower one is better. `–`: the release lacks the family's parsers. `*`: a plain
+answer, call or schema fails too. Families with more cases have more to fail: compare along a row, not down a column.
+
+{families}
+
+## Case by release
+
+![The verdict of each case on each release](matrix.png)
+
+## Where each case fails
+
+{cases}
+"""
+
+
+def matrix_cases() -> list[evalkit.Case]:
+    return with_controls(evalkit.load_cases(read_document(SWEEP)["cases"], beside=SWEEP.parent))
+
+
+def verdict_table(trials: pd.DataFrame) -> pd.DataFrame:
+    """Cases down and releases across. A case fails if it does so in either mode."""
+    trials = trials[["case", "build", "verdict"]].astype(str)
+    table = trials.groupby(["case", "build"])["verdict"].agg(overall).unstack(fill_value=NOT_RUN)
+    return table[sorted(table.columns, key=build_order)]
+
+
+def failing_ranges(verdicts: "pd.Series[str]") -> str:
+    """Such as `0.17.1 to 0.24.0, 0.32.0`."""
+    ran = verdicts[verdicts != NOT_RUN]
+    runs = [list(run) for fails, run in itertools.groupby(ran.index, lambda build: ran[build] == "fail") if fails]
+    return ", ".join(run[0] if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in runs) or "none"
+
+
+def family_table(table: pd.DataFrame, cases: list[evalkit.Case], controls: set[str]) -> pd.DataFrame:
+    whole = table.loc[:, (table != NOT_RUN).all()]
+    lines = {}
+    for model in sorted({case.model for case in cases}):
+        own = whole.loc[[case.id for case in cases if case.model == model]]
+        faults = own.drop(index=list(controls), errors="ignore")
+        basics = own.loc[own.index.isin([f"{model}-{name}" for name in ("answer", "call", "schema")])]
+        counts = faults.eq("fail").sum().astype(str) + basics.eq("fail").any().map({True: "\\*", False: ""})
+        lines[model] = {"cases": str(len(faults)), **counts.mask(own.eq("unsupported").all(), "–").to_dict()}
+    return pd.DataFrame.from_dict(lines, orient="index").rename_axis("family")
+
+
+def case_table(table: pd.DataFrame, cases: list[evalkit.Case]) -> pd.DataFrame:
+    lines = {
+        case.id: {
+            "what must hold": case.title.replace("|", "\\|").replace("<", "&lt;"),
+            "upstream": _link(case.upstream),
+            "fails on": failing_ranges(table.loc[case.id]),
+            table.columns[-1]: _SIGNS[table.loc[case.id].iloc[-1]],
+        }
+        for case in cases
+    }
+    return pd.DataFrame.from_dict(lines, orient="index").sort_index().rename_axis("case")
+
+
+def _link(upstream: str) -> str:
+    repository, _, number = upstream.partition("#")
+    return f"[{number}](https://github.com/{repository}/issues/{number})" if number.isdigit() else upstream
+
+
+def _markdown(table: pd.DataFrame) -> str:
+    flat = table.reset_index()
+    lines = [list(flat.columns), ["---"] * flat.shape[1], *flat.to_numpy().tolist()]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def changes(before: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
+    """The cases whose verdict on the newest release differs between two tables."""
+    both = pd.DataFrame({"before": before.iloc[:, -1], "now": now.iloc[:, -1]}).dropna()
+    return both[both["before"] != both["now"]].rename_axis("case")
+
+
+def write(results: evalkit.Results, cases: list[evalkit.Case], out: Path) -> None:
+    table = verdict_table(results.trials)
+    controls = {control.id for case in cases for control in case.control_cases}
+    controls |= {case.id for case in cases if case.tags.get("kind") == "control"}
+    shown = [case for case in cases if case.id not in controls or table.loc[case.id].eq("fail").any()]
+    out.mkdir(parents=True, exist_ok=True)
+    table.to_csv(out / "verdicts.csv")
+    picture = plots.verdict_matrix(results.where(case=[case.id for case in shown]), "Known faults by vLLM release")
+    picture.savefig(out / "matrix.png", dpi=100)
+    page = _PAGE.format(
+        date=datetime.date.today(),
+        note=backend_note(results.trials),
+        families=_markdown(family_table(table, cases, controls)),
+        cases=_markdown(case_table(table, shown)),
+    )
+    (out / "README.md").write_text(page, encoding="utf-8")
+
+
+def main(
+    folder: Annotated[Path, typer.Argument(help="The results folder. One that exists is resumed.")],
+    builds: Annotated[str | None, typer.Option(help="A build or a range, in place of every minor version.")] = None,
+    publish: Annotated[Path | None, typer.Option(help="Also write the three files here, if all of it ran.")] = None,
+    against: Annotated[
+        Path | None, typer.Option(exists=True, help="An earlier verdicts.csv. Exit 1 if a case has stopped passing.")
+    ] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, help="The most servers at once.")] = None,
+) -> None:
+    before = pd.read_csv(against, index_col="case", keep_default_na=False) if against else None
+    try:
+        cases = matrix_cases()
+        results = evalkit.sweep({"builds": builds, "cases": cases} if builds else SWEEP, folder, jobs=jobs)
+    except evalkit.EvalkitError as error:
+        print(error)
+        raise typer.Exit(EXIT_STATUS["error"]) from None
+    write(results, cases, folder)
+    print(f"Wrote {folder / 'README.md'}")
+    if errors := len(results.where(verdict="error")):
+        print(f"{errors:,} trials ended in an error; run this again to retry them")
+        raise typer.Exit(EXIT_STATUS["error"])
+    if publish:
+        write(results, cases, publish)
+    if before is not None:
+        changed = changes(before, verdict_table(results.trials))
+        print(f"Against {before.columns[-1]}: {len(changed)} changed\n\n{_markdown(changed)}")
+        raise typer.Exit(int(changed["before"].eq("pass").any()))
+
+
+if __name__ == "__main__":
+    typer.run(main)
