@@ -1,8 +1,9 @@
 """Runs cases on one server: controls first, both modes, and a restart when a request kills it."""
 
 import itertools
-from collections.abc import Container, Iterator
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections.abc import Container, Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,7 +27,8 @@ from evalkit.trials.trial import Trial
 from evalkit.trials.verdict import judge_parity, judge_trial
 from evalkit.verdicts import Verdict
 
-_PAIRS_FOR_EACH_THREAD = 24  # between two looks at the server's health
+_BATCH_FOR_EACH_THREAD, _SMALLEST_BATCH = 2, 24  # pairs between two looks at the server's health
+Job = tuple[Case, int]  # a case, and which repeat of it
 
 
 class RunSettings(Document):
@@ -94,34 +96,48 @@ class Runner:
             if key not in done:
                 yield pair
 
-    def _pairs(self, jobs: list[tuple[Case, int]]) -> Iterator[Pair]:
-        threads = self._settings.concurrency
-        if threads == 1:
+    def _pairs(self, jobs: list[Job]) -> Iterator[Pair]:
+        if self._settings.concurrency == 1:
             yield from itertools.starmap(self._watched_pair, jobs)
             return
-        size = threads * _PAIRS_FOR_EACH_THREAD
-        pool = ThreadPoolExecutor(threads)
-        try:
-            for start in range(0, len(jobs), size):
+        waiting = iter(jobs)
+        while suspects := (yield from self._pairs_until_trouble(waiting)):
+            # One request can kill or hang the server for all beside it, so those hit are sent again, alone.
+            self._down = True
+            hit = [pair is None or any(map(_went_unanswered, pair)) for _, pair in suspects]
+            for (job, pair), was_hit in zip(suspects, hit, strict=True):
+                yield pair if pair and any(hit) and not was_hit else self._watched_pair(*job)
+
+    def _pairs_until_trouble(self, waiting: Iterator[Job]) -> Generator[Pair, None, list[tuple[Job, Pair | None]]]:
+        """Sends one batch while the last is stored. If the server dies or hangs, returns the jobs not yet yielded."""
+        size = max(self._settings.concurrency * _BATCH_FOR_EACH_THREAD, _SMALLEST_BATCH)
+        pool, hung = ThreadPoolExecutor(self._settings.concurrency), threading.Event()
+
+        def unwatched(job: Job) -> Pair | None:
+            pair = None if hung.is_set() else self._pair(*job, watched=False)
+            if pair and self._server.is_ours and any(map(_timed_out, pair)):
+                hung.set()  # or every job behind it would wait out its own time limit
+            return pair
+
+        def next_batch() -> list[tuple[Job, Future[Pair | None]]]:
+            jobs = list(itertools.islice(waiting, size))
+            if jobs:
                 self._revive()
-                pairs = list(
-                    pool.map(lambda job: self._pair(job[0], job[1], watched=False), jobs[start : start + size])
-                )
+            return [(job, pool.submit(unwatched, job)) for job in jobs]
+
+        try:
+            batch = next_batch()
+            while batch:
+                following = next_batch()
+                pairs = [future.result() for _, future in batch]
+                if hung.is_set() or not self._server.is_alive():
+                    return [(job, future.result()) for job, future in batch + following]
                 self._read_acceptance()
-                yield from self._with_suspects_rerun(pairs)
+                yield from filter(None, pairs)
+                batch = following
+            return []
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-
-    def _with_suspects_rerun(self, pairs: list[Pair]) -> Iterator[Pair]:
-        """One request can kill or hang the server for all beside it, so those hit are sent again, alone."""
-        hung = self._server.is_ours and any(_timed_out(trial) for pair in pairs for trial in pair)
-        if not hung and self._server.is_alive():
-            yield from pairs
-            return
-        self._down = True
-        hit = [any(map(_went_unanswered, pair)) for pair in pairs]
-        for pair, was_hit in zip(pairs, hit, strict=True):
-            yield self._watched_pair(pair.whole.case, pair.whole.repeat) if was_hit or not any(hit) else pair
 
     def _watched_pair(self, case: Case, repeat: int) -> Pair:
         return self._pair(case, repeat, watched=True)

@@ -37,6 +37,28 @@ def append_record(path: Path, record: object) -> None:
         file.write(json.dumps(record).encode() + b"\n")
 
 
+class TraceFile:
+    """A request's trace. It stays open, since opening it for each token would slow the server that is measured."""
+
+    def __init__(self, name: str | None) -> None:
+        self._name = name
+        self._descriptor: int | None = None
+
+    def add(self, record: object) -> None:
+        if not self._name:
+            return
+        if self._descriptor is None:
+            self._descriptor = os.open(state_file(f"{self._name}.trace"), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+        os.write(self._descriptor, json.dumps(record).encode() + b"\n")
+
+    def close(self) -> None:
+        if self._descriptor is not None:
+            os.close(self._descriptor)
+            self._descriptor = None
+
+    __del__ = close
+
+
 def read_records(path: Path) -> list[dict[str, Any]]:
     text = path.read_text() if path.exists() else ""
     return [json.loads(line) for line in text.split("\n")[:-1]]  # the last may be half written

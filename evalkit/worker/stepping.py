@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from .settings import append_record, state_file
+from .settings import TraceFile
 
 
 class Mask:
@@ -35,14 +35,16 @@ class Request:
     instructions: dict[str, Any]
     output: list[int] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        self._trace_file = TraceFile(self.instructions.get("trace"))
+
     @property
     def finished(self) -> bool:
         return len(self.output) >= self.max_tokens or (bool(self.output) and self.output[-1] in self.stop_tokens)
 
     def trace(self, record: dict[str, Any]) -> None:
         """Written before vLLM sees the tokens, so a trace is whole by the time of the reply."""
-        if name := self.instructions.get("trace"):
-            append_record(state_file(f"{name}.trace"), record)
+        self._trace_file.add(record)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ import torch
 from vllm.platforms import interface
 
 from .deltas import Pacer
-from .settings import FAULT_FILE, REQUEST_KEY, append_record, instructions, settings, state_file
+from .settings import FAULT_FILE, REQUEST_KEY, TraceFile, instructions, settings, state_file
 from .stepping import Mask, Request, Step, TokenSource
 from .vocabulary import Vocabulary
 
@@ -271,7 +271,7 @@ def _token_count(output: Any) -> int:
 
 def _pace(collector: Any, sizes: list[int], trace: str | None) -> None:
     """vLLM's own collector still does the merging; it is only fed one group at a time."""
-    pacer = Pacer(sizes, _token_count)
+    pacer, trace_file = Pacer(sizes, _token_count), TraceFile(trace)
     put, get, get_nowait = collector.put, collector.get, collector.get_nowait
 
     def feed() -> None:
@@ -280,8 +280,10 @@ def _pace(collector: Any, sizes: list[int], trace: str | None) -> None:
                 put(output)
 
     def handed(output: Any) -> Any:
-        if output is not None and trace:
-            append_record(state_file(f"{trace}.trace"), {"delta": _token_count(output)})
+        if output is not None:
+            trace_file.add({"delta": _token_count(output)})
+            if output.finished:
+                trace_file.close()  # the collector is in a cycle, and would keep it until a collection
         feed()
         return output
 
