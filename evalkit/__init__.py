@@ -10,6 +10,7 @@ from evalkit.errors import EvalkitError, InputError, UnsupportedError
 
 if TYPE_CHECKING:
     from evalkit.analysis.bisection import Bisection
+    from evalkit.analysis.comparison import Comparison, compare
     from evalkit.analysis.results import Results
     from evalkit.api import Server, bisect, load, run, serve, sweep
     from evalkit.cases.case import Case
@@ -22,9 +23,11 @@ if TYPE_CHECKING:
 _HOMES = {
     "Bisection": "analysis.bisection",
     "Case": "cases.case",
+    "Comparison": "analysis.comparison",
     "Results": "analysis.results",
     "Server": "api",
     "bisect": "api",
+    "compare": "analysis.comparison",
     "load": "api",
     "load_cases": "cases.loading",
     "run": "api",
@@ -37,12 +40,14 @@ _HOMES = {
 __all__ = [
     "Bisection",
     "Case",
+    "Comparison",
     "EvalkitError",
     "InputError",
     "Results",
     "Server",
     "UnsupportedError",
     "bisect",
+    "compare",
     "load",
     "load_cases",
     "run",

@@ -8,7 +8,7 @@ import pandas as pd
 from evalkit.analysis import rates
 from evalkit.analysis.results import Results
 from evalkit.analysis.style import PALETTE, figure
-from evalkit.analysis.tables import AXES, axis_label, backend_note
+from evalkit.analysis.tables import backend_note, group_label
 from evalkit.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,19 +16,18 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_ROWS = 150
-
-
-def group_label(line: Mapping[Any, Any], columns: Sequence[str]) -> str:
-    def word(column: str) -> str:
-        if column == "stream":
-            return "streamed" if line[column] else "plain"
-        if pd.isna(line[column]):
-            return f"no {column}"
-        named = column in AXES or isinstance(line[column], str)
-        return axis_label(column, line[column]) if named else f"{column} {line[column]}"
-
-    text = "  ".join(map(word, columns))
-    return text if len(text) <= 70 else f"{text[:69]}…"
+# Blues are right, warm colours are wrong, and the rest say nothing of the grammar.
+_OUTCOME_COLOURS = {
+    **dict.fromkeys(("allowed", "full_marks", "pass"), "#0072B2"),
+    **dict.fromkeys(("blocked", "half_marks"), "#56B4E9"),
+    **dict.fromkeys(("too_loose", "no_marks"), "#D55E00"),
+    "too_tight": "#E69F00",
+    "fail": "#000000",
+    "order_or_space": "#009E73",
+    **dict.fromkeys(("cut_off", "script_blocked", "inconclusive"), "#F0E442"),
+    **dict.fromkeys(("refused", "unsupported"), "#BBBBBB"),
+    "error": "#CC79A7",
+}
 
 
 def rows_size(count: int) -> tuple[float, float]:
@@ -96,4 +95,25 @@ def failure_kinds(results: Results, by: rates.By = None) -> "Figure":
         label_rows(axes, names, [f"{line['failed']:,} of {line['cases']:,}" for line in lines])
         if not lines:
             axes.text(0.5, 0.5, "No check failed", ha="center", transform=axes.transAxes)
+    return drawing
+
+
+def outcomes(results: Results, by: rates.By = None) -> "Figure":
+    """For each group, its cases by what the suite says happened, such as `too_loose` or `refused`."""
+    trials = rates.without_controls(results.summary)
+    columns = rates.grouping(trials, by)
+    table = rates.outcomes(trials, columns)
+    lines = table.to_dict("records")
+    width, height = rows_size(len(lines))
+    with figure(f"Outcomes, by {', '.join(columns)}", backend_note(trials), (width, height + 0.3)) as drawing:
+        axes = drawing.subplots()
+        left = table["cases"] * 0.0
+        for name in filter(table.columns.__contains__, _OUTCOME_COLOURS):
+            share = table[name] / table["cases"] * 100
+            axes.barh(table.index, share, 0.75, left, color=_OUTCOME_COLOURS[name], label=name.replace("_", " "))
+            left = left + share
+        axes.set(xlim=(0, 100), xlabel="% of the cases")
+        if lines:
+            axes.legend(ncols=6, loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0, fontsize=8)
+        label_rows(axes, [group_label(line, columns) for line in lines], [f"n = {x['cases']:,}" for x in lines])
     return drawing

@@ -21,6 +21,8 @@ def grouping(trials: pd.DataFrame, by: By) -> list[str]:
         return varying(trials, AXES) or ["build"]
     columns = [by] if isinstance(by, str) else list(dict.fromkeys(by))
     for column in columns:
+        if column == "verdict":
+            raise InputError("a rate cannot be grouped by verdict")
         if column not in trials:
             raise InputError(f"results have no column {column!r}{suggestion(column, trials.columns)}")
     return columns
@@ -30,13 +32,17 @@ def without_controls(trials: pd.DataFrame) -> pd.DataFrame:
     return trials[~trials["control"]] if trials["control"].any() else trials
 
 
+def _verdicts(trials: pd.DataFrame) -> "pd.Series[str]":
+    """Ordered so that the least of several is their overall verdict."""
+    return trials["verdict"].astype("category").cat.set_categories(BY_WEIGHT, ordered=True)
+
+
 def attempts(trials: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     """One line for each time that a case was tried: `passed` is 1 if both modes passed, and NaN if set aside."""
     keys = list(dict.fromkeys([*by, "cell", "case", "repeat"]))
-    weights = trials["verdict"].astype(pd.CategoricalDtype(BY_WEIGHT, ordered=True)).cat.codes
-    weightiest = weights.groupby([trials[key] for key in keys], observed=True, dropna=False).min()
+    table = _verdicts(trials).groupby([trials[key] for key in keys], observed=True, dropna=False).min().reset_index()
     passed = np.array([{"pass": 1, "fail": 0}.get(verdict, np.nan) for verdict in BY_WEIGHT], dtype="float32")
-    return pd.Series(passed[weightiest.to_numpy()], weightiest.index, name="passed").reset_index()
+    return table.assign(passed=passed[table["verdict"].cat.codes])
 
 
 def cases_with(trials: pd.DataFrame, by: Sequence[str], chosen: "pd.Series[bool]") -> "pd.Series[int]":
@@ -76,3 +82,17 @@ def failures(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
     judged = cases_with(trials, columns, trials["verdict"].isin(["pass", "fail"])).rename("cases")
     merged = table.reset_index().merge(judged.reset_index(), on=columns)
     return merged.assign(share=merged["failed"] / merged["cases"])
+
+
+def outcomes(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
+    """For each group: its cases, and how many had each outcome. A verdict stands in where a suite names none."""
+    trials = without_controls(trials)
+    columns = grouping(trials, by)
+    each_case = list(dict.fromkeys([*columns, "cell", "case"]))
+    ranked = trials[each_case].assign(weight=_verdicts(trials), outcome=trials["outcome"])
+    telling = ranked.sort_values("weight", kind="stable").drop_duplicates(each_case)
+    names = telling["outcome"].astype(object).fillna(telling["weight"].astype(object))
+    keys = [telling[column] for column in columns]
+    counts = pd.get_dummies(names, dtype=int).groupby(keys, observed=True, dropna=False).sum()
+    counts.insert(0, "cases", counts.sum(axis=1))
+    return counts.reset_index()

@@ -6,8 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from evalkit.analysis.distributions import distributions
 from evalkit.analysis.frames import load_trials
-from evalkit.analysis.rates import By, failures, rates
+from evalkit.analysis.rates import By, failures, outcomes, rates
 from evalkit.analysis.tables import AXES, Table, axis_label, backend_note, trace_table, varying, verdict_table
 from evalkit.errors import InputError
 from evalkit.store.folder import ResultsFolder
@@ -33,7 +34,7 @@ class Results:
     @functools.cached_property
     def summary(self) -> pd.DataFrame:
         """`trials` without reading what the model wrote, so that a million of them fit in memory."""
-        return load_trials(self._folder) if self._given is None else self._given
+        return self.trials if self._given is not None or "trials" in vars(self) else load_trials(self._folder)
 
     def rates(self, by: By = None) -> pd.DataFrame:
         """For each group: cases judged, the share that passed, its 95% Wilson interval, and cases set aside."""
@@ -43,10 +44,18 @@ class Results:
         """For each group and check: the cases in which it failed."""
         return failures(self.summary, by)
 
+    def outcomes(self, by: By = None) -> pd.DataFrame:
+        """For each group: its cases by what the suite says happened, such as `too_loose` or `refused`."""
+        return outcomes(self.summary, by)
+
+    def distributions(self, by: By = None) -> pd.DataFrame:
+        """For each group: quantiles over its cases of tokens, of their ratio to the control's, and of latency."""
+        return distributions(self.summary, by)
+
     @property
     def verdict(self) -> Verdict:
         """The verdict of all the trials together. Controls count only through the cases that they guard."""
-        return overall(self.trials.loc[~self.trials["control"], "verdict"])
+        return overall(self.summary.loc[~self.summary["control"], "verdict"].unique())
 
     def where(self, **values: Any) -> "Results":
         """The trials whose columns have these values. A list means any of its items."""
@@ -96,7 +105,7 @@ class Results:
         return Results(self._folder, trials[pd.MultiIndex.from_frame(trials[key]).isin(wanted)])
 
     def __len__(self) -> int:
-        return len(self.trials)
+        return len(self.summary)
 
     def __repr__(self) -> str:
         return repr(self.table())

@@ -29,7 +29,7 @@ def mcnemar_p(worse: int, better: int) -> float:
 
 
 def paired_interval(
-    both: int, worse: int, better: int, neither: int, confidence: float = CONFIDENCE
+    both: float, worse: float, better: float, neither: float, confidence: float = CONFIDENCE
 ) -> tuple[float, float]:
     """The interval of the second rate less the first, on the same cases: Newcombe's (1998) method 10.
 
@@ -42,7 +42,7 @@ def paired_interval(
     first_low, first_high = wilson_interval(both + worse, total, confidence)
     second_low, second_high = wilson_interval(both + better, total, confidence)
     margins = (both + worse) * (better + neither) * (both + better) * (worse + neither)
-    agreement: float = both * neither - worse * better
+    agreement = both * neither - worse * better
     if agreement > 0:
         agreement = max(agreement - total / 2, 0)
     correlation = agreement / math.sqrt(margins) if margins else 0.0

@@ -2,7 +2,7 @@
 
 import html
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -35,6 +35,19 @@ def axis_label(axis: str, value: Any) -> str:
     if axis == "options":
         return "default options" if value == "{}" else str(value)
     return "" if pd.isna(value) else str(value)
+
+
+def group_label(line: Mapping[Any, Any], columns: Sequence[str]) -> str:
+    def word(column: str) -> str:
+        if column == "stream":
+            return "streamed" if line[column] else "plain"
+        if pd.isna(line[column]):
+            return f"no {column}"
+        named = column in AXES or isinstance(line[column], str)
+        return axis_label(column, line[column]) if named else f"{column} {line[column]}"
+
+    text = "  ".join(map(word, columns))
+    return text if len(text) <= 70 else f"{text[:69]}…"
 
 
 def backend_note(trials: pd.DataFrame) -> str:

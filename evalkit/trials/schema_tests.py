@@ -37,7 +37,7 @@ def settled_by_grammar(trial: Trial) -> bool:
         trial.set_aside("inconclusive", f"the grammar left the script no way on: {place}")
     elif test.valid:
         trial.fail("too_tight", f"the grammar blocks a valid instance: {place}")
-    trial.outcome = "too_tight" if test.valid else "blocked"
+    trial.outcome = {True: "too_tight", False: "blocked", None: "script_blocked"}[test.valid]
     return True
 
 

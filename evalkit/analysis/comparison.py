@@ -1,0 +1,195 @@
+"""Compares two runs, and decides whether the second is worse."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalkit.analysis.pairing import CELLS, paired_attempts, warnings_about
+from evalkit.analysis.rates import By, grouping
+from evalkit.analysis.results import Results
+from evalkit.analysis.statistics import holm, mcnemar_p, paired_interval
+from evalkit.analysis.tables import AXES, Table, axis_label, group_label
+from evalkit.errors import InputError
+from evalkit.store.folder import ResultsFolder
+from evalkit.verdicts import Verdict
+
+ALL = "all"
+_FLIPS = ("worse", "lost", "better", "gained")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    groups: pd.DataFrame
+    """One line for each test: the two rates, their difference with its interval, p-values and a `finding`."""
+    cases: pd.DataFrame
+    """One line for each case on each pair of servers, with its `change`."""
+    warnings: list[str]
+    note: str
+
+    @property
+    def flips(self) -> pd.DataFrame:
+        """The cases that are `worse` or `better`, and those that pass in one run and are not judged in the other."""
+        flips = self.cases[self.cases["change"].isin(_FLIPS)]
+        return flips.sort_values("change", key=lambda each: each.map(_FLIPS.index), kind="stable", ignore_index=True)
+
+    @property
+    def verdict(self) -> Verdict:
+        """`fail` on a regression. Never `pass` if a run had an error, or a case that passed is no longer judged."""
+        if (self.groups["finding"] == "regression").any():
+            return "fail"
+        if (self.cases[["a", "b"]] == "error").any(axis=None):
+            return "error"
+        return "inconclusive" if (self.cases["change"] == "lost").any() or not self.groups["cases"].any() else "pass"
+
+    def _tables(self) -> list[Table]:
+        caption = " ".join([self.note, *(f"Warning: {warning}." for warning in self.warnings)])
+        return [Table(self.groups, caption), *([Table(self.flips, "Cases that flipped")] if len(self.flips) else [])]
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(repr, self._tables()))
+
+    def _repr_html_(self) -> str:
+        return "".join(table._repr_html_() for table in self._tables())
+
+
+def compare(
+    a: Results | str | Path,
+    b: Results | str | Path,
+    *,
+    by: By = None,
+    alpha: float = 0.05,
+    strict: bool = False,
+    varied: str | Sequence[str] = (),
+) -> Comparison:
+    """Compares run `b` with the baseline `a`, over all their shared cases and within each group of `by`.
+
+    On real weights a regression must be significant at `alpha`, after Holm's correction. A script leaves nothing
+    to chance, so there, or with `strict`, one case that got worse is a regression.
+    """
+    if not 0 < alpha < 1:
+        raise InputError(f"alpha: expected a number between 0 and 1, not {alpha}")
+    a, b = (each if isinstance(each, Results) else Results(ResultsFolder(each)) for each in (a, b))
+    columns = grouping(a.summary, by) and grouping(b.summary, by) if by else []
+    pairs = paired_attempts(a.summary, b.summary, [column for column in columns if column != "stream"])
+    servers = _servers(a, b, pairs)
+    cases = _by_case(pairs, [])
+    lines = [servers[key] | {"group": ALL} | _test(group) for key, group in cases.groupby(CELLS, sort=False)]
+    if columns:
+        parts = _by_case(paired_attempts(a.summary, b.summary, columns), columns)
+        for key, group in parts.groupby([*CELLS, *columns], dropna=False):
+            label = group_label(dict(zip(columns, key[2:], strict=True)), columns)
+            lines.append(servers[key[:2]] | {"group": label} | _test(group))
+    groups = pd.DataFrame(lines).sort_values("order", kind="stable", ignore_index=True)
+    groups["p_adjusted"] = groups["p"].where(groups["cases"] > 0).dropna().pipe(_holm)
+    exact = groups.pop("scripted") | strict
+    groups["finding"] = [
+        _finding(line, alpha, each) for line, each in zip(groups.to_dict("records"), exact, strict=True)
+    ]
+    cases.insert(0, "servers", [servers[key]["servers"] for key in zip(cases["cell_a"], cases["cell_b"], strict=True)])
+    cases["why"] = _reasons(a, b, cases)
+    warnings = warnings_about(a, b, pairs, [varied] if isinstance(varied, str) else varied)
+    shown = cases[["servers", "case", "a", "b", "change", "why"]]
+    return Comparison(groups.drop(columns="order"), shown, warnings, _note(a, b, cases, exact, alpha))
+
+
+def _holm(p_values: "pd.Series[float]") -> "pd.Series[float]":
+    return pd.Series(holm(p_values.tolist()), p_values.index, dtype=float)
+
+
+def _servers(a: Results, b: Results, pairs: pd.DataFrame) -> dict[Any, dict[str, Any]]:
+    """For each pair of cells: a name made of the settings that tell servers apart, and whether both are scripted."""
+    first, second = (each.summary.drop_duplicates("cell").set_index("cell") for each in (a, b))
+    keys = list(pairs[CELLS].drop_duplicates().itertuples(index=False, name=None))
+    labels = {
+        key: {
+            axis: [axis_label(axis, first.at[key[0], axis]), axis_label(axis, second.at[key[1], axis])] for axis in AXES
+        }
+        for key in keys
+    }
+    axes = [axis for axis in AXES if len({word for each in labels.values() for word in each[axis]}) > 1] or ["build"]
+    return {
+        key: {
+            "servers": ", ".join(filter(None, (" → ".join(filter(None, dict.fromkeys(labels[key][x]))) for x in axes))),
+            "scripted": bool(first.at[key[0], "scripted"] and second.at[key[1], "scripted"]),
+            "order": order,
+        }
+        for order, key in enumerate(keys)
+    }
+
+
+def _by_case(pairs: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    """Each case's share of passes on each side, over the repeats that both sides judged."""
+    judged = pairs["passed_a"].notna() & pairs["passed_b"].notna()
+    shares = {f"share_{side}": pairs[f"passed_{side}"].astype(float).where(judged) for side in "ab"}
+    groups = pairs.assign(**shares).groupby(list(dict.fromkeys([*CELLS, *columns, "case"])), dropna=False, sort=False)
+    cases = groups.agg(
+        share_a=("share_a", "mean"), share_b=("share_b", "mean"), a=("verdict_a", "min"), b=("verdict_b", "min")
+    ).reset_index()
+    unjudged, gain = cases["share_a"].isna(), cases["share_b"] - cases["share_a"]
+    conditions = [gain < 0, gain > 0, ~unjudged, cases["a"] == "pass", cases["b"] == "pass"]
+    cases["change"] = np.select(conditions, ["worse", "better", "same", "lost", "gained"], "unjudged")
+    return cases.astype({"a": str, "b": str})
+
+
+def _test(cases: pd.DataFrame) -> dict[str, Any]:
+    """With repeats, this is the sign test on the cases' shares; with none, that is McNemar's test."""
+    first, second = cases["share_a"].dropna(), cases["share_b"].dropna()
+    worse, better = int((second < first).sum()), int((second > first).sum())
+    both, neither = first.clip(upper=second).sum(), (1 - first.clip(lower=second)).sum()
+    low, high = paired_interval(both, first.sum() - both, second.sum() - both, neither)
+    return {
+        "cases": len(first),
+        "rate_a": first.mean(),
+        "rate_b": second.mean(),
+        "change": second.mean() - first.mean(),
+        "low": low if len(first) else np.nan,
+        "high": high if len(first) else np.nan,
+        "worse": worse,
+        "better": better,
+        "set_aside": len(cases) - len(first),
+        "p": mcnemar_p(worse, better) if len(first) else np.nan,
+    }
+
+
+def _finding(line: dict[Any, Any], alpha: float, exact: bool) -> str:
+    if not line["cases"]:
+        return "not judged"
+    if not line["worse"] and not line["better"]:
+        return "no change"
+    if exact:
+        return "regression" if line["worse"] else "improvement"
+    if line["p_adjusted"] > alpha:
+        return "not significant"
+    return "regression" if line["worse"] > line["better"] else "improvement"
+
+
+def _reasons(a: Results, b: Results, cases: pd.DataFrame) -> list[str]:
+    """For each flip or error, what went wrong. Rows are read one by one, as a large run's text may not fit memory."""
+    places = [
+        (side, line[f"cell_{side}"], line["case"], line[side]) if side else None
+        for line in cases.to_dict("records")
+        for side in [_side_to_explain(line)]
+    ]
+    reasons: dict[Any, str] = dict.fromkeys(filter(None, places), "")
+    for side, results in (("a", a), ("b", b)):
+        for row in ResultsFolder(results.path).rows(list({place[1] for place in reasons if place[0] == side})):
+            if reasons.get(place := (side, row["cell"], row["case"], row["verdict"])) == "":
+                reasons[place] = row["reason"]
+    return [reasons.get(place, "") for place in places]
+
+
+def _side_to_explain(line: dict[Any, Any]) -> str | None:
+    if line["change"] in ("worse", "lost") or line["b"] == "error":
+        return "b"
+    return "a" if line["change"] in ("better", "gained") or line["a"] == "error" else None
+
+
+def _note(a: Results, b: Results, cases: pd.DataFrame, exact: "pd.Series[bool]", alpha: float) -> str:
+    backends = " and ".join(sorted({*a.summary["backend"].unique(), *b.summary["backend"].unique()}))
+    rules = {True: "any case that got worse", False: f"a loss with an adjusted p of at most {alpha:g}"}
+    rule = rules[bool(exact.iloc[0])] if exact.nunique() == 1 else f"{rules[True]} on a script, or else {rules[False]}"
+    return f"Cases in both runs: {cases['case'].nunique():,}; backend: {backends}. A regression is {rule}."

@@ -1,0 +1,96 @@
+"""Pairs two runs case by case, and finds what else differs between them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from evalkit.analysis.rates import attempts, without_controls
+from evalkit.analysis.results import Results
+from evalkit.analysis.tables import AXES, varying
+from evalkit.cases.documents import suggestion
+from evalkit.errors import InputError
+from evalkit.store.folder import ResultsFolder
+
+CELLS = ["cell_a", "cell_b"]
+SETTINGS = (*AXES, "tokenizer", "chat_template", "packages", "seed", "cases")
+# A change in the key brings these along, so they are no news.
+_FOLLOWS = {
+    "model": ("tokenizer", "chat_template"),
+    "build": ("packages",),
+    "spec": ("spec_method",),
+    "backend": ("tokenizer", "chat_template", "packages", "hardware", "spec_method"),
+}
+_WORDING = ("model", "title", "notes", "upstream", "tags", "controls")
+
+
+def paired_attempts(a: pd.DataFrame, b: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """One line for each case and repeat that both ran, with each side's cell, verdict and `passed`.
+
+    Where a run holds several servers, each meets those of the other run that are like it.
+    """
+    a, b = without_controls(a), without_controls(b)
+    either = dict.fromkeys(varying(a) + varying(b))
+    alike = [axis for axis in either if set(map(str, a[axis].unique())) & set(map(str, b[axis].unique()))]
+    keys = list(dict.fromkeys([*alike, *by, "case", "repeat"]))
+    first, second = (attempts(each, keys).astype(dict.fromkeys([*keys, "cell"], object)) for each in (a, b))
+    pairs = first.merge(second, on=keys, suffixes=("_a", "_b"))
+    if pairs.empty:
+        raise InputError("the two runs have no case in common; run both with the same cases, --limit and --seed")
+    return pairs
+
+
+def warnings_about(a: Results, b: Results, pairs: pd.DataFrame, varied: Sequence[str]) -> list[str]:
+    """`varied` is what was meant to differ. Left empty, any one setting may."""
+    for name in varied:
+        if name not in SETTINGS:
+            raise InputError(f"varied: {name!r} is none of {', '.join(SETTINGS)}{suggestion(name, SETTINGS)}")
+    found = list(_unpaired(a, b, pairs))
+    for (cell_a, cell_b), group in pairs.groupby(CELLS, sort=False):
+        sides = [_Side(a, str(cell_a)), _Side(b, str(cell_b))]
+        first, second = (side.settings() for side in sides)
+        differing = {name: f"{name} ({first[name]} / {second[name]})" for name in first if first[name] != second[name]}
+        for name in [each for cause in differing for each in _FOLLOWS.get(cause, ())]:
+            differing.pop(name, None)
+        if "packages" in differing:
+            differing["packages"] = f"packages ({', '.join(sorted(first['packages'] ^ second['packages']))})"
+        unmeant = [text for name, text in differing.items() if name not in varied]
+        if len(unmeant) > (0 if varied else 1):
+            found.append(f"the runs {'also ' * bool(varied)}differ in {' and '.join(unmeant)}")
+        if "cases" not in varied and (edited := _edited_cases(sides[0], sides[1], set(group["case"]))):
+            found.append(f"{len(edited):,} of the cases changed between the runs, such as {edited[0]}")
+    return list(dict.fromkeys(found))
+
+
+def _unpaired(a: Results, b: Results, pairs: pd.DataFrame) -> Iterator[str]:
+    for name, results, cell in (("A", a, "cell_a"), ("B", b, "cell_b")):
+        ran = len(without_controls(results.summary)[["cell", "case", "repeat"]].drop_duplicates())
+        if alone := ran - len(pairs[[cell, "case", "repeat"]].drop_duplicates()):
+            yield f"{alone:,} of the {ran:,} tries of a case in {name} have no partner, and are left out"
+
+
+class _Side:
+    def __init__(self, results: Results, cell: str) -> None:
+        self._folder, self._cell = ResultsFolder(results.path), cell
+        self._trials = results.summary[results.summary["cell"] == cell]
+        self.hashes = dict(self._trials[["case", "case_hash"]].drop_duplicates().itertuples(index=False))
+
+    def settings(self) -> dict[str, Any]:
+        row = self._trials.iloc[-1]
+        run = self._folder.cell_record(self._cell)["runs"][row["run"]]
+        packages = {f"{name} {version}" for name, version in run.get("versions", {}).items()}
+        of_run = {"chat_template": run.get("chat_template"), "seed": run.get("seed"), "packages": packages}
+        return {name: "none" if pd.isna(row[name]) else row[name] for name in (*AXES, "tokenizer")} | of_run
+
+    def substance(self, ids: list[str]) -> list[dict[str, Any]]:
+        """What these cases send and demand."""
+        stored = self._folder.cases(self._cell)
+        return [{key: value for key, value in stored[self.hashes[id_]].items() if key not in _WORDING} for id_ in ids]
+
+
+def _edited_cases(a: _Side, b: _Side, shared: set[str]) -> list[str]:
+    suspects = sorted(id_ for id_ in shared if a.hashes[id_] != b.hashes[id_])
+    if not suspects:
+        return []
+    versions = zip(suspects, a.substance(suspects), b.substance(suspects), strict=True)
+    return [id_ for id_, first, second in versions if first != second]
