@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := .bootstrap/bin/uv
 
-.PHONY: setup demo test lint lab bench test-slow matrix
+.PHONY: setup demo test lint schemas lab bench test-slow matrix
 
 setup: .venv/.ready
 
@@ -29,6 +29,11 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+# Run after a change to a format.
+schemas: setup
+	$(BIN)/python -m evalkit.schemas schemas
 
 lab: setup
 	$(BIN)/jupyter lab notebooks

@@ -10,7 +10,7 @@ from evalkit.servers.cell import Backend
 from evalkit.trials.runner import RunSettings
 
 T = TypeVar("T")
-_PLURALS = {"build": "builds", "patch": "patches", "model": "models", "backend": "backends", "case": "cases"}
+PLURALS = {"build": "builds", "patch": "patches", "model": "models", "backend": "backends", "case": "cases"}
 
 
 def _listed(value: Any) -> Any:
@@ -74,10 +74,10 @@ class Axes(Document):
     def _with_plural_keys(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        for singular, plural in _PLURALS.items():
+        for singular, plural in PLURALS.items():
             if singular in given and plural in given:
                 raise ValueError(f"give {singular!r} or {plural!r}, not both")
-        return {_PLURALS.get(key, key): value for key, value in given.items() if value is not None}
+        return {PLURALS.get(key, key): value for key, value in given.items() if value is not None}
 
     def given(self) -> dict[str, list[Any]]:
         return {name: values for name in Axes.model_fields if (values := getattr(self, name)) is not None}

@@ -1,0 +1,13 @@
+import typer
+
+
+def command() -> None:
+    """Check what this machine has of what evalkit needs. Exits 1 if something that it needs is missing."""
+    from evalkit.doctor import examine
+    from evalkit.redaction import redact
+
+    missing = False
+    for finding in examine():
+        print(f"{finding.state:<9}{finding.subject:<15}{redact(finding.detail)}", flush=True)
+        missing |= finding.state == "missing"
+    raise typer.Exit(int(missing))

@@ -1,0 +1,89 @@
+"""The demo: the four founding reports, from their notebooks to a report and issue drafts."""
+
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evalkit.analysis.plot_matrix import verdict_matrix
+from evalkit.analysis.plot_tokens import token_use
+from evalkit.analysis.results import Results
+from evalkit.api import load, serve
+from evalkit.cases.loading import load_cases
+from evalkit.errors import EvalkitError
+from evalkit.progress import say
+from evalkit.reports import write_issue, write_report
+from evalkit.servers.warm import warm_pool
+from evalkit.store.folder import ResultsFolder
+from evalkit.sweeps.notebooks import execute_notebook, shipped_notebook
+
+
+@dataclass(frozen=True)
+class FoundingReport:
+    case: str  # and the name of its notebook
+    build: str
+    patch: str
+
+
+REPORTS = (
+    FoundingReport("schema-with-tools", "0.32.0", "schema-only-on-auto"),
+    FoundingReport("completions-grammar", "0.32.0", "completions-skip-gate"),
+    FoundingReport("harmony-structural-tag", "0.19.0", "structural-tag-skip-gate"),
+    FoundingReport("tool-call-in-reasoning", "0.19.0", "promote-calls-from-reasoning"),
+)
+HEADLINE_CASES = [report.case for report in REPORTS] + ["schema-with-tools-loop"]
+_SHORT_BLOWUP = {"turn_tokens": 256, "token_budget": 2048}
+
+
+@dataclass(frozen=True)
+class ReproCheck:
+    """The exit status of an issue's repro.py, against the broken server and the patched one."""
+
+    report: FoundingReport
+    broken: int
+    patched: int
+
+    @property
+    def holds(self) -> bool:
+        return (self.broken, self.patched) == (1, 0)
+
+
+def run_demo(out: Path) -> tuple[Results, list[ReproCheck]]:
+    """Returns the trials of the headline cases, and how each issue's repro.py did."""
+    folder = ResultsFolder.create(out.absolute())
+    checks = []
+    with folder.locked(), warm_pool():
+        for number, report in enumerate(REPORTS, start=1):
+            say(f"[{number}/{len(REPORTS)}] {report.case} on vLLM {report.build}, with its patch off and on")
+            _execute(report.case, folder, {"build": report.build, "out": str(folder.path)})
+            _stop_on_errors(load(folder.path).where(case=report.case))
+            if report is REPORTS[0]:  # while its builds are still warm
+                say("      a short, scripted form of its token blowup")
+                _execute("blowup", folder, _SHORT_BLOWUP | {"out": str(folder.path)})
+            say("      its issue draft, whose repro.py then meets both servers")
+            issue = write_issue(folder.path, report.case, folder.path / "issues" / report.case, build=report.build)
+            repro = issue.with_name("repro.py")
+            checks.append(ReproCheck(report, _status(repro, report, []), _status(repro, report, [report.patch])))
+        say("Writing the summary and the report")
+        _execute("summary", folder, {"folder": str(folder.path), "cases": HEADLINE_CASES})
+        headlines = load(folder.path).where(case=HEADLINE_CASES)
+        verdict_matrix(headlines, "Four faults, and their fixes, on official vLLM").savefig(folder.path / "matrix.png")
+        token_use(headlines).savefig(folder.path / "tokens.png")
+        write_report(folder.path)
+    return headlines, checks
+
+
+def _execute(name: str, folder: ResultsFolder, parameters: dict[str, Any]) -> None:
+    execute_notebook(shipped_notebook(name), folder.path / "notebooks" / f"{name}.ipynb", parameters)
+
+
+def _stop_on_errors(results: Results) -> None:
+    for trial in results.where(verdict="error").trials.head(1).to_dict("records"):
+        raise EvalkitError(f"{trial['case']} could not be run on {trial['build']}: {trial['reason']}")
+
+
+def _status(repro: Path, report: FoundingReport, patches: list[str]) -> int:
+    with serve(report.build, load_cases(report.case)[0].model, patches=patches) as server:
+        command = [sys.executable, "-I", str(repro), "--base-url", server.base_url]
+        return subprocess.run(command, capture_output=True).returncode
