@@ -1,9 +1,13 @@
 """What several test modules share."""
 
+import contextlib
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
+
+import psutil
 
 EVALKIT = str(Path(sys.executable).with_name("evalkit"))
 
@@ -38,3 +42,16 @@ def chat_case(script, request=None, **keys):
 def verdicts(results):
     """The verdicts of a case's plain and streamed trials, without its controls'."""
     return results.where(control=False).trials["verdict"].tolist()
+
+
+def survivors(processes):
+    """Those that are still there after a generous wait."""
+    deadline = time.monotonic() + 30
+    while True:
+        alive = []
+        for process in processes:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                alive += [process] if process.is_running() and process.status() != psutil.STATUS_ZOMBIE else []
+        if not alive or time.monotonic() > deadline:
+            return alive
+        time.sleep(0.1)

@@ -1,15 +1,13 @@
 """A server's life: it starts or says why not, it is restarted when killed, and it never outlives its owner."""
 
-import contextlib
 import os
 import signal
 import subprocess
 import sys
-import time
 
 import psutil
 import pytest
-from support import EVALKIT, chat_case, cli, verdicts
+from support import EVALKIT, chat_case, cli, survivors, verdicts
 
 import evalkit
 from evalkit.servers.warm import POOL_VARIABLE
@@ -24,18 +22,6 @@ with evalkit.serve("0.32.0", "glm"):
     sys.stdin.readline()
     raise RuntimeError
 """
-
-
-def survivors(processes):
-    deadline = time.monotonic() + 30
-    while True:
-        alive = []
-        for process in processes:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                alive += [process] if process.is_running() and process.status() != psutil.STATUS_ZOMBIE else []
-        if not alive or time.monotonic() > deadline:
-            return alive
-        time.sleep(0.1)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,49 @@
+"""The demo and the measuring notebooks, under papermill on real servers."""
+
+import json
+
+import pytest
+from support import cli
+
+import evalkit
+from evalkit.sweeps.notebooks import execute_notebook, shipped_notebook
+
+pytestmark = pytest.mark.e2e
+
+
+def pictures(notebook):
+    cells = json.loads(notebook.read_bytes())["cells"]
+    return sum("image/png" in output.get("data", {}) for cell in cells for output in cell.get("outputs", []))
+
+
+def execute(name, tmp_path, **parameters):
+    execute_notebook(shipped_notebook(name), tmp_path / "done.ipynb", parameters | {"out": str(tmp_path / "out")})
+    assert pictures(tmp_path / "done.ipynb") == 1
+    return evalkit.load(tmp_path / "out").trials
+
+
+def test_the_demo(tmp_path):
+    done = cli("demo", cwd=tmp_path)
+    assert done.returncode == 0, done.stdout + done.stderr
+    out = tmp_path / "results" / "demo"
+    assert [pictures(notebook) > 0 for notebook in (out / "notebooks").iterdir()] == [True] * 6
+    assert len(list(out.glob("issues/*/repro.py"))) == 4
+    assert all((out / name).stat().st_size > 10_000 for name in ("report.html", "matrix.png", "tokens.png"))
+    loop = evalkit.load(out).where(case="schema-with-tools-loop", stream=False).trials
+    assert set(zip(loop["build"], loop["patches"], loop["turns"], strict=True)) == {
+        ("0.32.0", "none", 8),
+        ("0.31.0", "none", 1),
+        ("0.32.0", "schema-only-on-auto", 1),
+    }
+
+
+def test_acceptance(tmp_path):
+    trials = execute("acceptance", tmp_path, draft_lengths=[2, 5], repeat=1)
+    assert set(trials["verdict"]) == {"pass"}
+    assert {len(counts) for counts in trials["accepted_by_position"]} == {2, 5}
+
+
+def test_context_on_real_weights(tmp_path):
+    trials = execute("context", tmp_path, lengths=[64, 100], repeat=1)
+    assert set(trials["backend"]) == {"cpu"}
+    assert set(trials["prompt_tokens"]) == {64, 100}
