@@ -9,10 +9,8 @@ from evalkit.cases.models import ModelProfile
 from evalkit.errors import InputError
 from evalkit.servers.cell import Cell
 from evalkit.servers.launch import Launch, cell_options
-from evalkit.servers.model_folder import fetch_repository
-from evalkit.servers.placement import hub_cache
 from evalkit.servers.scripted import launch_with_our_worker
-from evalkit.servers.weights import WEIGHT_FILES, bytes_to_download, check_disk
+from evalkit.servers.weights import fetch_weights
 
 _MAX_THREADS = 8  # a small model's step is bound by memory, and gains nothing from more
 _MAX_CONTEXT = 32_768  # unless `max-model-len` asks for more
@@ -22,15 +20,16 @@ _NGRAM = {"prompt_lookup_min": 2, "prompt_lookup_max": 5}
 def prepare(cell: Cell) -> Launch:
     profile = cell.profile
     names = weight_names(cell)
-    cache = hub_cache({})
-    check_disk([(name, cache, bytes_to_download(name, cache)) for name in names.values()])
-    folders = {key: fetch_repository(name, WEIGHT_FILES) for key, name in names.items()}
+    folders = dict(zip(names, fetch_weights(list(names.values())), strict=True))
     config = _config(folders["weights"])
     if "draft_weights" in folders and _config(folders["draft_weights"])["vocab_size"] != config["vocab_size"]:
         raise InputError(f"model {profile.id}: draft_weights: its vocabulary is not that of {profile.weights}")
     context = min(config.get("max_position_embeddings") or config.get("n_positions") or _MAX_CONTEXT, _MAX_CONTEXT)
     options = own_options(cell)
-    lookup = _NGRAM | (cell_options(cell, options).get("speculative-config") or {})
+    final = cell_options(cell, options)
+    lookup = _NGRAM | (final.get("speculative-config") or {})
+    if isinstance(final.get("max-model-len"), int):  # a batch must hold the longest prompt
+        context = max(context, final["max-model-len"])
     settings = {key: str(folder) for key, folder in folders.items()} | {
         "threads": _threads(),
         "ngram": [lookup[key] for key in _NGRAM],
@@ -69,6 +68,8 @@ def own_options(cell: Cell) -> dict[str, Any]:
 
 
 def _config(folder: Path) -> dict[str, Any]:
+    if not any(folder.glob("*.safetensors")):
+        raise InputError(f"weights: the cpu backend reads .safetensors files, and {folder} holds none")
     config: dict[str, Any] = read_document(folder / "config.json")
     return config | (config.get("text_config") or {})
 

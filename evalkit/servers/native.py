@@ -7,14 +7,15 @@ from pathlib import Path
 
 from evalkit.builds.overlay import ensure_overlay
 from evalkit.builds.resolve import ensure_build
-from evalkit.errors import InputError
+from evalkit.errors import EvalkitError, InputError
 from evalkit.redaction import hide_host_of
 from evalkit.servers.cell import Cell
 from evalkit.servers.container import image_build
 from evalkit.servers.launch import COMMON_ENVIRONMENT, Launch, build_provenance, server_environment
 from evalkit.servers.native_plan import NativePlan, plan_native
-from evalkit.servers.placement import Placement, hub_cache
+from evalkit.servers.placement import Placement
 from evalkit.servers.preflight import check_peers_have, preflight
+from evalkit.servers.weights import hub_cache
 from evalkit.worker.keeper import GRACE_VARIABLE
 
 _STOP_GRACE = "30"  # seconds in which vLLM hands its devices back, so that the next cell finds them free
@@ -33,6 +34,8 @@ def prepare(cell: Cell) -> Launch:
         build = ensure_build(cell.build, native=True)
         if not build.python.with_name("vllm").exists():  # any other on the PATH would serve in its name
             raise InputError(f"build {cell.build}: there is no `vllm` command beside that interpreter")
+    if hardware.accelerator == "nvidia" and build.versions.get("torch", "").endswith("+cpu"):
+        raise EvalkitError(f"the build {build.name} has torch {build.versions['torch']}, which cannot use a GPU")
     overlay = ensure_overlay(build, patches)
     # Only a patch needs evalkit inside the server, to witness which files it imports.
     imports = server_environment(overlay)["PYTHONPATH"].split(":") if overlay else []

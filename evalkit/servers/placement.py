@@ -1,26 +1,18 @@
 """Where a native server's command runs: here, in a container, and on further machines."""
 
 import json
-import os
 import shlex
 import sys
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from evalkit.cases.hardware import Hardware
+from evalkit.servers.weights import hub_cache
 
 _HUB_IN_CONTAINER = "/evalkit/huggingface"
 _PASSED_INTO_CONTAINER = ("HF_TOKEN", "HF_ENDPOINT", "HF_HUB_OFFLINE")  # by name, so that no value is shown
 # No signal reaches a container or another machine when its client is killed. But its input closes.
 _UNTIL_INPUT_CLOSES = 'exec 3<&0; "$@" & server=$!; (cat <&3; kill $server) >/dev/null 2>&1 & wait $server'
-
-
-def hub_cache(environment: Mapping[str, str]) -> Path:
-    """Where a server with this environment keeps weights."""
-    merged = {**os.environ, **environment}
-    home = merged.get("HF_HOME") or Path(merged.get("XDG_CACHE_HOME") or "~/.cache") / "huggingface"
-    return Path(merged.get("HF_HUB_CACHE") or Path(home) / "hub").expanduser().absolute()
 
 
 def on_peer(peer: str, command: list[str]) -> list[str]:

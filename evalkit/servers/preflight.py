@@ -12,8 +12,8 @@ from evalkit.errors import EvalkitError, InputError
 from evalkit.paths import COMPLETE_MARK, cache_root
 from evalkit.servers.container import run_engine
 from evalkit.servers.native_plan import NativePlan
-from evalkit.servers.placement import hub_cache, on_peer
-from evalkit.servers.weights import GIB, bytes_to_download, check_disk
+from evalkit.servers.placement import on_peer
+from evalkit.servers.weights import GIB, bytes_to_download, check_disk, hub_cache
 
 _FIRST_BUILD_BYTES = 10 * GIB  # mostly CUDA's libraries, which further builds share
 _QUERY = ["nvidia-smi", "--query-gpu=index,uuid,name,memory.total,driver_version", "--format=csv,noheader,nounits"]

@@ -1,0 +1,121 @@
+"""What would stop a native server is said in one line, before anything is installed or downloaded."""
+
+import shutil
+from types import SimpleNamespace
+
+import huggingface_hub.constants  # noqa: F401 (reads the real cache's place before a test moves it)
+import pytest
+
+from evalkit.errors import EvalkitError
+from evalkit.servers import native
+from evalkit.servers.cell import Cell
+from evalkit.servers.model_folder import fetch_repository
+from evalkit.servers.native_plan import plan_native
+from evalkit.servers.preflight import Device, check_peers_have, preflight
+from evalkit.servers.weights import GIB, WEIGHT_FILES, bytes_to_download
+
+SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+H100 = "{0}, GPU-{0}abc, NVIDIA H100 80GB HBM3, 81559, 580.65"
+SPARK = "{0}, GPU-{0}abc, NVIDIA GB10, [N/A], 580.65"
+
+
+@pytest.fixture(autouse=True)
+def _nothing_is_downloaded(tmp_path, monkeypatch):
+    monkeypatch.setenv("EVALKIT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(native, "ensure_build", lambda *_, **__: pytest.fail("it went on to install"))
+    yield
+    assert not (tmp_path / "cache").exists()
+    assert not (tmp_path / "hub").exists()
+
+
+@pytest.fixture
+def gpus(program):
+    return lambda count, row=H100: program("nvidia-smi", f"for n in range({count}): print({row!r}.format(n))")
+
+
+def free_disk(monkeypatch, gib):
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=gib * GIB))
+
+
+def cell(hardware=None, model="smollm2", **settings):
+    return Cell(model=model, build="0.32.0", backend="native", hardware=hardware, **settings)
+
+
+def refusal(*arguments, **settings):
+    with pytest.raises(EvalkitError) as raised:
+        native.prepare(cell(*arguments, **settings))
+    assert "\n" not in str(raised.value)
+    return str(raised.value)
+
+
+def test_no_gpu(program):
+    assert "no NVIDIA GPU on this machine (No devices were found)" in refusal()
+
+
+def test_too_few_gpus(gpus, monkeypatch):
+    gpus(2)
+    assert "has 2, and the hardware profile gpt-oss-120b-4x-gpu needs 4" in refusal("gpt-oss-120b-4x-gpu", "gpt-oss")
+    assert "has 2, and the native backend needs 4" in refusal(options={"tensor-parallel-size": 4})
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    assert "has 0 with CUDA_VISIBLE_DEVICES=" in refusal()
+
+
+def test_a_listed_device_that_does_not_exist(gpus, hardware):
+    gpus(2)
+    assert "has 1 with CUDA_VISIBLE_DEVICES=1,2" in refusal(hardware("devices: [1, 2]"))
+
+
+def test_too_little_gpu_memory(gpus):
+    gpus(8)
+    assert "has 79.6 GiB, and the hardware profile glm-5.2-8x-h200 needs 130" in refusal("glm-5.2-8x-h200", "glm")
+
+
+def test_unified_memory_is_not_taken_for_none(gpus, hardware, monkeypatch):
+    gpus(1, SPARK)
+    free_disk(monkeypatch, 100)
+    plan = plan_native(cell(hardware("{device_memory_gib: 100, weights: ., peers: [second], address: first}")))
+    assert preflight(plan, "0.32.0") == [Device("NVIDIA GB10", None, "580.65")] * 2
+
+
+def test_too_little_disk_counts_the_weights_and_the_build(gpus, monkeypatch):
+    gpus(1)
+    free_disk(monkeypatch, 10.1)
+    assert f"10.1 GiB free, against 0.3 GiB for {SMALL} and 10.0 GiB for vLLM's environment" in refusal()
+
+
+def test_weights_that_are_cached_need_no_room():
+    folder = fetch_repository(SMALL, WEIGHT_FILES)
+    assert bytes_to_download(SMALL, folder.parents[2]) == 0
+
+
+def test_a_name_that_no_repository_can_have(hardware):
+    assert "has no model a/b/c" in refusal(hardware("{accelerator: other, weights: a/b/c}"))
+
+
+def test_a_missing_folder_of_weights(hardware):
+    assert "there is no folder" in refusal(hardware("{accelerator: other, weights: ./absent}"))
+
+
+def test_variables_that_a_profile_needs(monkeypatch):
+    monkeypatch.setenv("SPARK_PEER", "second")
+    assert refusal("glm-5.3-flash-2x-spark", "glm").endswith("export SPARK_ADDRESS, SPARK_INTERFACE")
+
+
+def test_a_peer_that_cannot_be_reached(gpus, hardware):
+    gpus(1)
+    assert "cannot reach the peer unreachable" in refusal(hardware("{peers: [unreachable], address: first}"))
+
+
+def test_a_peer_that_lacks_a_folder(program, hardware, tmp_path):
+    profile = plan_native(cell(hardware("{peers: [second], address: first}"))).hardware
+    check_peers_have(profile, [str(tmp_path)])
+    with pytest.raises(EvalkitError, match=r"rsync -aR '.*/not there' second:/"):
+        check_peers_have(profile, [str(tmp_path / "not there")])
+
+
+def test_a_container_engine_that_is_missing_or_down(gpus, program, hardware):
+    gpus(1)
+    program("docker", "raise SystemExit('Cannot connect to the daemon')")
+    assert "Cannot connect to the daemon" in refusal("container")
+    assert "needs no-such-engine" in refusal(hardware("{extends: container, container_command: [no-such-engine]}"))
