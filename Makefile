@@ -60,3 +60,8 @@ matrix: setup
 
 publish-matrix: setup
 	$(BIN)/python scripts/matrix.py $(MATRIX) --publish results/published
+
+# Kills a sweep at twenty seeded moments, and checks that no trial is lost or doubled.
+.PHONY: test-kill
+test-kill: setup
+	$(BIN)/pytest -m slow tests/sweeps/test_kill.py

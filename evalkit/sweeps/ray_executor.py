@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import os
+import secrets
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
@@ -112,6 +113,8 @@ def ray_executor(most_at_once: int | None) -> Iterator[RayExecutor]:
             address = os.environ.get("RAY_ADDRESS")
             try:
                 ray.init(address or "auto", logging_level="ERROR", log_to_driver=False)
+            except RayError as error:  # such as a missing token
+                raise EvalkitError(f"Ray: {' '.join(str(error).split())}") from None
             except ConnectionError:
                 if address:
                     raise EvalkitError(f"no Ray cluster answers at RAY_ADDRESS, which is {address}") from None
@@ -125,7 +128,8 @@ def _start_private_cluster(scratch: Path) -> None:
     # Even with usage reports off, Ray asks the clouds' metadata services unless HOME describes a cluster.
     (scratch / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
     private = {"HOME": str(scratch), "RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-    ray._private.ray_constants.ENABLE_RAY_CLUSTER = False  # the last of these, which this process has read already
+    private["RAY_AUTH_TOKEN"] = secrets.token_hex(32)  # Ray would keep one in HOME, which its workers get back
+    ray._private.ray_constants.ENABLE_RAY_CLUSTER = False  # the loopback switch, which this process has read already
     home, before = str(Path.home()), dict(os.environ)
     os.environ.update(private)
     try:

@@ -1,9 +1,9 @@
-"""A real Ray cluster of two nodes on loopback, each with its own temporary folder."""
+"""A real Ray cluster of two nodes on loopback, which cannot see the sweep's folder."""
 
 import contextlib
 import json
 import os
-import socket
+import secrets
 import subprocess
 import sys
 import tempfile
@@ -27,7 +27,11 @@ from evalkit.servers.process import KeptProcess
 
 pytestmark = [pytest.mark.e2e, pytest.mark.slow]
 pytest.importorskip("ray")
-LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+LOOPBACK_ONLY = {
+    "RAY_AUTH_TOKEN": secrets.token_hex(32),
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_USAGE_STATS_ENABLED": "0",
+}
 
 
 def hiding(folder):
@@ -39,27 +43,21 @@ def hiding(folder):
 @pytest.fixture
 def cluster(tmp_path):
     """Yields the address, and the folder that each node's processes run in."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as name, contextlib.ExitStack() as stack:
-        nodes = {"head": Path(name) / "head", "second": Path(name) / "second"}
-        roles = {
-            "head": ["--head", f"--port={port}", "--include-dashboard=false", f"--temp-dir={name}/ray"],
-            "second": [f"--address=127.0.0.1:{port}"],
-        }
-        for node, folder in nodes.items():
+        home = Path(name)
+        nodes = {"head": home / "head", "second": home / "second"}
+        for folder in nodes.values():
             folder.mkdir()
-            # Without this file in HOME, Ray asks the clouds' metadata services where it runs.
-            (folder / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
-            environment = LOOPBACK_ONLY | {"HOME": str(folder), "NODE": node, "EVALKIT_CACHE": str(cache_root())}
-            command = [*hiding(tmp_path), str(Path(sys.executable).with_name("ray")), "start", "--block", *roles[node]]
-            command += ["--node-ip-address=127.0.0.1", "--num-cpus=1", "--num-gpus=0", "--memory=4000000000"]
-            command += ["--object-store-memory=80000000", "--dashboard-agent-listen-port=0"]
             stack.callback(kill_node, folder)
-            stack.callback(KeptProcess(command, environment, folder / "log", folder).stop)
-            wait_until(lambda folder=folder: "Ray runtime started" in (folder / "log").read_text(), 300)
-        yield f"127.0.0.1:{port}", nodes
+        # Without this file in HOME, Ray asks the clouds' metadata services where it runs.
+        (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+        environment = LOOPBACK_ONLY | {"HOME": name, "RAY_TMPDIR": name, "EVALKIT_CACHE": str(cache_root())}
+        command = [*hiding(tmp_path), sys.executable, str(Path(__file__).with_name("two_nodes.py"))]
+        process = KeptProcess([*command, *map(str, nodes.values())], environment, home / "log", home)
+        stack.callback(process.stop)
+        wait_until(lambda: (nodes["head"] / "address").exists() or process.exit_status() is not None)
+        assert process.exit_status() is None, (home / "log").read_text()
+        yield wait_until((nodes["head"] / "address").read_text), nodes
 
 
 def kill_node(folder):
@@ -105,3 +103,14 @@ def test_files_travel_results_return_and_a_lost_node_costs_nothing(tmp_path, clu
     assert {row["content"] for row in again if row["case"] == "hello"} == {"Hi."}
     assert [row for row in again if row["case"] != "hello"] == [row for row in rows if row["case"] != "hello"]
     wait_until(lambda: not [p for p in survivors(nodes["head"]) if "kernel_host" in " ".join(p.cmdline())], 120)
+
+
+def test_with_no_cluster_one_is_started_and_ended(tmp_path, glm_server):
+    write_sweep(tmp_path, url=glm_server.base_url, cases=[greeting("a")])
+    with tempfile.TemporaryDirectory(dir="/tmp") as ray_folder:  # where Ray looks for a cluster on this machine
+        environment = os.environ | {"RAY_ADDRESS": "", "RAY_TMPDIR": ray_folder, "SWEEP_UNDER_TEST": str(tmp_path)}
+        sweep = start_sweep(tmp_path, "--executor", "ray", env=environment)
+        output = sweep.communicate()[0]
+        assert sweep.returncode == 0, output
+        wait_until(lambda: not survivors(tmp_path), 120)
+    assert_each_trial_once(tmp_path / "out", 2)
