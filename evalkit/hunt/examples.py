@@ -142,15 +142,15 @@ class _Draft:
         self._request["tools"] = [{"type": "function", "function": function} for function in functions]
 
     def _script(self, turns: list[Turn]) -> list[str]:
-        profile = self._can.profile
-        lines = [profile.spell(turn, thinking=self._thinking) for turn in turns]
+        """Under a grammar the model needs other ways to write the same turn, since the usual one may be forbidden."""
+        spell = self._can.profile.spell
         if len(turns) == 1 and not {"strict", "single-call"} & self._chosen.keys():
-            return lines
-        if "hidden-reasoning" in self._chosen:  # vLLM may then start the grammar at once, which leaves no room to think
-            lines += [profile.spell(turn.model_copy(update={"reasoning": None}), thinking=False) for turn in turns]
-        # A grammar may forbid the white space that the family writes after its reasoning.
-        parts = [line.partition(profile.reasoning_end) for line in lines if profile.reasoning_end and self._thinking]
-        return list(dict.fromkeys(lines + [head + end + rest.lstrip() for head, end, rest in parts]))
+            return [spell(turns[0], thinking=self._thinking)]
+        ways = [(turn, self._thinking) for turn in turns]
+        if "hidden-reasoning" in self._chosen:  # vLLM may start the grammar at once, which leaves no room to think
+            ways += [(turn.model_copy(update={"reasoning": None}), False) for turn in turns]
+        lines = (spell(turn, thinking=thinks, constrained=layout) for layout in (False, True) for turn, thinks in ways)
+        return list(dict.fromkeys(lines))
 
     def _drafts(self, reasons: bool) -> dict[str, Any]:
         drafts: dict[str, Any] = self._chosen["drafts"]

@@ -32,7 +32,7 @@ def hunt(
     folder = ResultsFolder.create(out)
     with warm_pool():
         with contextlib.ExitStack() as resources:
-            target = Target(Servers(cell, resources), baseline and Servers(baseline, resources))
+            target = Target(Servers(cell, resources), Servers(baseline, resources) if baseline else None)
             search = Search(repertoire, cell.model, target.send)
             outcomes = _search(search, itertools.islice(generate(repertoire, seed), examples), stop_after)
             cases = _distinct(
@@ -54,7 +54,7 @@ def hunt(
     unjudged = Counter(_gist(each.reason) for each in outcomes if each.verdict not in ("pass", "fail"))
     summary = Summary(
         cell=cell.model_dump(mode="json", include={"build", "patches", "model", "backend", "options"}),
-        against=baseline and baseline.build,
+        against=baseline.build if baseline else None,
         seed=seed,
         verdicts=dict(Counter(outcome.verdict for outcome in outcomes)),
         not_judged=dict(unjudged.most_common()),
