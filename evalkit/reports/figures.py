@@ -45,10 +45,11 @@ def pictures(folder: ResultsFolder) -> list[Picture]:
     trials = _redacted(load_trials(folder))
     results, by = Results(folder, trials), list(dict.fromkeys(["build", *axes_within_cases(trials)]))
     drafting = list(trials.loc[trials["drafts"].fillna(0) > 0, "cell"].unique())
+    is_suite = trials["case"].nunique() > _MOST_CASES_IN_A_PICTURE  # too many to read one by one
     drawings: dict[str, Callable[[], Figure] | bool] = {
-        "verdicts": trials["case"].nunique() <= _MOST_CASES_IN_A_PICTURE and (lambda: plots.verdict_matrix(results)),
+        "verdicts": not is_suite and (lambda: plots.verdict_matrix(results)),
         "validity": lambda: plots.validity(results, by),
-        "failed-checks": bool((trials["verdict"] == "fail").any()) and (lambda: plots.failure_kinds(results, by)),
+        "failed-checks": is_suite and (lambda: plots.failure_kinds(results, by)),
         "tokens": lambda: plots.token_use(results),
         "acceptance": lambda: plots.acceptance(Results(folder, _redacted(load_trials(folder, drafting, text=True)))),
         "context": "base_case" in trials and (lambda: plots.context_rates(results)),

@@ -80,7 +80,7 @@ def _plainest_failing(stack: contextlib.ExitStack, cell: Cell, run: Run, case: C
 
 def shrunk_runs(failing: Run, passing: Run | None, case: Case, url: str | None) -> tuple[Run, Run | None]:
     """The runs of a smaller `case`. The second is None unless that case passed on the passing cell too."""
-    cell = make_cell(**dict(failing.cell) | {"url": url})
+    cell = make_cell(**dict(failing.cell.model_copy(update={"url": url})))
     # Two sets of weights may not fit one machine, and a second deployment's address is not known.
     passing = passing if cell.backend in ("scripted", "cpu") else None
     with contextlib.ExitStack() as stack:
@@ -92,7 +92,7 @@ def shrunk_runs(failing: Run, passing: Run | None, case: Case, url: str | None) 
                 witness = stack.enter_context(_started(make_cell(**dict(passing.cell) | same), passing))
             except EvalkitError as error:
                 say(f"Note: shrinking without the server on which the case passed: {redact(str(error))}")
-        shrunk = shrink_case(_on(live.cell, case), live.runner, witness=witness and witness.runner)
+        shrunk = shrink_case(_on(live.cell, case), live.runner, witness=witness.runner if witness else None)
         say(f"  tried {shrunk.tries} cuts" + ", then stopped at the limit" * (not shrunk.complete))
         after = failing.redone(shrunk.case, live.cell, live.server.provenance(), shrunk.pairs)
         if "status" in after.failures and isinstance(live.server, LocalServer):

@@ -100,7 +100,7 @@ function drawMatrix(page = 0, shown = filtered()) {
 
 const spelled = (text) => text.replaceAll("\n", "⏎").replaceAll("\t", "⇥");
 const chip = (className, ...children) => make("span", { className }, ...children);
-const legend = (...chips) => make("div", { className: "chips legend" }, chips);
+const legend = (...chips) => make("div", { className: "chips legend" }, chip("more", "Key:"), chips);
 
 function tokenStrip(full, title) {
   const chips = full.strip.map((token) => {
@@ -129,8 +129,10 @@ function sideBySide(pair) {
   const rows = Object.entries(fields).map(([name, read]) => {
     const values = pair.map((trial) => String(read(trial) ?? ""));
     const className = new Set(values.map((value) => value.trim())).size > 1 ? "differs" : "";
-    const shown = (value) => make("td", {}, name === "verdict" ? badge(value) : make("code", {}, value));
-    return values.some(Boolean) && make("tr", { className }, make("th", { scope: "row" }, name), values.map(shown));
+    const cells = name !== "verdict" && values[0] === values[1] && values[0].length > 24
+      ? make("td", { colSpan: 2 }, make("span", { className: "note" }, "In both:"), make("code", {}, values[0]))
+      : values.map((value) => make("td", {}, name === "verdict" ? badge(value) : make("code", {}, value)));
+    return values.some(Boolean) && make("tr", { className }, make("th", { scope: "row" }, name), cells);
   });
   const names = pair.map((trial) => make("th", { scope: "col" }, trial.stream ? "Streamed" : "Not streamed"));
   return make("table", { className: "sides" }, make("tr", {}, make("td"), names), rows);
