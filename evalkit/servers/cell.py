@@ -1,6 +1,5 @@
 """A cell: everything that decides which server a case meets."""
 
-import json
 import re
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -14,7 +13,7 @@ from evalkit.cases.models import ModelProfile, load_model
 from evalkit.cases.options import Options
 from evalkit.cases.patches import Patch, load_patch, portable_patch
 from evalkit.paths import digest
-from evalkit.redaction import holds_credentials
+from evalkit.redaction import holds_credentials, redacted_json
 
 Backend = Literal["scripted", "cpu", "native", "url"]
 
@@ -70,7 +69,7 @@ class Cell(Document):
         words = [self.build or self.url or "", *(f"+{_short(name)}" for name in self.patches)]
         words += [_short(self.model), self.backend, _short(self.hardware or "")]
         words += [f"spec {self.spec}" if self.spec else "", self.spec_method or ""]
-        words += [json.dumps(self.options) if self.options else ""]
+        words += [redacted_json(self.options) if self.options else ""]
         return " ".join(filter(None, words))
 
     @property

@@ -96,6 +96,6 @@ def test_a_real_vllm_is_launched_with_its_patch(program, hardware, monkeypatch, 
     results = evalkit.run(case, build, hardware=hardware(json.dumps(profile)), patches="completions-skip-gate")
     assert results.verdict == "pass", results.trials["reason"][0]
     assert set(results.trials["backend"]) == {"native"}
-    (provenance,) = results.provenance
+    (provenance,) = results.provenance()
     assert provenance["versions"]["vllm"] == "0.32.0"
     assert [proof["imported"] for proof in provenance["patched_files"].values()] == [True]
