@@ -56,14 +56,14 @@ def write_results(path: Path, trials: int) -> None:
 def summarise(path: Path) -> None:
     from evalkit import load
 
-    start = time.perf_counter()
+    start, cpu_start = time.perf_counter(), time.process_time()
     results = load(path)
     by = ["build", "category"]
     cases = int(results.rates(by)["cases"].sum())
     results.failures(by), results.distributions(by)
-    seconds = time.perf_counter() - start
+    seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(json.dumps({"trials": len(results), "cases": cases, "seconds": seconds, "peak": peak}))
+    print(json.dumps({"trials": len(results), "cases": cases, "seconds": seconds, "cpu": cpu, "peak": peak}))
 
 
 def measure(trials: int) -> dict[str, float]:
@@ -72,7 +72,8 @@ def measure(trials: int) -> dict[str, float]:
         figures = json.loads(subprocess.check_output([sys.executable, __file__, "--summarise", folder]))
     if (figures["trials"], figures["cases"]) != (trials, trials // 2):
         sys.exit(f"the summary lost trials: {figures}")
-    print(f"{trials:>9,} trials: {figures['seconds']:5.2f} s, {figures['peak'] / 1e6:4.0f} MB at the peak")
+    times = f"{figures['seconds']:5.2f} s ({figures['cpu']:.2f} s of CPU)"
+    print(f"{trials:>9,} trials: {times}, {figures['peak'] / 1e6:4.0f} MB at the peak")
     return dict(figures)
 
 

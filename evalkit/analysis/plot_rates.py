@@ -1,7 +1,7 @@
 """How often cases pass, and which checks fail when they do not."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -55,12 +55,6 @@ def row_colours(table: pd.DataFrame, columns: Sequence[str]) -> list[str]:
     return [PALETTE[code % 6 if len(columns) > 1 else 0] for code in codes]
 
 
-def _counts(line: Mapping[Any, Any]) -> str:
-    aside = [f"{line[verdict]:,} {verdict}" for verdict in rates.SET_ASIDE if line[verdict]]
-    judged = f"{line['rate']:.1%} of {line['cases']:,}" if line["cases"] else "none judged"
-    return "; ".join([judged, *aside])
-
-
 def validity(results: Results, by: rates.By = None) -> "Figure":
     """The share of cases that pass in each group, with its Wilson interval and the cases set aside."""
     trials = rates.without_controls(results.summary)
@@ -74,7 +68,7 @@ def validity(results: Results, by: rates.By = None) -> "Figure":
         axes.hlines(table.index, table["low"] * 100, table["high"] * 100, colours, linewidth=2, alpha=0.55)
         axes.scatter(table["rate"] * 100, table.index, color=colours, s=22, zorder=3)
         axes.set(xlim=(-2, 102), xlabel="% of the cases judged")
-        label_rows(axes, [group_label(line, columns) for line in lines], [_counts(line) for line in lines])
+        label_rows(axes, [group_label(line, columns) for line in lines], [rates.describe_rate(line) for line in lines])
     return drawing
 
 

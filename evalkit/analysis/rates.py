@@ -1,6 +1,7 @@
 """Rates over cases. However often a case was sent, it counts once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,7 +33,7 @@ def without_controls(trials: pd.DataFrame) -> pd.DataFrame:
     return trials[~trials["control"]] if trials["control"].any() else trials
 
 
-def _verdicts(trials: pd.DataFrame) -> "pd.Series[str]":
+def _verdicts(trials: pd.DataFrame) -> "pd.Series[Any]":
     """Ordered so that the least of several is their overall verdict."""
     return trials["verdict"].astype("category").cat.set_categories(BY_WEIGHT, ordered=True)
 
@@ -69,6 +70,13 @@ def rates(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
         counts = cases_with(trials, columns, trials["verdict"] == verdict).rename(verdict).reset_index()
         table[verdict] = table[columns].merge(counts, how="left")[verdict].fillna(0).astype(int)
     return table
+
+
+def describe_rate(line: Mapping[Any, Any], interval: bool = False) -> str:
+    """A line of `rates` in words."""
+    bounds = f" ({line['low']:.1%} to {line['high']:.1%})" * interval
+    judged = f"{line['rate']:.1%} of {line['cases']:,}{bounds}" if line["cases"] else "none judged"
+    return "; ".join([judged, *(f"{line[verdict]:,} {verdict}" for verdict in SET_ASIDE if line[verdict])])
 
 
 def failures(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:

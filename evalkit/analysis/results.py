@@ -9,7 +9,16 @@ import pandas as pd
 from evalkit.analysis.distributions import distributions
 from evalkit.analysis.frames import load_trials
 from evalkit.analysis.rates import By, failures, outcomes, rates
-from evalkit.analysis.tables import AXES, Table, axis_label, backend_note, trace_table, varying, verdict_table
+from evalkit.analysis.tables import (
+    AXES,
+    Table,
+    axis_label,
+    backend_note,
+    delta_table,
+    trace_table,
+    varying,
+    verdict_table,
+)
 from evalkit.errors import InputError
 from evalkit.store.folder import ResultsFolder
 from evalkit.verdicts import Verdict, overall
@@ -88,6 +97,17 @@ class Results:
                 name = " ".join([row["case"], *(axis_label(axis, row[axis]) for axis in axes)])
                 parts.append(pd.concat([pd.DataFrame({"trial": [name], "verdict": [row["verdict"]]}), table], axis=1))
         return Table(pd.concat(parts, ignore_index=True), backend_note(trials))
+
+    def deltas(self, case: str | None = None, **values: Any) -> Table:
+        """What each delta of the first matching streamed trial added to the reply."""
+        trials = self.where(**values | ({"case": case} if case else {}) | {"stream": True}).trials.head(1)
+        events = [
+            (row["endpoint"], delta)
+            for _, row in trials.iterrows()
+            for exchange in self._folder.detail(row)["exchanges"][-1:]
+            for delta in exchange["deltas"]
+        ]
+        return Table(delta_table(events), backend_note(trials))
 
     def provenance(self) -> list[dict[str, Any]]:
         """For each server behind these trials: its cell's settings, versions, patch hashes and command."""

@@ -9,6 +9,9 @@ import pandas as pd
 
 from evalkit.analysis.frames import NO_PATCH
 from evalkit.analysis.style import VERDICT_TINTS
+from evalkit.cases.case import Endpoint
+from evalkit.trials.replies import Reply, read_reply
+from evalkit.trials.values import quoted
 from evalkit.verdicts import overall
 
 AXES = ("build", "patches", "model", "backend", "spec", "spec_method", "hardware", "options")
@@ -103,6 +106,23 @@ def trace_table(trace: dict[str, Any]) -> pd.DataFrame:
             }
         )
     return pd.DataFrame(lines, columns=["tokens", "grammar", "wanted", "written"])
+
+
+def delta_table(events: Sequence[tuple[Endpoint, Any]]) -> pd.DataFrame:
+    """Text is quoted, so that white space shows."""
+    lines = []
+    for number, (endpoint, event) in enumerate(events):
+        try:
+            part = read_reply(endpoint, [event])
+        except (LookupError, TypeError, AttributeError):
+            part = Reply(error=f"malformed: {quoted(event)}")
+        texts = [
+            part.reasoning,
+            part.content,
+            *("".join(vars(c)[k] for c in part.tool_calls) for k in ("name", "arguments")),
+        ]
+        lines.append([number, *(quoted(text) if text else "" for text in texts), part.error or part.finish_reason])
+    return pd.DataFrame(lines, columns=["delta", "reasoning", "content", "call", "arguments", "end"])
 
 
 def _visible(text: str, limit: int = 400) -> str:

@@ -43,3 +43,28 @@ def print_verdicts(results: "Results") -> None:
         console.print(f"... and {len(table) - len(lines):,} more lines; `evalkit export` gives every trial")
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in Counter(trials["verdict"]).most_common())
     console.print(f"\n{counts}. {backend_note(trials)}")
+
+
+def print_suite_rates(results: "Results") -> None:
+    """For each suite that was run: its rate with a 95% interval, its outcomes, and the same for each of its parts."""
+    from evalkit.analysis.rates import describe_rate
+
+    for suite in results.summary["suite"].dropna().unique() if "suite" in results.summary else []:
+        of_suite = results.where(suite=suite)
+        trials = of_suite.summary
+        parts = [tag for tag in ("category", "keyword", "split") if tag in trials and trials[tag].notna().any()]
+        print("\nCases that pass, with 95% intervals")
+        for column in ["suite", *parts]:
+            tables = (of_suite.rates(column).to_dict("records"), of_suite.outcomes(column).to_dict("records"))
+            for rate, counts in zip(*tables, strict=True):
+                named = [
+                    f"{counts[name]:,} {name}"
+                    for name in sorted(trials["outcome"].dropna().unique())
+                    if counts.get(name)
+                ]
+                name = "  " * (column != "suite") + str(rate[column])
+                print(
+                    printable(
+                        f"{name:<27} {describe_rate(rate, interval=True)}" + f"  [{', '.join(named)}]" * bool(named)
+                    )
+                )

@@ -52,7 +52,8 @@ def make_case(id_: str, entry: dict[str, Any], model: str) -> Case:
     request = {"messages": entry["question"][0], "temperature": 0, "max_tokens": 4096}
     if functions:
         request["tools"] = [{"type": "function", "function": function} for function in functions]
-    case = {"id": id_, "model": model, "request": request, "tags": {"suite": "bfcl", "category": entry["category"]}}
+    tags = {"suite": "bfcl", "category": entry["category"]}
+    case: dict[str, Any] = {"id": id_, "model": model, "request": request, "tags": tags}
     if "ground_truth" in entry:
         case |= _with_answer(entry["ground_truth"], {each["name"]: each["parameters"] for each in functions})
     elif entry["category"] == "live_relevance":  # any call will do

@@ -49,7 +49,7 @@ def command(
         print("\n\n".join(describe(each.cell) for each in assign(loaded, cell)))
         return
     from evalkit.api import run
-    from evalkit.cli.output import print_verdicts
+    from evalkit.cli.output import print_suite_rates, print_verdicts
 
     results = run(
         cases,
@@ -63,5 +63,6 @@ def command(
         out=out or options.new_results_path("run"),
     )
     print_verdicts(results)
+    print_suite_rates(results)
     print(f"Results: {results.path}")
     raise typer.Exit(EXIT_STATUS[results.verdict])
