@@ -99,6 +99,8 @@ class LocalServer:
         watched = ["vllm", *map(_module_name, launch.overlay.files)] if launch.overlay else []
         settings = launch.worker_settings | {"state": str(self._state), "watched_modules": watched}
         own = {SETTINGS_VARIABLE: json.dumps(settings), "VLLM_RPC_BASE_PATH": str(self._pool)}
+        # A busy server would close an idle connection with a request already on it, which reads as a dropped reply.
+        own["VLLM_HTTP_TIMEOUT_KEEP_ALIVE"] = "3600"
         if launch.build and launch.worker and not os.environ.get(COLD_VARIABLE):
             order = {"command": self._command, "environment": own, "log": str(self.log), "folder": str(Path.cwd())}
             return ForkedProcess(self._pool, launch.build.python, launch.environment, dict(order), launch.start_timeout)
