@@ -5,7 +5,8 @@ model: qwen3-coder
 tags: {kind: speculation}
 notes: >-
   One step holds the last of the reasoning, its end, and the start of the call. A server that feeds
-  the whole step to the call's grammar fails the request. #46149 reports the same for GLM.
+  the whole step to the call's grammar fails the request, and one that misses the end of the reasoning
+  never starts that grammar. #46149 reports the same for GLM.
 controls: [qwen3-coder-required-with-drafts]
 spec: 7
 drafts: {place: {token: reasoning_end, slot: 3}}

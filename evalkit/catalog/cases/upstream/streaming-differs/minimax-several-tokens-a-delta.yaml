@@ -1,12 +1,12 @@
 id: minimax-several-tokens-a-delta
-title: A call's parameters survive deltas of eight tokens
+title: A call's parameters survive deltas of twenty tokens
 upstream: vllm-project/vllm#35895
 model: minimax-m2
 tags: {kind: streaming-differs}
 notes: >-
   The report sets --stream-interval, which groups tokens as `deltas` does here.
 controls: [minimax-m2-call]
-deltas: [8]
+deltas: [20]
 request:
   messages: [{role: user, content: "What is the weather in Oslo?"}]
   max_tokens: 128
