@@ -12,6 +12,7 @@ import evalkit
 from evalkit import plots
 from evalkit.builds.resolve import ensure_build
 from evalkit.paths import CATALOG
+from evalkit.sweeps.bisect_search import repeats_needed
 from evalkit.sweeps.notebooks import execute_notebook, shipped_notebook
 
 pytestmark = pytest.mark.e2e
@@ -100,3 +101,16 @@ def test_run_works_under_git_bisect_run(repository, tmp_path):
     done = subprocess.run(command, cwd=repository, capture_output=True, text=True)
     assert f"{culprit} is the first bad commit" in done.stdout, done.stdout + done.stderr
     assert git(repository, "status", "--porcelain", "--ignored") == ""
+
+
+@pytest.mark.slow
+def test_a_fault_that_real_weights_show_only_sometimes_is_repeated_until_it_would_show(repository, tmp_path):
+    case = {"id": "top-k", "model": "smollm2", "endpoint": "completions", "expect": {"content": " time"}}
+    case["request"] = {"prompt": "It was the first", "max_tokens": 1, "temperature": 1.3, "top_k": 1}
+    source = repository / "vllm" / "sampling_params.py"
+    source.write_text(source.read_text().replace("top_k=top_k,", "top_k=0,"))
+    search = evalkit.bisect(case, f"{repository}@main", str(repository), backend="cpu", out=tmp_path / "out")
+    passing, failing = search.steps
+    assert search.first_different == str(repository)
+    assert 0 < failing.failed_repeats < failing.repeats == 10
+    assert passing.repeats == max(10, repeats_needed(failing.failed_repeats, 10))
