@@ -1,6 +1,8 @@
 """Reads the YAML and JSON files that users write, and words their faults in one line."""
 
+import copy
 import difflib
+import functools
 import io
 import json
 import math
@@ -86,6 +88,15 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
 
 
+@functools.lru_cache(maxsize=64)  # a sweep reads the same few profiles and patches for every cell
+def _parse_yaml(text: str) -> Any:
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Constructor = _Constructor
+    if "*" in text or text.count("[") + text.count("{") > MAX_DEPTH:  # else it cannot grow, nor nest far
+        _check_expanded_size(YAML(typ="safe", pure=True).parse(text))
+    return yaml.load(text)
+
+
 def read_document(path: Path) -> Any:
     """A file as plain JSON values. YAML is read as version 1.2, so `yes` and `no` are text."""
     text = read_text(path)
@@ -93,11 +104,7 @@ def read_document(path: Path) -> Any:
         if path.suffix.lower() == ".json":
             value = json.loads(text, object_pairs_hook=_without_duplicates)
         else:
-            yaml = YAML(typ="safe", pure=True)
-            yaml.Constructor = _Constructor
-            if "*" in text or text.count("[") + text.count("{") > MAX_DEPTH:  # else it cannot grow, nor nest far
-                _check_expanded_size(YAML(typ="safe", pure=True).parse(text))
-            value = yaml.load(text)
+            value = copy.deepcopy(_parse_yaml(text))
         _check_shape(value)
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark

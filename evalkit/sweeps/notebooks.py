@@ -22,7 +22,8 @@ from nbclient.exceptions import DeadKernelError
 from evalkit.cases.documents import read_text
 from evalkit.errors import EvalkitError, InputError
 from evalkit.paths import NOTEBOOKS, write_atomically
-from evalkit.redaction import redacted_json
+from evalkit.redaction import hide_host_of, hide_secret, redact_value, redacted_json
+from evalkit.redaction.rules import SECRET
 from evalkit.servers.process import Process
 from evalkit.sweeps.kernels import WarmKernels, last_line, socket_folder, start_kernel
 
@@ -56,6 +57,18 @@ def declared_parameters(notebook: Path) -> set[str]:
         raise InputError(f"{notebook}: not a Python notebook: {str(error).splitlines()[0][:200]}") from None
 
 
+def hide_private(parameters: dict[str, Any]) -> None:
+    """Makes redaction know the address and the keys among these, which papermill writes out as code."""
+    for name, value in parameters.items():
+        if isinstance(value, dict):
+            hide_private(value)
+        for text in value if isinstance(value, list) else [value]:
+            if isinstance(text, str) and name == "url":
+                hide_host_of(text)
+            elif isinstance(text, str) and redact_value({name: text}) == {name: SECRET}:
+                hide_secret(text)
+
+
 def _literal(path: Path) -> str:
     """papermill takes braces in a path as a template."""
     return str(path.absolute()).replace("{", "{{").replace("}", "}}")
@@ -66,6 +79,7 @@ def execute_notebook(
 ) -> None:
     """The executed notebook is kept, redacted, however the execution ends."""
     settings = settings or KernelSettings()
+    hide_private(parameters)
     # In a thread, Ctrl-C cannot land inside papermill, which would swallow it and report success.
     with ThreadPoolExecutor(1) as thread:
         execution = thread.submit(_execute, Path(notebook), Path(output), parameters, settings)

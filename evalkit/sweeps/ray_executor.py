@@ -2,10 +2,12 @@
 
 import contextlib
 import dataclasses
+import functools
 import os
 import secrets
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -41,6 +43,12 @@ def _request(needs: Needs) -> dict[str, float]:
     return {"num_cpus": min(needs.cores, best["CPU"]), "memory": memory, "num_gpus": needs.gpus}
 
 
+@functools.lru_cache(maxsize=1)
+def _cluster_cores(second: int) -> float:
+    """Asked anew each second, since nodes come and go."""
+    return float(max(ray.cluster_resources().get("CPU", 0), 1))
+
+
 class RayExecutor:
     def __init__(self, most_at_once: int | None) -> None:
         self._most_at_once = most_at_once
@@ -49,7 +57,7 @@ class RayExecutor:
 
     def has_room(self, job: Job) -> bool:
         """Ray places the tasks. Keeping no more in flight than cores leaves their order to the queue."""
-        return self._running < (self._most_at_once or max(ray.cluster_resources().get("CPU", 0), 1))
+        return self._running < (self._most_at_once or _cluster_cores(int(time.monotonic())))
 
     def admit(self, job: Job) -> Callable[[ResultsFolder], None]:
         self._running += 1
@@ -141,6 +149,8 @@ def _start_private_cluster(scratch: Path) -> None:
             logging_level="ERROR",
             log_to_driver=False,
         )
+    except Exception as error:  # Ray raises the bare class when a node is slow to start
+        raise EvalkitError(f"Ray did not start: {error}") from None
     finally:
         for name in private:
             del os.environ[name]

@@ -14,7 +14,7 @@ from evalkit.store.folder import MANIFEST, ResultsFolder
 from evalkit.sweeps.grid import Grid
 from evalkit.sweeps.jobs import Job, Recipe
 from evalkit.sweeps.local_executor import local_executor
-from evalkit.sweeps.notebooks import declared_parameters, shipped_notebook
+from evalkit.sweeps.notebooks import declared_parameters, hide_private, shipped_notebook
 from evalkit.sweeps.scheduler import Executor, run_jobs
 from evalkit.sweeps.sweep_file import SweepFile
 from evalkit.sweeps.sweep_progress import Progress
@@ -38,6 +38,7 @@ def plan_sweep(sweep: SweepSource) -> list[Job]:
         for job in jobs:
             recipe.check(job.cell)
             _ = job.needs
+            hide_private(job.cell.model_dump())
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     return jobs
@@ -49,10 +50,14 @@ def trials_left(jobs: list[Job], folder: ResultsFolder | None) -> dict[Job, int]
     return {job: count for job, count in left.items() if count or not (folder and job.is_marked(folder))}
 
 
+def _size(trials: list[int]) -> str:
+    return f"{len(trials):,} cell{'s' * (len(trials) != 1)}, {sum(trials):,} trials"
+
+
 def describe_plan(jobs: list[Job], left: dict[Job, int], most_lines: int | None = None) -> str:
-    lines = [f"{len(jobs):,} cells, {sum(job.trial_count for job in jobs):,} trials"]
+    lines = [_size([job.trial_count for job in jobs])]
     if any(left.get(job) != job.trial_count for job in jobs):
-        lines[0] += f"; left to run: {len(left):,} cells, {sum(left.values()):,} trials"
+        lines[0] += f"; left to run: {_size(list(left.values()))}"
     shown = list(left.items())[:most_lines]
     lines += [f"{count:>9,} trials  {job.cell.label}" for job, count in shown]
     if len(shown) < len(left):
@@ -63,7 +68,7 @@ def describe_plan(jobs: list[Job], left: dict[Job, int], most_lines: int | None 
 def describe_dry_run(jobs: list[Job], out: Path | None) -> str:
     """The plan, and the commands behind each cell that `out` still lacks."""
     left = trials_left(jobs, ResultsFolder(out) if out and (out / MANIFEST).exists() else None)
-    cells = (f"# {job.cell.label} (needs {job.needs})\n{describe(job.cell)}" for job in left)
+    cells = (f"{describe(job.cell)}\n# Needs {job.needs}" for job in left)
     return "\n\n".join([describe_plan(jobs, left), *cells])
 
 

@@ -23,6 +23,7 @@ from sweep_support import (
 
 import evalkit
 from evalkit.paths import CATALOG
+from evalkit.redaction import HIDDEN_HOSTS_VARIABLE
 from evalkit.servers.local import COLD_VARIABLE
 from evalkit.store.folder import ResultsFolder
 from evalkit.sweeps.notebooks import shipped_notebook
@@ -135,10 +136,24 @@ def test_a_time_out_or_a_server_that_dies_costs_one_cell(tmp_path, glm_server):
     assert "vLLM did not start" in (cell / "notebook.ipynb").read_text()
 
 
+def test_no_address_or_key_reaches_the_results(tmp_path, monkeypatch):
+    monkeypatch.setenv(HIDDEN_HOSTS_VARIABLE, "")
+    keys = {"url": "https://llm.example.com", "options": {"api-key": "open sesame"}, "cases": [greeting("a")]}
+    notebook = notebook_with(tmp_path, before="raise ValueError(url, options)")  # so nothing is ever sent
+    evalkit.sweep(keys | {"notebook": notebook}, tmp_path / "out")
+    stored = "".join(file.read_text() for file in tmp_path.glob("out/cells/*/*") if file.suffix != ".gz")
+    assert "ValueError" in stored
+    assert "example.com" not in stored
+    assert "sesame" not in stored
+
+
 def test_a_sweep_goes_on_after_a_full_disk(tmp_path, glm_server):
     write_sweep(tmp_path, url=glm_server.base_url, cases=[greeting("a")], repeat=40)
     limit = 40_000  # bytes in any one file: the write that passes it is cut short, as on a full disk
-    sweep = start_sweep(tmp_path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}  # bytecode would be cut short too
+    sweep = start_sweep(
+        tmp_path, env=environment, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+    )
     output = sweep.communicate()[0]
     assert sweep.returncode == 2
     assert "make room" in output
