@@ -35,8 +35,10 @@ def bisection(search: Bisection) -> "Figure":
             axes.annotate(text, (step.position, row), va="center", **place)  # type: ignore[arg-type]
         if found:
             axes.axvline(found.position, color="#555555", linestyle=":", linewidth=1, zorder=2)
-        ticks = range(0, count, -(-count // _MOST_LABELS))
-        axes.set_xticks(ticks, [search.candidates[tick] for tick in ticks], rotation=40, ha="right")
+        if count <= _MOST_LABELS:
+            axes.set_xticks(range(count), search.candidates, rotation=40, ha="right")
+        else:
+            axes.set_xlabel(f"builds from {search.candidates[0]}")
         axes.set_yticks(range(len(steps)), [f"step {number}" for number in range(1, len(steps) + 1)])
         margin = max(0.6, count / 50)
         axes.set(xlim=(-margin, count - 1 + margin), ylim=(len(steps) - 0.4, -0.6))

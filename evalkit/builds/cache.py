@@ -75,12 +75,13 @@ class Entry:
 
 
 def entries() -> list[Entry]:
-    """Environments first. A folder counts only with its lock beside it, so nobody else's files are ever listed."""
+    """Environments first. A folder counts only with its mark or lock, so nobody else's files are ever listed."""
     found = []
     for folder in cache_root().glob("*/*/"):
         mark = folder / COMPLETE_MARK
         with contextlib.suppress(FileNotFoundError):
-            if Path(f"{folder}.lock").is_file() and folder.is_dir() and not folder.is_symlink():
+            is_ours = mark.exists() or Path(f"{folder}.lock").is_file()
+            if is_ours and folder.is_dir() and not folder.is_symlink():
                 used = datetime.fromtimestamp((mark if mark.exists() else folder).stat().st_mtime)
                 found.append(Entry(folder, used, mark.exists()))
     return sorted(found, key=lambda entry: (entry.folder.parent.name not in _ENVIRONMENTS, entry.name))

@@ -142,7 +142,8 @@ def _fingerprint(name: BuildName) -> str:
         package, versions = inspect_environment(Path(name.target))
         parts += [versions, [(path, path.stat().st_mtime_ns) for path in sorted(package.rglob("*.py"))]]
     elif name.kind == "checkout":
-        parts.append(name.revision or Checkout(Path(name.target)).content_hash())
+        checkout = Checkout(Path(name.target), name.revision)
+        parts += [name.revision or checkout.content_hash(), checkout.version()]  # a new tag can mean a new base
     else:
         parts.append(_folder_name(name))
     return digest(parts)

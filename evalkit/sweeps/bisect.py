@@ -9,7 +9,7 @@ from evalkit.analysis.frames import load_trials
 from evalkit.analysis.results import Results
 from evalkit.cases.case import Case
 from evalkit.cases.loading import with_controls
-from evalkit.errors import InputError
+from evalkit.errors import EvalkitError, InputError
 from evalkit.progress import say
 from evalkit.store.folder import ResultsFolder
 from evalkit.sweeps.bisect_candidates import Candidate, subject_of
@@ -99,15 +99,7 @@ class Bisector:
         return {position: step.verdict for position, step in self._steps.items()}
 
     def _try(self, position: int) -> Step:
-        candidate = self._candidates[position]
-        settings = self._settings.model_copy(update={"repeat": self._repeats})
-        assignments = assign(self._cases, self._cell | {"build": candidate.build})
-        for each in assignments:
-            run_cell(self._folder, each.cell, each.cases, settings, resume=True)
-            self._cell_keys[each.cell.key] = None
-        trials = self._trials([each.cell.key for each in assignments])
-        self._versions[position] = Results(self._folder, trials).provenance()[0]["versions"]
-        step = self._judge(position, trials[trials["case"].isin([case.id for case in self._cases])])
+        step = self._run_step(position)
         if step != self._steps.get(position):
             self._steps[position] = step
             self._found.steps = list(self._steps.values())
@@ -115,6 +107,20 @@ class Bisector:
             because = "" if step.tells else f"; it cannot tell, so it is left out: {step.reason}"
             say(f"Step {list(self._steps).index(position) + 1}: {step.label}: {step.outcome}{because}")
         return step
+
+    def _run_step(self, position: int) -> Step:
+        candidate = self._candidates[position]
+        try:
+            assignments = assign(self._cases, self._cell | {"build": candidate.build})
+        except EvalkitError as error:  # the index lists it, but has nothing that suits this machine
+            return Step(candidate.build, candidate.label, position, "error", str(error), 0, 0)
+        settings = self._settings.model_copy(update={"repeat": self._repeats})
+        for each in assignments:
+            run_cell(self._folder, each.cell, each.cases, settings, resume=True)
+            self._cell_keys[each.cell.key] = None
+        trials = self._trials([each.cell.key for each in assignments])
+        self._versions[position] = Results(self._folder, trials).provenance()[0]["versions"]
+        return self._judge(position, trials[trials["case"].isin([case.id for case in self._cases])])
 
     def _trials(self, cells: list[str]) -> pd.DataFrame:
         """The folder may also hold other cases, or more repeats, from an earlier run."""
