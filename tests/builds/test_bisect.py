@@ -40,6 +40,19 @@ def break_and_mend(root, between=lambda: None):
     return broken, commit(root, "Mend the import", {"vllm/__init__.py": sound})
 
 
+def test_a_regression_is_named_and_found_again_from_the_other_side(tmp_path):
+    done = cli("bisect", CASE, "--from", "0.31.0", "--to", "0.32.0", "--out", tmp_path)
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "0.32.0"), done.stderr
+    runs = set(evalkit.load(tmp_path).trials["run"])
+    backwards = evalkit.bisect(CASE, "0.32.0", "0.31.0", out=tmp_path)
+    assert backwards.first_different == "0.31.0" and set(backwards.results.trials["run"]) == runs
+    assert backwards.swapped == ["0.32.0 with xgrammar==0.2.7", "0.31.0 with xgrammar==0.2.8"]
+    assert plots.bisection(backwards).get_suptitle() == f"{CASE}: the verdict changes at 0.31.0"
+    unchanged = evalkit.bisect(f"{CASE}-no-tools", "0.31.0", "0.32.0", out=tmp_path)
+    assert unchanged.first_different is None and unchanged.summary.startswith("No change")
+
+
+@pytest.mark.slow
 def test_an_uncommitted_fix_is_found_past_a_commit_that_cannot_run(repository, tmp_path):
     broken, mended = break_and_mend(repository)
     git(repository, "apply", FIX)
@@ -66,10 +79,7 @@ def test_an_end_that_cannot_run_stops_the_search(tmp_path):
 def test_the_founding_regression_is_vllms_own_change_in_0_32_0(tmp_path):
     done = cli("bisect", CASE, "--from", "0.28.0", "--to", "0.35.0", "--out", tmp_path)
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "0.32.0")
-    runs = {row["run"] for row in exported_rows(tmp_path)}
-    assert len(runs) == 5
-    backwards = evalkit.bisect(CASE, "0.35.0", "0.28.0", out=tmp_path)
-    assert backwards.first_different == "0.31.0" and runs <= {row["run"] for row in exported_rows(tmp_path)}
+    assert len({row["run"] for row in exported_rows(tmp_path)}) == 5
     assert cli("bisect", CASE, "--from", "0.32.0", "--to", "0.35.0", "--out", tmp_path).returncode == 1
     execute_notebook(shipped_notebook("bisect"), tmp_path / "bisect.ipynb", {"out": str(tmp_path)})
     verdicts = {row["build"]: row["verdict"] for row in exported_rows(tmp_path) if row["case"] == CASE}
