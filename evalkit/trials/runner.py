@@ -273,7 +273,7 @@ def _went_unanswered(trial: Trial) -> bool:
 
 def _apply_controls(pair: Pair, controls: list[Pair]) -> None:
     for trial in pair:
-        if controls:
+        if controls and not trial.case.schema_test:  # there the control is another value, not a twin
             twin = controls[0].streamed if trial.stream else controls[0].whole
             trial.control_tokens = spent_tokens(twin.exchanges) if twin.exchanges else None
         broken = [each for control in controls for each in control if each.verdict != "pass"]
