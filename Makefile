@@ -11,9 +11,10 @@ $(UV):
 	.bootstrap/bin/pip install --quiet uv
 
 # The lock file gives the versions, and the user's own index settings give the source.
+# JupyterLab would bring rfc3987-syntax, which nothing uses and which adds seconds to each `import jsonschema`.
 .venv/.ready: pyproject.toml uv.lock | $(UV)
 	$(UV) venv --quiet --allow-existing --python .bootstrap/bin/python .venv
-	$(UV) export --quiet --frozen --all-extras --no-hashes --output-file .venv/requirements.txt
+	$(UV) export --quiet --frozen --all-extras --prune rfc3987-syntax --no-hashes --output-file .venv/requirements.txt
 	index=$${PIP_INDEX_URL:-$$(.bootstrap/bin/pip config get global.index-url 2>/dev/null)}; \
 	env $${index:+UV_INDEX_URL="$${UV_INDEX_URL:-$$index}"} \
 		$(UV) pip sync --quiet --compile-bytecode --python $(BIN)/python .venv/requirements.txt
