@@ -67,12 +67,12 @@ def acceptance(results: Results, title: str = "Acceptance of draft tokens") -> "
 
     trials = _drafted(results)
     frame = _acceptance_frame(trials)
-    colours = dict(zip(frame["series"].unique(), itertools.cycle(PALETTE)))
+    colours = itertools.cycle(PALETTE)
     with figure(title, f"{frame['drafts'].sum():,} drafts in {backend_note(trials)}", (11, 3.8)) as drawing:
         rate, length, position = drawing.subplots(1, 3)
         for (series, grammar), points in frame.groupby(["series", "grammar"]):
-            look: dict[str, Any] = {"color": colours[series], "marker": "o", "markersize": 4}
-            look |= {"marker": "s", "linestyle": "--", "fillstyle": "none"} if grammar == "grammar" else {}
+            look: dict[str, Any] = {"color": next(colours), "marker": "o", "markersize": 4}
+            look |= {"marker": "s", "linestyle": "--", "fillstyle": "none", "markersize": 7} if grammar == "grammar" else {}
             label = ", ".join(filter(None, [str(series), str(grammar)]))
             rate.plot(points["draft length"], points["rate"], **look)
             length.plot(points["draft length"], points["mean accepted length"], label=label, **look)
@@ -82,7 +82,7 @@ def acceptance(results: Results, title: str = "Acceptance of draft tokens") -> "
         if frame["theory"].notna().any():
             handles += rate.plot(frame["draft length"], frame["theory"], "kx", markersize=7, label="theory, no grammar")
         rate.set(title="Accepted, of tokens drafted", xlabel="draft length", ylim=(0, 1.04))
-        length.set(title="Mean accepted length (tokens a step)", xlabel="draft length", ylim=(1, None))
+        length.set(title="Mean accepted length", xlabel="draft length", ylabel="tokens", ylim=(1, None))
         position.set(title="Accepted at each position", xlabel="position in the longest draft", ylim=(0, 1.04))
         for axis in (rate, length, position):
             axis.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

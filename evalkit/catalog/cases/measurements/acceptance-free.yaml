@@ -7,9 +7,9 @@ request:
     - role: user
       content: >-
         Continue this log as JSON, one entry for each of the 40 pumps:
-        {"log": "Pump checked, pressure steady. Pump checked, pressure steady.
+        {"log": [{"note": "Pressure steady", "ok": true}, {"note": "Pressure steady", "ok": true},
   chat_template_kwargs: {enable_thinking: false}
   temperature: 0
   max_tokens: 400
 script:
-  - ['{"log": "', {repeat: 'Pump checked, pressure steady. ', times: 40}, '"}']
+  - ['{"log": [', {repeat: '{"note": "Pressure steady", "ok": true}, ', times: 39}, '{"note": "Done", "ok": true}]}']

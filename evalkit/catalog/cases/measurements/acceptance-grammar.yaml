@@ -6,7 +6,7 @@ request:
     - role: user
       content: >-
         Continue this log as JSON, one entry for each of the 40 pumps:
-        {"log": "Pump checked, pressure steady. Pump checked, pressure steady.
+        {"log": [{"note": "Pressure steady", "ok": true}, {"note": "Pressure steady", "ok": true},
   chat_template_kwargs: {enable_thinking: false}
   temperature: 0
   max_tokens: 400
@@ -17,8 +17,15 @@ request:
       schema:
         type: object
         properties:
-          log: {type: string}
+          log:
+            type: array
+            minItems: 40
+            items:
+              type: object
+              properties: {note: {type: string}, ok: {type: boolean}}
+              required: [note, ok]
+              additionalProperties: false
         required: [log]
         additionalProperties: false
 script:
-  - ['{"log": "', {repeat: 'Pump checked, pressure steady. ', times: 40}, '"}']
+  - ['{"log": [', {repeat: '{"note": "Pressure steady", "ok": true}, ', times: 39}, '{"note": "Done", "ok": true}]}']
