@@ -1,0 +1,26 @@
+id: think-end-in-argument
+title: A closing think tag inside a string argument is kept
+model: qwen3-coder
+tags: {kind: arguments-corrupted}
+notes: >-
+  When the reply is not streamed, `extract_reasoning` (`vllm/parser/engine/parser_engine.py`) runs over the
+  calls too, and drops the tag as a repeated end of reasoning. The tool gets changed text and no error. The
+  stream is right.
+controls: [qwen3-coder-call]
+request:
+  messages: [{role: user, content: Write the note.}]
+  max_tokens: 128
+  tools:
+    - type: function
+      function:
+        name: write_note
+        description: Write a note.
+        parameters:
+          type: object
+          properties: {text: {type: string}}
+          required: [text]
+script:
+  - {reasoning: A tool will do it., calls: [{name: write_note, arguments: {text: Split the text at </think> first.}}]}
+expect:
+  finish_reason: tool_calls
+  tool_calls: [{name: write_note, arguments: {text: Split the text at </think> first.}}]
