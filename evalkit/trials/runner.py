@@ -23,6 +23,7 @@ from evalkit.trials.conversation import Conversation, spent_tokens
 from evalkit.trials.improvising import improvised_script
 from evalkit.trials.judge import Judge
 from evalkit.trials.scenarios import run_scenario
+from evalkit.trials.schema_tests import was_blocked
 from evalkit.trials.trial import Trial
 from evalkit.trials.verdict import judge_parity, judge_trial
 from evalkit.verdicts import Verdict
@@ -224,6 +225,8 @@ class Runner:
             trial.set_aside("error", f"evalkit's worker failed: {exception_of(fault)}")
         elif last.trace and last.trace.stuck:
             pass  # the end of sequence that we forced is not a token that a model could have written
+        elif any(map(was_blocked, trial.exchanges)):
+            trial.set_aside("inconclusive", "the engine died of a blocked spelling, before the others could be tried")
         elif fresh or (trial.traceback and last.transport != "unreachable"):
             trial.set_aside("pass", "")
             trial.fail("alive", f"the request killed the engine: {exception_of(trial.traceback) or 'no traceback'}")

@@ -45,19 +45,19 @@ def judge_passage(trial: Trial) -> None:
     """For an output that the grammar let through, once the standing checks have seen it."""
     test, last = trial.case.schema_test, trial.exchanges[-1]
     assert test
-    written = "".join(last.trace.written) if last.trace else ""
+    content = (last.reply.content or "").strip()
     first = trial.case.script[0] if trial.case.script else None
     if last.reply.finish_reason == "length":
         trial.outcome = "cut_off"
         if trial.verdict == "pass":
             trial.set_aside("inconclusive", "the token limit cut the value, so it is neither valid nor invalid")
     elif test.valid is False:
-        trial.fail("too_loose", f"the grammar lets an invalid instance through: {(last.reply.content or '')[:100]}")
+        trial.fail("too_loose", f"the grammar lets an invalid instance through: {content[:100]}")
         trial.outcome = "too_loose"
     elif "constraint" in trial.failures:
         trial.outcome = "too_loose"
-    elif trial.verdict == "pass" and test.valid and isinstance(first, Turn) and str(first.content) not in written:
-        trial.set_aside("inconclusive", f"blocked only for key order or white space; allowed as {last.reply.content}")
+    elif trial.verdict == "pass" and test.valid and isinstance(first, Turn) and content != first.content:
+        trial.set_aside("inconclusive", f"blocked only for key order or white space; allowed as {content[:100]}")
         trial.outcome = "order_or_space"
     elif trial.verdict == "pass":
         trial.outcome = "allowed"

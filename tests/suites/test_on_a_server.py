@@ -23,7 +23,7 @@ def test_bfcl_passes_a_perfect_model_and_fails_a_wrong_one(glm_server):
 
 def test_each_way_in_which_a_grammar_can_meet_an_instance(glm_server):
     tests = {
-        "allowed": (PAIR, {"a": 1, "b": 2}, True, "pass"),
+        "allowed": ({"type": "string"}, "a 🦜 of several tokens", True, "pass"),
         "blocked": (PAIR, {"a": 1, "b": "two"}, False, "pass"),
         "order_or_space": (PAIR, {"b": 2, "a": 1}, True, "inconclusive"),
         "too_tight": ({"type": "integer"}, 1.0, True, "fail"),
