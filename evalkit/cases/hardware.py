@@ -112,7 +112,10 @@ def _with_inherited(path: Path, depth: int) -> dict[str, Any]:
 def _anchor_paths(document: dict[str, Any], path: Path) -> None:
     """Makes paths absolute, from the profile's folder. Other values are Hugging Face names."""
     if isinstance(document.get("model"), str):
-        document["model"] = portable_name("models", "model", document["model"], path.parent)
+        try:
+            document["model"] = portable_name("models", "model", document["model"], path.parent)
+        except InputError as error:
+            raise InputError(f"{path}: model: {error}") from None
     speculation = document.get("speculation")
     drafters = speculation.values() if isinstance(speculation, dict) else ()
     for holder, key in [(document, "weights"), *((each, "model") for each in drafters if isinstance(each, dict))]:

@@ -28,8 +28,8 @@ def prepare(cell: Cell) -> Launch:
     options = own_options(cell)
     final = cell_options(cell, options)
     lookup = _NGRAM | (final.get("speculative-config") or {})
-    if isinstance(final.get("max-model-len"), int):  # a batch must hold the longest prompt
-        context = max(context, final["max-model-len"])
+    if str(final.get("max-model-len")).isdecimal():  # a batch must hold the longest prompt
+        context = max(context, int(final["max-model-len"]))
     settings = {key: str(folder) for key, folder in folders.items()} | {
         "threads": _threads(),
         "ngram": [lookup[key] for key in _NGRAM],

@@ -12,7 +12,10 @@ from evalkit.servers.weights import hub_cache
 _HUB_IN_CONTAINER = "/evalkit/huggingface"
 _PASSED_INTO_CONTAINER = ("HF_TOKEN", "HF_ENDPOINT", "HF_HUB_OFFLINE")  # by name, so that no value is shown
 # No signal reaches a container or another machine when its client is killed. But its input closes.
-_UNTIL_INPUT_CLOSES = 'exec 3<&0; "$@" & server=$!; (cat <&3; kill $server) >/dev/null 2>&1 & wait $server'
+_UNTIL_INPUT_CLOSES = (
+    'exec 3<&0; "$@" & server=$!; (cat <&3; kill $server; sleep 20; kill -9 $server) >/dev/null 2>&1 & '
+    "wait $server; status=$?; kill $! 2>/dev/null; exit $status"
+)
 
 
 def on_peer(peer: str, command: list[str]) -> list[str]:

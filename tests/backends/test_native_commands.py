@@ -137,6 +137,7 @@ def test_a_profile_extends_another_and_its_paths_start_at_its_file(hardware, tmp
         ("{peers: [-oOption], address: first}", "peers"),
         ("environment: {HF_TOKEN: abc}", "export it"),
         ("speculation: {mtp: {num_speculative_tokens: 3}}", "--spec"),
+        ("model: GLM", "model: unknown model"),
         ("extends: machine.yaml", "lead back"),
         ("", "expected keys and values"),
     ],
