@@ -4,6 +4,7 @@ builds: 0.17.x..latest
 cases:
   - ../cases/families
   - ../cases/upstream
+  - ../cases/found
   - ../cases/completions-grammar
   - ../cases/harmony-structural-tag
   - ../cases/schema-with-tools
