@@ -97,6 +97,7 @@ def run_sweep(jobs: list[Job], folder: ResultsFolder, most_at_once: int | None, 
             say(describe_plan(jobs, left, _MOST_PLAN_LINES))
             if not left:
                 return 0
+            say(f"Writing to {folder.path}")
             with _executor(executor, list(left), most_at_once) as running, Progress(folder, left) as progress:
                 return run_jobs(list(left), folder, running, progress)
     except OSError as error:

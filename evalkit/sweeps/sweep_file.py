@@ -30,6 +30,8 @@ def _speculations(entries: Any) -> list[Any]:
     for entry in _listed(entries):
         if entry is None or entry is False or entry == "off":
             entry = 0
+        elif entry is True:
+            raise ValueError("give a count of draft tokens, not true")
         entry = entry if isinstance(entry, dict) else {"tokens": entry}
         several = isinstance(entry.get("tokens"), list) and entry["tokens"]
         flat += [entry | {"tokens": tokens} for tokens in several] if several else [entry]
@@ -43,7 +45,7 @@ def _not_empty(values: list[T]) -> list[T]:
 
 
 class Speculation(Document):
-    tokens: int = Field(ge=0, le=64, strict=True)
+    tokens: int = Field(ge=0, le=64)
     method: str | None = None
 
 

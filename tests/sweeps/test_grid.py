@@ -45,7 +45,7 @@ def test_context_lengths_share_a_server():
 
 
 def test_a_file_as_typed_means_the_same_as_a_tidy_one(tmp_path):
-    typed = f"build: 0.32.0\ncase: schema-with-tools\npatches: [none, {FIX}]\nspec: [off, 7, 7]\nmodels:\n"
+    typed = f"build: 0.32.0\ncase: schema-with-tools\npatches: [none, {FIX}]\nspec: [off, 7, '7']\nmodels:\n"
     tidy = labels(builds=["0.32.0"], patches=[[], [FIX]], spec=[0, 7])
     assert [job.cell.label for job in planned(tmp_path, typed)] == tidy
     assert len(tidy) == 4
@@ -116,7 +116,7 @@ def test_each_backend_ignores_the_axes_of_the_others():
         ({"cases": None}, "the key 'cases' is missing"),
         ({"cases": [7]}, "cases: expected a name"),
         ({"patches": [["schema-only"]]}, "unknown patch 'schema-only'"),
-        ({"spec": [True]}, "spec[0]"),
+        ({"spec": [True]}, "spec: give a count of draft tokens"),
         ({"spec": [{"method": "mtp"}]}, "tokens' is missing"),
         ({"spec": [{"method": "mtp", "tokens": 1}]}, "the scripted backend drafts with"),
         ({"repeat": 0}, "repeat"),
