@@ -46,7 +46,8 @@ def test_a_regression_is_named_and_found_again_from_the_other_side(tmp_path):
     runs = set(evalkit.load(tmp_path).trials["run"])
     backwards = evalkit.bisect(CASE, "0.32.0", "0.31.0", out=tmp_path)
     assert backwards.first_different == "0.31.0" and set(backwards.results.trials["run"]) == runs
-    assert backwards.swapped == ["0.32.0 with xgrammar==0.2.7", "0.31.0 with xgrammar==0.2.8"]
+    swapped = [build.split(" with ")[:2] for build in backwards.swapped]  # unpinned packages may follow
+    assert swapped == [["0.32.0", "xgrammar==0.2.7"], ["0.31.0", "xgrammar==0.2.8"]]
     assert plots.bisection(backwards).get_suptitle() == f"{CASE}: the verdict changes at 0.31.0"
     unchanged = evalkit.bisect(f"{CASE}-no-tools", "0.31.0", "0.32.0", out=tmp_path)
     assert unchanged.first_different is None and unchanged.summary.startswith("No change")
@@ -82,9 +83,8 @@ def test_the_founding_regression_is_vllms_own_change_in_0_32_0(tmp_path):
     assert len({row["run"] for row in exported_rows(tmp_path)}) == 5
     assert cli("bisect", CASE, "--from", "0.32.0", "--to", "0.35.0", "--out", tmp_path).returncode == 1
     execute_notebook(shipped_notebook("bisect"), tmp_path / "bisect.ipynb", {"out": str(tmp_path)})
-    verdicts = {row["build"]: row["verdict"] for row in exported_rows(tmp_path) if row["case"] == CASE}
-    assert verdicts["0.31.0 with xgrammar==0.2.8"] == "pass"
-    assert verdicts["0.32.0 with xgrammar==0.2.7"] == "fail"
+    swapped = [row for row in exported_rows(tmp_path) if row["case"] == CASE and "xgrammar==" in row["build"]]
+    assert {(row["build"].split()[0], row["verdict"]) for row in swapped} == {("0.31.0", "pass"), ("0.32.0", "fail")}
 
 
 @pytest.mark.slow
