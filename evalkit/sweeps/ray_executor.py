@@ -17,10 +17,8 @@ from ray.exceptions import RayError
 
 from evalkit.cases.loading import with_controls
 from evalkit.errors import EvalkitError
-from evalkit.paths import write_atomically
 from evalkit.progress import say
-from evalkit.store.folder import CELL_FILE, LOG_FILE, NOTEBOOK_FILE, ResultsFolder
-from evalkit.store.writer import CellWriter
+from evalkit.store.folder import ResultsFolder
 from evalkit.sweeps.cell_run import open_writer
 from evalkit.sweeps.jobs import Job
 from evalkit.sweeps.parcel import Parcel
@@ -77,7 +75,7 @@ class RayExecutor:
         ]
         delivery = self._await(Parcel.of(dataclasses.replace(job, cases=lacking or job.cases)), job.needs)
         with writer.exclusive():
-            _receive(delivery, writer, job, done)
+            delivery.store(writer, job, done)
         if delivery.failure:
             raise EvalkitError(delivery.failure)
 
@@ -96,21 +94,6 @@ class RayExecutor:
             ray.cancel(task, force=True)
             raise
         return delivery
-
-
-def _receive(delivery: Delivery, writer: CellWriter, job: Job, done: set[tuple[str, int]]) -> None:
-    texts = {name: delivery.files.get(name, b"").decode(errors="replace") for name in (NOTEBOOK_FILE, LOG_FILE)}
-    if texts[NOTEBOOK_FILE]:
-        write_atomically(writer.path / NOTEBOOK_FILE, texts[NOTEBOOK_FILE])
-    with (writer.path / LOG_FILE).open("a", encoding="utf-8") as log:
-        log.write(texts[LOG_FILE])
-    if CELL_FILE in delivery.files:
-        with tempfile.TemporaryDirectory(dir=writer.path, prefix=".writing-") as scratch:
-            theirs = ResultsFolder.create(scratch)
-            theirs.cell_path(job.cell.key).mkdir(parents=True)
-            for name, content in delivery.files.items():
-                (theirs.cell_path(job.cell.key) / Path(name).name).write_bytes(content)
-            writer.adopt(theirs, with_controls(job.cases), done)
 
 
 @contextlib.contextmanager

@@ -1,4 +1,4 @@
-"""Runs one parcel inside a Ray worker."""
+"""Runs one parcel inside a Ray worker, and packs its results for the way back."""
 
 import atexit
 import contextlib
@@ -8,10 +8,14 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from evalkit.cases.loading import with_controls
 from evalkit.errors import EvalkitError
+from evalkit.paths import write_atomically
 from evalkit.redaction import redact, redact_file
 from evalkit.servers.warm import POOL_VARIABLE, own_pool, shared_pool
-from evalkit.store.folder import LOG_FILE, ResultsFolder
+from evalkit.store.folder import CELL_FILE, LOG_FILE, NOTEBOOK_FILE, ResultsFolder
+from evalkit.store.writer import CellWriter
+from evalkit.sweeps.jobs import Job
 from evalkit.sweeps.kernels import WarmKernels, socket_folder
 from evalkit.sweeps.notebooks import KernelSettings
 from evalkit.sweeps.parcel import Parcel
@@ -21,6 +25,21 @@ from evalkit.sweeps.parcel import Parcel
 class Delivery:
     files: dict[str, bytes]  # of the cell's folder
     failure: str | None
+
+    def store(self, writer: CellWriter, job: Job, done: set[tuple[str, int]]) -> None:
+        """Adds what came back to the sweep's own folder."""
+        texts = {name: self.files.get(name, b"").decode(errors="replace") for name in (NOTEBOOK_FILE, LOG_FILE)}
+        if texts[NOTEBOOK_FILE]:
+            write_atomically(writer.path / NOTEBOOK_FILE, texts[NOTEBOOK_FILE])
+        with (writer.path / LOG_FILE).open("a", encoding="utf-8") as log:
+            log.write(texts[LOG_FILE])
+        if CELL_FILE in self.files:
+            with tempfile.TemporaryDirectory(dir=writer.path, prefix=".writing-") as scratch:
+                theirs = ResultsFolder.create(scratch)
+                theirs.cell_path(job.cell.key).mkdir(parents=True)
+                for name, content in self.files.items():
+                    (theirs.cell_path(job.cell.key) / Path(name).name).write_bytes(content)
+                writer.adopt(theirs, with_controls(job.cases), done)
 
 
 class _Warmth:

@@ -6,12 +6,15 @@ import shutil
 from pathlib import Path
 
 import pytest
-from sweep_support import greeting, notebook_with, write_sweep
+from sweep_support import assert_each_trial_once, greeting, notebook_with, write_sweep
 
 from evalkit import EvalkitError
 from evalkit.cases.hardware import load_hardware
 from evalkit.paths import CATALOG
+from evalkit.store.folder import ResultsFolder
+from evalkit.sweeps.cell_run import open_writer
 from evalkit.sweeps.parcel import Parcel
+from evalkit.sweeps.ray_node import run_parcel
 from evalkit.sweeps.sweep import plan_sweep
 
 DIFF = (CATALOG / "patches/schema-only-on-auto/from-0.32.diff").read_text()
@@ -49,6 +52,23 @@ def test_a_parcel_needs_none_of_the_files_that_it_was_made_from(tmp_path, monkey
     assert load_hardware(there.cell.hardware).devices == 2
     assert there.cases[0].model == there.cell.model
     assert there.recipe.notebook.is_file()
+
+
+@pytest.mark.e2e
+def test_results_made_under_other_paths_count_as_done_at_home(tmp_path, glm_server):
+    (tmp_path / "mine.yaml").write_text("extends: glm\n")
+    cases = [greeting("a") | {"model": "mine.yaml"}, "schema-with-tools"]
+    (job,) = plan_sweep(write_sweep(tmp_path, url=glm_server.base_url, models="mine.yaml", cases=cases))
+    folder = ResultsFolder.create(tmp_path / "out")
+
+    delivery = run_parcel(pickle.loads(pickle.dumps(Parcel.of(job))))
+    assert delivery.failure is None
+    for _ in range(2):  # what is stored already is not stored again
+        delivery.store(open_writer(folder, job.cell, job.recipe.settings), job, job.finished(folder))
+
+    assert_each_trial_once(folder.path, 8)
+    assert job.trials_lacking(job.finished(folder)) == 0
+    assert {(row["cell"], row["model"]) for row in folder.rows()} == {(job.cell.key, "mine")}
 
 
 def test_a_node_with_another_evalkit_refuses():
