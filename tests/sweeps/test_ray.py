@@ -28,6 +28,7 @@ from evalkit.servers.process import KeptProcess
 pytestmark = [pytest.mark.e2e, pytest.mark.slow]
 pytest.importorskip("ray")
 LOOPBACK_ONLY = {
+    "RAY_AUTH_MODE": "token",
     "RAY_AUTH_TOKEN": secrets.token_hex(32),
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -66,6 +67,15 @@ def kill_node(folder):
             process.kill()
 
 
+def kernels_of(folder):
+    commands = (
+        " ".join(each.info["cmdline"] or [])
+        for each in psutil.process_iter(["cmdline", "cwd"])
+        if each.info["cwd"] == str(folder)
+    )
+    return [command for command in commands if "kernel_host" in command]
+
+
 def test_files_travel_results_return_and_a_lost_node_costs_nothing(tmp_path, cluster):
     address, nodes = cluster
     (tmp_path / "mine.diff").write_text((CATALOG / "patches/schema-only-on-auto/from-0.32.diff").read_text())
@@ -102,7 +112,7 @@ def test_files_travel_results_return_and_a_lost_node_costs_nothing(tmp_path, clu
     again = stored_rows(tmp_path / "out")
     assert {row["content"] for row in again if row["case"] == "hello"} == {"Hi."}
     assert [row for row in again if row["case"] != "hello"] == [row for row in rows if row["case"] != "hello"]
-    wait_until(lambda: not [p for p in survivors(nodes["head"]) if "kernel_host" in " ".join(p.cmdline())], 120)
+    wait_until(lambda: not kernels_of(nodes["head"]), 120)
 
 
 def test_with_no_cluster_one_is_started_and_ended(tmp_path, glm_server):
