@@ -20,6 +20,7 @@ _WIDTH = 110
 
 def describe(cell: Cell, port: int = DEFAULT_PORT) -> str:
     """Shell text. Words in angle brackets stand for folders that exist only after the first use."""
+    commands: list[str]
     try:
         if cell.backend == "url":
             notes, commands = [f"Nothing is started: requests go to {api_url(str(cell.url))}"], []

@@ -63,7 +63,7 @@ def bytes_to_download(name: str, cache: Path) -> int:
             raise InputError(f"weights: Hugging Face has no model {name}, or it needs HF_TOKEN") from None
         say(f"Note: Hugging Face did not tell the size of {name} ({type(error).__name__}), so the disk is not checked")
         return 0
-    return sum(file.file_size for file in files if file.will_download)
+    return sum(file.file_size or 0 for file in files if file.will_download)
 
 
 def check_disk(needs: list[tuple[str, Path, int]]) -> None:

@@ -10,7 +10,7 @@ import httpx2
 import openai
 
 from evalkit.cases.case import Endpoint
-from evalkit.redaction import SECRET
+from evalkit.redaction.rules import SECRET
 from evalkit.servers.backends import Server
 from evalkit.servers.url import NO_KEY, RemoteServer, is_loopback
 from evalkit.trials.replies import Reply, error_text, read_reply

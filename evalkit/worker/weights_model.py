@@ -104,7 +104,6 @@ class Model:
             kind = self._model.config.model_type
             raise ValueError(f"the cpu backend cannot batch {kind} models: it needs plain attention in every layer")
 
-    @torch.inference_mode()
     def logits(self, queries: list[Query]) -> list[torch.Tensor]:
         """For each query, a tensor of shape (rows, vocabulary)."""
         if not queries:
@@ -120,12 +119,13 @@ class Model:
             positions += range(start, len(query.tokens))
             kept += range(len(tokens) - query.rows, len(tokens))
             query.cache.tokens = list(query.tokens)
-        logits = self._model(
-            input_ids=torch.tensor([tokens]),
-            position_ids=torch.tensor([positions]),
-            logits_to_keep=torch.tensor(kept),
-            use_cache=False,
-        ).logits[0]
+        with torch.inference_mode():
+            logits = self._model(
+                input_ids=torch.tensor([tokens]),
+                position_ids=torch.tensor([positions]),
+                logits_to_keep=torch.tensor(kept),
+                use_cache=False,
+            ).logits[0]
         return list(logits.split([query.rows for query in queries]))
 
     def _attend(

@@ -20,7 +20,7 @@ if verb == "run":
 elif verb == "cp":
     shutil.copytree(words[0].split(":")[1], words[1], ignore=shutil.ignore_patterns("*.so"))
 else:
-    print("sha256:1234")
+    print("1234abcd")
 """
 _SSH = """
 import os, subprocess, sys
