@@ -56,6 +56,8 @@ def write_issue(
     key = history.failing_cell(build, model)
     passing_key = history.passing_cell(key)
     failing, passing = history.run(key), history.run(passing_key) if passing_key else None
+    if failing.case.scenario:
+        raise InputError(f"{failing.case.id} is a scenario, which sends requests of its own that no issue can repeat")
     if (url or shrink) and (failing.cell.backend == "url") != bool(url):
         raise InputError("--url goes with a failure on the url backend, and shrinking one needs it")
     withholder = Withholder(failing.case.as_document()) if withhold_prompts else None

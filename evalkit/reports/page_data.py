@@ -61,7 +61,7 @@ def _deltas(endpoint: Any, events: list[Any]) -> list[list[str]]:
     return [[kind, clipped(text, 200)] for kind, text in pieces if text] + more
 
 
-def _in_full(trial: Row) -> dict[str, Any]:
+def _in_full(trial: Row, has_twin: bool) -> dict[str, Any]:
     calls = [f"{call['name']}({call['arguments']})" for call in trial["tool_calls"]]
     texts = {key: trial[key] for key in ("reason", "content", "reasoning", "traceback")} | {"calls": "\n".join(calls)}
     full = {key: text and clipped(text, _TEXT) for key, text in texts.items()}
@@ -70,7 +70,7 @@ def _in_full(trial: Row) -> dict[str, Any]:
         full["deltas"] = _deltas(trial["endpoint"], exchange["deltas"])
         if (trace := exchange["trace"]) and trace["written"]:
             full |= {"strip": _strip(trace), "summary": trace_summary(trace, bool(trial["constraint"]))}
-        if not trial["stream"]:
+        if not trial["stream"] or not has_twin:
             request = dict(exchange["request"])
             further = dict(request.pop("vllm_xargs", None) or {})
             full["script"] = clipped(further.pop(REQUEST_KEY, ""), _TEXT)
@@ -94,7 +94,8 @@ def _details(survey: Survey) -> dict[tuple[str, int], dict[str, Any]]:
             row, document = stored[trial.cell, trial.line]
             detail = folder.detail(row)
             whole = clean.value(row | detail | {"exchanges": detail["exchanges"][-1:]})
-            details[trial.cell, trial.line] = full = _in_full(Withholder(document).trial(whole) if document else whole)
+            whole = Withholder(document).trial(whole) if document else whole
+            details[trial.cell, trial.line] = full = _in_full(whole, has_twin=len(pair) > 1)
             size += len(json.dumps(full))
         if size > _MOST_FULL_BYTES:
             break

@@ -49,9 +49,12 @@ def sent_request(run: Run, case: Case) -> dict[str, Any]:
 
 def worker_turns(run: Run, case: Case, profile: ModelProfile) -> list[dict[str, Any]]:
     """What the scripted worker is told in each turn; the last repeats."""
-    if not run.scripted or not case.script:
+    if not run.scripted:
         return []
-    scripts = [case.script]
+    if not case.script:  # one that was improvised is in the request that was sent
+        sent = [each["request"].get("vllm_xargs", {}) for trial in run.trials[case.id] for each in trial["exchanges"]]
+        return [json.loads(sent[0][REQUEST_KEY])] if sent and REQUEST_KEY in sent[0] else []
+    scripts = [case.script, *(case.schema_test.respellings if case.schema_test else [])]
     for turn in case.loop.turns if case.loop else []:
         scripts.append(turn.script or scripts[-1])
     deltas = {"deltas": case.deltas} if case.deltas else {}
@@ -74,6 +77,7 @@ def _entry(run: Run, case: Case, profile: ModelProfile) -> dict[str, Any]:
         "request": sent_request(run, case),
         "worker": worker_turns(run, case, profile),
         "loop": case.loop and case.loop.model_dump(mode="json", exclude={"turns": {"__all__": {"script"}}}),
+        "schema_test": case.schema_test and {"valid": case.schema_test.valid},
         "places_draft": run.scripted and bool(case.drafts.place),
         "expect": expect,
         "checks": names,
@@ -113,7 +117,7 @@ def _known_verdicts(runs: list[Run], profile: ModelProfile, failed: list[Any]) -
     with contextlib.closing(_Comparing()) as judge:
         for case in with_controls([runs[0].case]):
             replies = [_reply_of(trial) for run in runs for trial in run.trials.get(case.id, [])]
-            lines = [line for turn in worker_turns(runs[0], case, profile) for line in turn["script"]]
+            lines = [line for turn in worker_turns(runs[0], case, profile) for line in turn.get("script", [])]
             end = profile.reasoning_end or "\0"
             replies += [Reply(line.rpartition(end)[2]) for line in lines[1:] if isinstance(line, str)]
             demands = demands_of(case.endpoint, case.request)
@@ -164,7 +168,9 @@ def repro_script(run: Run, passing: Run | None = None, doubt: str = "") -> str:
         "controls": Code("CONTROLS"),
         "model": run.telling["exchanges"][0]["request"]["model"],
         # A request that is refused, or that kills the engine, needs no script: any server will do.
-        "scripted": None if run.case.script is None and run.scripted else run.scripted,
+        "scripted": None
+        if run.scripted and not any(worker_turns(run, each, profile) for each in cases)
+        else run.scripted,
         "speculates": bool(run.cell.spec),
         "attempts": attempts(run),
         "checks": [Code(check.__name__) for check in failed],

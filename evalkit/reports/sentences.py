@@ -21,10 +21,14 @@ _SYMPTOMS = {
     "alive": "one request kills the engine",
     "markers": "the model's markers leak into the reply",
     "budget": "an agent's loop never finishes",
+    "too_tight": "the grammar blocks a value that fits the schema",
+    "too_loose": "the grammar allows a value that breaks the schema",
     "arguments": "a tool call does not fit the tools offered",
     "tool_choice": "tool_choice is not obeyed",
     "stream_parity": "the streamed reply differs from the plain one",
     "finish_reason": "finish_reason disagrees with the reply",
+    "usage": "usage disagrees with the reply",
+    "scenario": "a tool-use scenario fails",
     "expect.tool_calls": "the tool calls are wrong",
     "expect.accepted_calls": "the tool calls are wrong",
     "expect.content": "the content is wrong",
@@ -41,7 +45,7 @@ def symptom(trial: dict[str, Any], case: dict[str, Any]) -> str:
         if trial["transport"] or trial["status"] == expected.get("status", 200):
             return "the reply breaks off"
         return f"the request gets status {trial['status']}, not {expected.get('status', 200)}"
-    if "constraint" in failed and "markers" not in failed:
+    if "constraint" in failed and not {"markers", "too_loose"} & set(failed):
         return f"the {constraint} is not enforced"
     if "expect.tool_calls" in failed and not {"alive", "markers", "budget"} & set(failed):
         if not trial["tool_calls"]:

@@ -111,6 +111,8 @@ class _Trust:
         by_itself = not any(check.startswith("expect.") or check in ("status", "budget") for check in failed)
         is_valid = case.expect.status == 200  # if not, any part of the request may be what is wrong with it
         any_cut = failed <= _WRONG_FOR_ANY_REQUEST or (by_itself and not scripted)
+        if case.schema_test:  # any cut may turn a valid instance into an invalid one, or back
+            return cls(False, False, False)
         return cls(any_cut, is_valid and scripted, is_valid)
 
     def allows(self, cut: Cut, shared: bool) -> bool:

@@ -153,7 +153,8 @@ function pairInFull(pair) {
       make("div", { className: "chips deltas" }, streamed.deltas.map(([kind, text]) => chip(kind, spelled(text)))),
       legend(chip("reasoning", "reasoning"), chip("content", "content"), chip("call", "tool call")));
   }
-  const texts = { Traceback: plain?.traceback || streamed?.traceback, Request: plain?.request, Script: plain?.script };
+  const { request, script } = plain ?? streamed;
+  const texts = { Traceback: plain?.traceback || streamed?.traceback, Request: request, Script: script };
   for (const [title, text] of Object.entries(texts)) if (text) parts.push(make("h3", {}, title), make("pre", {}, text));
   return parts;
 }

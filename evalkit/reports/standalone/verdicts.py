@@ -25,6 +25,9 @@ def converse(server: Server, case: Any, stream: bool, attempt: int) -> list[Any]
     if attempt and isinstance(request.get("seed"), int):
         request["seed"] += attempt
     exchanges = [server.send(case, request, workers[0], stream)]
+    for respelling in workers[1:] if case.schema_test else []:  # the same value, with its keys in another order
+        if exchanges[0].trace and exchanges[0].trace.stuck:
+            exchanges = [server.send(case, request, respelling, stream)]
     while case.loop and not loop_is_spent(case, exchanges) and (more := next_messages(case, exchanges)) is not None:
         request = {**request, "messages": request["messages"] + more}
         exchanges.append(server.send(case, request, workers[min(len(exchanges), len(workers) - 1)], stream))
@@ -35,7 +38,10 @@ def faults_in(server: Server, case: Any, exchanges: list[Any], plan: Any) -> dic
     """What each of the case's checks finds wrong with one conversation."""
     last = exchanges[-1]
     found: dict[str, Any] = {}
+    valid = (case.schema_test or {}).get("valid")
     if last.trace and last.trace.stuck:
+        if valid is False or (valid and "too_tight" in case.checks):
+            return {"too_tight": "the grammar blocks a valid instance"} if valid else {}
         raise UnjudgedError("the grammar left the script no way on")
     if last.trace and last.trace.fault:
         raise RuntimeError("evalkit's worker did not follow the script")
@@ -52,6 +58,9 @@ def faults_in(server: Server, case: Any, exchanges: list[Any], plan: Any) -> dic
         return {}
     if last.trace and case.places_draft and not last.trace.placed:
         raise UnjudgedError("no draft fell where the case needs one")
+    if valid is not None and last.reply.finish_reason == "length":
+        raise UnjudgedError("the token limit cut the value")
+    found["too_loose"] = valid is False and "the grammar lets an invalid instance through"
     doubts = []
     for exchange in exchanges:
         evidence = SimpleNamespace(case=case, exchange=exchange, reply=exchange.reply, profile=plan.profile)
