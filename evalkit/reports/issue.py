@@ -60,26 +60,33 @@ def write_issue(
         raise InputError(f"{failing.case.id} is a scenario, which sends requests of its own that no issue can repeat")
     if (url or shrink) and (failing.cell.backend == "url") != bool(url):
         raise InputError("--url goes with a failure on the url backend, and shrinking one needs it")
-    withholder = Withholder(failing.case.as_document()) if withhold_prompts else None
-    notes, doubt = [], "the prompts were withheld, and the fault may need them" * withhold_prompts
+    whole, notes = failing.case, []
+    withholder = Withholder(whole.as_document()) if withhold_prompts else None
+    # A scripted model does not read its prompt, so the case can be tried as it will be published.
+    blank = _withheld(failing, withholder).case if withholder else whole
+    to_try = blank if _has_same_answer(failing, blank) else whole
     if shrink or (shrink is None and (url or failing.cell.backend in ("scripted", "cpu"))):
-        # A scripted model does not read its prompt, so the case without it can be tried as it will be published.
-        blank = withholder and failing.scripted and Case.model_validate(withholder.case(failing.case.as_document()))
         try:
             with warm_pool():
-                smaller, passing = shrunk_runs(failing, passing, blank or failing.case, url)
+                smaller, passing = shrunk_runs(failing, passing, to_try, url)
         except EvalkitError as error:
-            say(f"Note: {failing.case.id} is reported as it was stored, since {redact(str(error))}")
+            say(f"Note: {whole.id} is reported as it was stored, since {redact(str(error))}")
             notes.append("The case is given as it was stored: evalkit could not repeat the failure to shrink it.")
         else:
-            if smaller.case != (blank or failing.case) or smaller.cell.options != failing.cell.options:
-                notes.append(_SHRUNK)
-            failing, doubt = smaller, "" if blank else doubt
+            notes += [_SHRUNK] * (smaller.case != to_try or smaller.cell.options != failing.cell.options)
+            failing = smaller
+    in_doubt = []
     if withholder:
+        tried = failing
         failing, passing = _withheld(failing, withholder), passing and _withheld(passing, withholder)
         history.rows = {cell: [withholder.trial(row) for row in rows] for cell, rows in history.rows.items()}
-        notes.append("Prompts are withheld." + " The fault may need them." * bool(doubt))
-    repro = repro_script(failing, passing, doubt)
+        # Untried, a pass may be for want of the prompt; and a failure too, if the right answer rests on it.
+        expects = any(check.startswith("expect.") for check in failing.failures)
+        in_doubt = (
+            [0, *[1] * (expects and not _has_same_answer(tried, failing.case))] if failing.case != tried.case else []
+        )
+        notes.append("Prompts are withheld." + " The fault may need them." * bool(in_doubt))
+    repro = repro_script(failing, passing, in_doubt)
     body, attachments = fitted(issue_parts(history, key, failing, passing, environment(failing), repro, notes))
     files: dict[str, Any] = _own_files(failing) | (_own_files(passing) if passing else {}) | attachments
     files |= {"repro.py": repro, "case.yaml": _portable(failing.case.as_document()), "issue.md": body}
@@ -88,6 +95,10 @@ def write_issue(
     if attachments:
         say(f"To stay within GitHub's limit, attach these by hand: {', '.join(attachments)}")
     return target / "issue.md"
+
+
+def _has_same_answer(run: Run, blank: Case) -> bool:
+    return run.scripted and (run.case.script, run.case.expect) == (blank.script, blank.expect)
 
 
 def _withheld(run: Run, withholder: Withholder) -> Run:
@@ -124,6 +135,10 @@ def _own_files(run: Run) -> dict[str, Any]:
 def _replace_files(target: Path, files: dict[str, Any]) -> None:
     listing = target / _WRITTEN_FILE
     earlier = json.loads(listing.read_bytes()) if listing.exists() else []
+    for name in set(files) - {*earlier, "issue.md", "repro.py"}:
+        if (target / name).exists():
+            raise InputError(f"{target / name} is not from an earlier draft, and would be lost; choose another --out")
+    write_atomically(listing, json.dumps(sorted({*earlier, *files})))  # in case this is cut short
     for name, content in files.items():
         if isinstance(content, str):
             write_atomically(target / name, content.encode(errors="backslashreplace").decode())

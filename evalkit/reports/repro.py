@@ -3,6 +3,7 @@
 import contextlib
 import json
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from evalkit.analysis.statistics import wilson_interval
@@ -137,8 +138,8 @@ def attempts(run: Run) -> int:
     return min(math.ceil(math.log(_MISS_CHANCE) / math.log(1 - rate)), _MOST_ATTEMPTS)
 
 
-def repro_script(run: Run, passing: Run | None = None, doubt: str = "") -> str:
-    """With a `doubt`, the script gives it in place of saying that the fault is gone."""
+def repro_script(run: Run, passing: Run | None = None, in_doubt: Sequence[int] = ()) -> str:
+    """`in_doubt` are the exit statuses that mean nothing, since the case has lost its prompts."""
     profile, cases = run.cell.profile, with_controls([run.case])
     failed = [check for check in checks.REPLY_CHECKS if check.__name__ in run.failures]
     constraints = [each for case in cases if (each := demands_of(case.endpoint, case.request).constraint)]
@@ -175,7 +176,7 @@ def repro_script(run: Run, passing: Run | None = None, doubt: str = "") -> str:
         "attempts": attempts(run),
         "checks": [Code(check.__name__) for check in failed],
         "profile": {key: value for key, value in profile.model_dump().items() if f"profile.{key}" in definitions},
-        "doubt": doubt,
+        "in_doubt": list(in_doubt),
     }
     if failed:
         known = _known_verdicts([run, *filter(None, [passing])], profile, failed)

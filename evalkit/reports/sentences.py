@@ -28,7 +28,6 @@ _SYMPTOMS = {
     "stream_parity": "the streamed reply differs from the plain one",
     "finish_reason": "finish_reason disagrees with the reply",
     "usage": "usage disagrees with the reply",
-    "scenario": "a tool-use scenario fails",
     "expect.tool_calls": "the tool calls are wrong",
     "expect.accepted_calls": "the tool calls are wrong",
     "expect.content": "the content is wrong",

@@ -55,10 +55,11 @@ class Survey:
         """Every row, fit to publish. The survey is whole once they have all been taken."""
         for key in self.folder.cell_keys():
             documents = self.folder.cases(key)
+            withholder = functools.lru_cache(maxsize=1)(lambda name, documents=documents: Withholder(documents[name]))
             for line, stored in enumerate(self.folder.rows([key])):
                 document = documents[stored["case_hash"]]
                 row = stored | {name: self._redactor.value(stored[name], name) for name in _FREE_TEXT}
-                row = Withholder(document).trial(row) if self.withhold_prompts else row
+                row = withholder(stored["case_hash"]).trial(row) if self.withhold_prompts else row
                 self._note(key, line, row, document)
                 yield row
         self.cells = dict(sorted(self.cells.items(), key=lambda each: server_order(each[1])))

@@ -1,21 +1,25 @@
 """Takes prompts out of what is published: from requests, and from replies and errors that quote them."""
 
 import itertools
+import json
 import operator
-import re
 from typing import Any
 
 WITHHELD = "[withheld]"
-PROMPT_KEYS = ("messages", "prompt", "input", "system", "instructions", "suffix", "documents")
+_PROMPT_KEYS = ("messages", "prompt", "input", "system", "instructions", "suffix", "documents")
 _STRUCTURE_KEYS = ("role", "type", "name", "id", "tool_call_id", "call_id", "tool_use_id", "status")
-_SHORTEST_QUOTE, _OPENING = 12, 24  # characters; anything shorter turns up by chance
+_WINDOW, _STRIDE = 16, 5  # characters; so every quotation of 20 is found. Shorter ones turn up by chance.
+
+
+def _shared(first: str, second: str) -> int:
+    return sum(itertools.takewhile(bool, map(operator.eq, first, second)))
 
 
 class Withholder:
     """For one case, given as a document."""
 
     def __init__(self, case: dict[str, Any]) -> None:
-        self._quotes: dict[str, str] = {}
+        self._windows: dict[str, tuple[str, int]] = {}
         self.case(case)
 
     def case(self, document: dict[str, Any]) -> dict[str, Any]:
@@ -30,7 +34,7 @@ class Withholder:
 
     def request(self, request: dict[str, Any]) -> dict[str, Any]:
         return {
-            key: self._blank(item) if key in PROMPT_KEYS else self._undescribed(item) for key, item in request.items()
+            key: self._blank(item) if key in _PROMPT_KEYS else self._undescribed(item) for key, item in request.items()
         }
 
     def _blank(self, item: Any, key: str = "") -> Any:
@@ -41,10 +45,10 @@ class Withholder:
             return WITHHELD if is_tokens else [self._blank(inner) for inner in item]
         if not isinstance(item, str) or not item or key in _STRUCTURE_KEYS:
             return item
-        # A quotation may escape these characters, so the stretches between them are looked for.
-        for stretch in map(str.strip, re.split(r"""[\n\r\t"'\\]""", item)):
-            if len(stretch) >= _SHORTEST_QUOTE and len(stretch) > len(self._quotes.get(stretch[:_OPENING], "")):
-                self._quotes[stretch[:_OPENING]] = stretch
+        # Messages quote text with escapes.
+        for form in dict.fromkeys([item, json.dumps(item, ensure_ascii=False)[1:-1], repr(item)[1:-1]]):
+            for start in range(0, len(form) - _WINDOW + 1, _STRIDE):
+                self._windows.setdefault(form[start : start + _WINDOW], (form, start))
         return "{}" if key == "arguments" else WITHHELD
 
     def _undescribed(self, item: Any, key: str = "") -> Any:
@@ -56,12 +60,17 @@ class Withholder:
         return self._blank(item) if key == "description" else item
 
     def text(self, text: str) -> str:
-        for opening, stretch in self._quotes.items():
-            while (start := text.find(opening)) >= 0:
-                # A message may cut its quotation short.
-                shared = sum(itertools.takewhile(bool, map(operator.eq, text[start:], stretch)))
-                text = text[:start] + WITHHELD + text[start + shared :]
-        return text
+        """A quotation may start and end anywhere, so each match is followed both ways for as long as it holds."""
+        kept, done, at = [], 0, 0
+        while at <= len(text) - _WINDOW:
+            if found := self._windows.get(text[at : at + _WINDOW]):
+                prompt, start = found
+                before = _shared(text[done:at][::-1], prompt[:start][::-1])
+                kept += [text[done : at - before], WITHHELD]
+                done = at = at + _shared(text[at:], prompt[start:])
+            else:
+                at += 1
+        return "".join(kept) + text[done:]
 
     def value(self, item: Any, key: str = "") -> Any:
         if isinstance(item, dict):

@@ -4,7 +4,8 @@ from support import WEATHER, WEATHER_CALL, chat_case
 
 HOSTILE = (
     "=cmd|' /C calc'!A0 </script><script>window.owned=1</script><img src=x onerror=\"window.owned=1\"> <!-- "
-    "\n```\n# Heading @octocat #123 | a | b |\n````\n</details> ''' \"\"\" \\ $(touch owned) `touch owned`\nEOF\n\x1b[2J\u202e"
+    "\n```\n# Heading @octocat #123 | a | b |"
+    "\n````\n</details> ''' \"\"\" \\ $(touch owned) `touch owned`\nEOF\n\x1b[2J\u202e"
 )
 
 

@@ -119,6 +119,9 @@ def test_a_large_case_moves_to_attachments_and_the_next_draft_removes_them(glm_s
     issue.with_name("notes.txt").write_text("mine")
     evalkit.write_issue(tmp_path, "small", shrink=False)
     assert not issue.with_name("request.sh").exists() and issue.with_name("notes.txt").exists()
+    (tmp_path / "case.yaml").write_text("mine")
+    with pytest.raises(evalkit.InputError, match="would be lost"):
+        evalkit.write_issue(tmp_path, "small", tmp_path, shrink=False)
 
 
 @pytest.fixture

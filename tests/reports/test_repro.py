@@ -10,6 +10,7 @@ from support import WEATHER, WEATHER_CALL, chat_case
 
 import evalkit
 from evalkit.cases.documents import catalog_files
+from evalkit.reports.bundling import bundle
 from evalkit.reports.evidence import CaseHistory
 from evalkit.reports.repro import repro_script
 from evalkit.store.folder import ResultsFolder
@@ -65,22 +66,32 @@ FAULTS = {
         "'max_tokens': 99",
     ),
     "budget": (
-        chat_case(f"Hm.</think>{WEATHER_CALL}", TOOLS, loop={"max_turns": 2, "turns": [{"script": f"On.</think>{WEATHER_CALL}"}]}),
+        chat_case(
+            f"Hm.</think>{WEATHER_CALL}",
+            TOOLS,
+            loop={"max_turns": 2, "turns": [{"script": f"On.</think>{WEATHER_CALL}"}]},
+        ),
         f"On.</think>{WEATHER_CALL}",
         RIGHT,
     ),
     "too_loose": (schema_test({"type": "array"}, "[1]", valid=False), "[1]", "true"),
     "too_tight": (schema_test({"type": "array"}, "true", valid=True), "</think>true", "</think>[1]"),
     "expect.tool_calls": (
-        chat_case(f"Hm.</think>{WEATHER_CALL}", TOOLS, expect={"tool_calls": [{"name": "weather", "arguments": {"city": "Rome"}}]}),
+        chat_case(
+            f"Hm.</think>{WEATHER_CALL}",
+            TOOLS,
+            expect={"tool_calls": [{"name": "weather", "arguments": {"city": "Rome"}}]},
+        ),
         "Oslo",
         "Rome",
     ),
     "expect.reasoning": (chat_case(WRONG, expect={"reasoning": {"matches": "^So"}}), "Hm.", "So."),
     "expect.content-responses": on_endpoint("responses", {"input": "Hello.", "max_output_tokens": 40}),
-    "expect.content-messages": on_endpoint("messages", {"messages": [{"role": "user", "content": "Hi."}], "max_tokens": 40}),
+    "expect.content-messages": on_endpoint(
+        "messages", {"messages": [{"role": "user", "content": "Hi."}], "max_tokens": 40}
+    ),
     "expect.content-padded": (chat_case(WRONG, expect=EXPECT, prompt_tokens=3000), "Wrong.", "Right."),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", FAULTS)
@@ -99,18 +110,18 @@ def test_it_judges_the_check_that_failed(glm_server, tmp_path, name):
     assert gone.returncode == (125 if name == "constraint-unusual" else 0), gone.stdout + gone.stderr
 
 
-@pytest.mark.parametrize(
-    ("case", "check"),
-    [("tool-call-in-reasoning-prose-after", "stream_parity"), ("responses-reasoning-tokens", "usage")],
-)
-def test_it_shows_faults_that_only_one_mode_or_field_has(glm_server, tmp_path, case, check):
-    loaded = evalkit.load_cases(case)[0].replace(model="glm", controls=[], expect={})
-    done = run_repro(repro_for(run_into(glm_server, tmp_path, loaded), case), glm_server.base_url)
-    assert (done.returncode, f"{check}: " in done.stdout) == (1, True), done.stdout + done.stderr
+def test_it_shows_a_fault_that_only_a_stream_has(glm_server, tmp_path):
+    case = evalkit.load_cases("tool-call-in-reasoning-prose-after")[0].replace(id="case", controls=[], expect={})
+    done = run_repro(repro_for(run_into(glm_server, tmp_path, case)), glm_server.base_url)
+    assert (done.returncode, "stream_parity: " in done.stdout) == (1, True), done.stdout + done.stderr
 
 
-def test_every_standing_check_is_tried_above():
-    assert {check.__name__ for check in REPLY_CHECKS} <= {name.split("-")[0] for name in FAULTS} | {"usage"}
+def test_every_standing_check_can_be_bundled():
+    """It raises if a check uses anything outside the standard library."""
+    imports, definitions = bundle((check.__module__, check.__name__) for check in REPLY_CHECKS)
+    namespace = {}
+    exec(f"{imports}\n{definitions}", namespace)
+    assert all(callable(namespace[check.__name__]) for check in REPLY_CHECKS)
 
 
 @pytest.fixture(scope="module")

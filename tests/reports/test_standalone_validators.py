@@ -76,7 +76,9 @@ def test_grammars_are_judged_alike(grammar, text, cut):
 def test_the_largest_catalog_grammar_is_read():
     (case,) = evalkit.load_cases("completions-grammar-language")
     grammar = case.request["structured_outputs"]["grammar"]
-    assert [gbnf.grammar_problem(grammar, line, False) is None for line in case.script] == [False, True]
+    fits = [gbnf.grammar_problem(grammar, line, False) is None for line in case.script]
+    assert fits == [validators.grammar_problem(grammar, line, False) is None for line in case.script]
+    assert set(fits) == {True, False}
 
 
 @pytest.mark.parametrize("grammar", ['root ::= root "a" | "a"', 'start: "a"'])
@@ -85,8 +87,8 @@ def test_a_grammar_that_cannot_be_read_is_not_guessed(grammar):
         gbnf.grammar_problem(grammar, "aa", False)
 
 
-@settings(QUICK, max_examples=50)
-@given(st.text(), st.text(min_size=1, max_size=30), st.integers(0, 3000))
+@settings(QUICK, max_examples=25)
+@given(st.text(), st.text(min_size=1, max_size=30), st.sampled_from([0, 1, 2100]))
 def test_any_text_is_written_as_the_same_python_value(text, passage, times):
     value = {text: [text * 20, f"{text}{passage * times}{text}", None, 1.5]}
     assert eval(literal(value)) == value

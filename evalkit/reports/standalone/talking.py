@@ -1,5 +1,6 @@
 """Sends a case's requests with `http.client`, which follows no redirect and uses no proxy."""
 
+import contextlib
 import http.client
 import json
 import os
@@ -64,11 +65,12 @@ class Server:
                 exchange.reply = read_reply(case.endpoint, events)
                 whole = not stream or b"[DONE]" in lines or (events and _is_last(events[-1]))
                 exchange.transport = None if whole else "dropped"
-                exchange.trace = self.trace(name, exchange.reply) if self.worker else None
         except (ConnectionError, http.client.HTTPException, ValueError, LookupError):
             pass  # `transport` says how far the reply got
         if exchange.status not in (None, 200):
             exchange.transport, exchange.reply.error = None, error_text(data.decode(errors="replace")) or "no body"
+        with contextlib.suppress(ConnectionError, http.client.HTTPException):  # the request may have killed it
+            exchange.trace = self.trace(name, exchange.reply) if self.worker else None
         return exchange
 
     def trace(self, name: str, reply: Reply) -> Any:

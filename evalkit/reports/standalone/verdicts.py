@@ -122,11 +122,10 @@ def reproduces(server: Server, plan: Any, model: str | None, attempts: int) -> b
         raise UnjudgedError("this case needs a server with speculative decoding on")
     if any(shows_fault(server, control, plan) for control in plan.controls):
         raise UnjudgedError("a control fails, so the case says nothing about this server")
-    if any(shows_fault(server, plan.case, plan, attempt) for attempt in range(attempts)):
-        return True
-    if plan.doubt:
-        raise UnjudgedError(plan.doubt)
-    return False
+    is_there = any(shows_fault(server, plan.case, plan, attempt) for attempt in range(attempts))
+    if int(is_there) in plan.in_doubt:
+        raise UnjudgedError("the prompts were withheld, and the case may not be the same without them")
+    return is_there
 
 
 def main(**settings: Any) -> int:
