@@ -125,6 +125,7 @@ def test_an_override_changes_only_what_it_must(host, imported):
     assert changed.fingerprint != plain.fingerprint
     assert imported(changed, "xgrammar.VERSION, vllm.__file__") == f"0.2.6 {plain.package / '__init__.py'}"
     assert imported(plain, "xgrammar.VERSION, importlib.util.find_spec('helper')") == "0.2.8 None"
+    assert subprocess.check_output([changed.python.with_name("vllm"), "serve"], text=True) == "0.2.6 vllm serve\n"
 
 
 def test_the_users_own_environment_takes_a_rebuilt_wheel_as_an_override(host, tmp_path, imported):
