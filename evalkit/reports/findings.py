@@ -48,7 +48,7 @@ def _story(by_column: dict[Heading, list[Brief]]) -> tuple[bool, str, Heading]:
     sentences = []
     for words, headings in by_symptom.items():
         trials = [trial for heading in headings for trial in by_column[heading]]
-        how = modes([trial._asdict() for trial in trials])
+        how = modes([(trial.stream, trial.checks) for trial in trials])
         failed, judged = (
             {(t.cell, t.repeat) for t in trials if t.verdict in of} for of in (["fail"], ["fail", "pass"])
         )

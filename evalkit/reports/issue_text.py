@@ -59,6 +59,7 @@ def title(run: Run) -> str:
 
 def _opening(run: Run) -> list[str]:
     case, trial = run.case, run.telling
+    how = modes([(each["stream"], ", ".join(each["failed_checks"])) for each in run.pair])
     how_often = f", in {run.failed_repeats} of {run.repeats} tries" * (run.repeats > 1)
     is_reference = re.fullmatch(r"[\w.-]+/[\w.-]+#\d+|https://github\.com/[\w./-]+", case.upstream)
     backend = "scripted" if run.scripted else trial["backend"]
@@ -66,8 +67,7 @@ def _opening(run: Run) -> list[str]:
         trial["tokenizer"]
     ).startswith("stand-in")
     return [
-        f"On vLLM {md.prose(server_label(trial))}, {md.prose(symptom(trial, case.as_document()))} "
-        f"({modes(run.pair)}{how_often}).",
+        f"On vLLM {md.prose(server_label(trial))}, {md.prose(symptom(trial, case.as_document()))} ({how}{how_often}).",
         f"**What should hold:** {md.prose(case.title.rstrip('.'), 300)}." * bool(case.title),
         md.prose(case.notes),
         f"Related: {case.upstream if is_reference else md.prose(case.upstream, 300)}" * bool(case.upstream),

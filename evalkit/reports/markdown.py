@@ -7,7 +7,7 @@ from typing import Any
 
 _PUNCTUATION = re.compile(r"[\\`*\[\]<>&|~$!#]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])")
 # GitHub makes mentions and links of these even when they are escaped, but never inside a code span.
-_LIVE_WORD = re.compile(r"(\S*(?:@\w|#\d|GH-\d|://|www\.|:\w+:)\S*)")
+_LIVE_WORD = re.compile(r"((?<![^\s(])`[^`]+`(?![^\s).,;:])|\S*(?:@\w|#\d|GH-\d|://|www\.|:\w+:)\S*)")
 _JSON_WIDTH = 100
 
 
@@ -31,10 +31,11 @@ def code(text: str, limit: int = 300) -> str:
 
 
 def prose(text: str, limit: int = 2000) -> str:
-    """On one line."""
+    """On one line. Of the text's own Markdown, only code spans are kept."""
     parts = _LIVE_WORD.split(" ".join(clipped(text, limit).split()))
     line = "".join(
-        code(part) if odd % 2 else _PUNCTUATION.sub(r"\\\g<0>", visible(part)) for odd, part in enumerate(parts)
+        code(re.sub(r"^`([^`]+)`$", r"\1", part)) if odd % 2 else _PUNCTUATION.sub(r"\\\g<0>", visible(part))
+        for odd, part in enumerate(parts)
     )
     return re.sub(r"^(\d*)([-+=.)])(?=\s|$|[-=])", r"\1\\\2", line)  # else a list or a rule
 

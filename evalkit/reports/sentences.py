@@ -66,15 +66,12 @@ def circumstances(trial: dict[str, Any], case: dict[str, Any]) -> list[str]:
     return words + ["speculative decoding"] * bool(trial["spec"])
 
 
-def modes(pair: list[dict[str, Any]]) -> str:
-    failing = {trial["stream"] for trial in pair if trial["verdict"] == "fail"}
-    return (
-        "streamed or not"
-        if len(failing) == 2
-        else "only when streamed"
-        if True in failing
-        else "only when not streamed"
-    )
+def modes(failures: list[tuple[bool, str]]) -> str:
+    """From each trial's mode and failed checks. A stream that merely differs from a wrong plain reply may be right."""
+    failing = {stream for stream, checks in failures if checks not in ("", "stream_parity")} or {True}
+    if len(failing) == 2:
+        return "streamed or not"
+    return "only when streamed" if True in failing else "only when not streamed"
 
 
 def trace_summary(trace: dict[str, Any], has_constraint: bool) -> str:

@@ -19,7 +19,8 @@ class Withholder:
     """For one case, given as a document."""
 
     def __init__(self, case: dict[str, Any]) -> None:
-        self._windows: dict[str, tuple[str, int]] = {}
+        self._forms: set[str] = set()
+        self._windows: set[str] = set()
         self.case(case)
 
     def case(self, document: dict[str, Any]) -> dict[str, Any]:
@@ -46,9 +47,9 @@ class Withholder:
         if not isinstance(item, str) or not item or key in _STRUCTURE_KEYS:
             return item
         # Messages quote text with escapes.
-        for form in dict.fromkeys([item, json.dumps(item, ensure_ascii=False)[1:-1], repr(item)[1:-1]]):
-            for start in range(0, len(form) - _WINDOW + 1, _STRIDE):
-                self._windows.setdefault(form[start : start + _WINDOW], (form, start))
+        for form in {item, json.dumps(item, ensure_ascii=False)[1:-1], repr(item)[1:-1]} - self._forms:
+            self._forms.add(form)
+            self._windows.update(form[at : at + _WINDOW] for at in range(0, len(form) - _WINDOW + 1, _STRIDE))
         return "{}" if key == "arguments" else WITHHELD
 
     def _undescribed(self, item: Any, key: str = "") -> Any:
@@ -63,11 +64,12 @@ class Withholder:
         """A quotation may start and end anywhere, so each match is followed both ways for as long as it holds."""
         kept, done, at = [], 0, 0
         while at <= len(text) - _WINDOW:
-            if found := self._windows.get(text[at : at + _WINDOW]):
-                prompt, start = found
-                before = _shared(text[done:at][::-1], prompt[:start][::-1])
+            if (window := text[at : at + _WINDOW]) in self._windows:
+                # Every form of a prompt is tried, since they part ways at the first escape.
+                sources = [(form, form.find(window)) for form in self._forms if window in form]
+                before = max(_shared(text[done:at][::-1], form[:start][::-1]) for form, start in sources)
                 kept += [text[done : at - before], WITHHELD]
-                done = at = at + _shared(text[at:], prompt[start:])
+                done = at = at + max(_shared(text[at:], form[start:]) for form, start in sources)
             else:
                 at += 1
         return "".join(kept) + text[done:]
