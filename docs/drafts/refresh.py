@@ -1,4 +1,4 @@
-"""Rewrites the issue drafts in this folder from a results folder: `refresh.py DIR`.
+"""Rewrites the issue drafts in this folder from results folders: `refresh.py DIR...`.
 
 They are what `evalkit issue` writes, less the environment and repro.py, which are nine tenths of it.
 """
@@ -13,8 +13,9 @@ from evalkit.reports.issue import write_issue
 
 _LONG_PARTS = re.compile(r"^### Your current environment\n.*?(?=^### )|^#### To check a fix\n.*", re.M | re.S)
 
-results = evalkit.load(sys.argv[1])
-for case in sorted(set(results.where(verdict="fail", control=False).trials["case"])):
-    with tempfile.TemporaryDirectory() as scratch:
-        whole = write_issue(results.path, case, scratch, shrink=False).read_text(encoding="utf-8")
-    (Path(__file__).parent / f"{case}.md").write_text(_LONG_PARTS.sub("", whole).rstrip() + "\n", encoding="utf-8")
+for results in map(evalkit.load, sys.argv[1:]):
+    for case in sorted(set(results.where(verdict="fail", control=False).trials["case"])):
+        with tempfile.TemporaryDirectory() as scratch:
+            whole = write_issue(results.path, case, scratch, shrink=False).read_text(encoding="utf-8")
+        draft = _LONG_PARTS.sub("", whole).rstrip() + "\n"
+        (Path(__file__).parent / f"{case}.md").write_text(draft, encoding="utf-8")
