@@ -1,30 +1,20 @@
 """Reads the YAML and JSON files that users write, and words their faults in one line."""
 
-import copy
 import difflib
-import functools
-import io
 import json
 import math
-import re
 import typing
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
-from ruamel.yaml import YAML
-from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEvent, Event, ScalarEvent
-from ruamel.yaml.nodes import ScalarNode
-from ruamel.yaml.representer import SafeRepresenter
 
+from evalkit.cases.yaml_dialect import MAX_DEPTH, MAX_FILE_BYTES, dump_yaml, parse_yaml
 from evalkit.errors import InputError
 from evalkit.paths import CATALOG, write_atomically
 
-MAX_FILE_BYTES = 8 * 2**20
-MAX_DEPTH = 100
 MAX_VALUES = 1_000_000  # counted with aliases expanded
 SUFFIXES = (".yaml", ".yml", ".json")
 # Ids become parts of file names, so they hold no separator and start with no dot.
@@ -40,43 +30,6 @@ class Document(BaseModel):
 DocumentT = TypeVar("DocumentT", bound=BaseModel)
 
 
-class TypedFloat(float):
-    """A number that remembers how it was typed, because the build `0.30` is not `0.3`."""
-
-    typed: str
-
-
-class _Constructor(SafeConstructor):
-    """Builds JSON values only: a date or `007` stays the text that was typed."""
-
-    def as_typed(self, node: ScalarNode) -> str:
-        return str(node.value)
-
-    def integer(self, node: ScalarNode) -> int | str:
-        return int(node.value) if re.fullmatch(r"[-+]?(0|[1-9]\d*)", node.value) else str(node.value)
-
-    def number(self, node: ScalarNode) -> float:
-        value = TypedFloat(self.construct_yaml_float(node))
-        value.typed = node.value
-        return value
-
-
-_Constructor.add_constructor("tag:yaml.org,2002:timestamp", _Constructor.as_typed)
-_Constructor.add_constructor("tag:yaml.org,2002:value", _Constructor.as_typed)
-_Constructor.add_constructor("tag:yaml.org,2002:int", _Constructor.integer)
-_Constructor.add_constructor("tag:yaml.org,2002:float", _Constructor.number)
-
-
-class _Representer(SafeRepresenter):
-    def text(self, value: str) -> Any:
-        """Only double quotes hold any text exactly, so all but plain words get them."""
-        plain = re.fullmatch(r"[A-Za-z]([\w .-]*[\w.])?", value, re.ASCII)
-        return self.represent_scalar("tag:yaml.org,2002:str", value, style=None if plain else '"')
-
-
-_Representer.add_representer(str, _Representer.text)
-
-
 def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
@@ -88,15 +41,6 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
 
 
-@functools.lru_cache(maxsize=64)  # a sweep reads the same few profiles and patches for every cell
-def _parse_yaml(text: str) -> Any:
-    yaml = YAML(typ="safe", pure=True)
-    yaml.Constructor = _Constructor
-    if "*" in text or text.count("[") + text.count("{") > MAX_DEPTH:  # else it cannot grow, nor nest far
-        _check_expanded_size(YAML(typ="safe", pure=True).parse(text))
-    return yaml.load(text)
-
-
 def read_document(path: Path) -> Any:
     """A file as plain JSON values. YAML is read as version 1.2, so `yes` and `no` are text."""
     text = read_text(path)
@@ -104,7 +48,7 @@ def read_document(path: Path) -> Any:
         if path.suffix.lower() == ".json":
             value = json.loads(text, object_pairs_hook=_without_duplicates)
         else:
-            value = copy.deepcopy(_parse_yaml(text))
+            value = parse_yaml(text)
         _check_shape(value)
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
@@ -145,14 +89,7 @@ def read_json_lines(path: Path) -> Iterator[tuple[int, Any]]:
 def write_document(path: Path, document: dict[str, Any]) -> None:
     """Writes what `read_document` reads back the same: JSON if the name says so, and YAML otherwise."""
     text = json.dumps(document, indent=1) + "\n"
-    if path.suffix.lower() != ".json":
-        yaml, stream = YAML(typ="safe", pure=True), io.StringIO()
-        yaml.Representer = _Representer
-        yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
-        yaml.width = 2**20  # folding a long line can change its white space
-        yaml.dump(json.loads(text), stream)  # the copy shares no values, which would become aliases
-        text = stream.getvalue()
-    write_atomically(path, text)
+    write_atomically(path, text if path.suffix.lower() == ".json" else dump_yaml(json.loads(text)))
 
 
 def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -162,29 +99,6 @@ def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise ValueError(f"found duplicate key {key!r}")
         mapping[key] = value
     return mapping
-
-
-def _check_expanded_size(events: Iterable[Event]) -> None:
-    """Adds up what aliases and merges would expand to, before anything is built."""
-    anchors: dict[str, int] = {}
-    unfinished: list[tuple[str | None, int]] = []
-    size = 0
-    for event in events:
-        if isinstance(event, AliasEvent):
-            size += anchors.get(event.anchor, 0)
-        elif isinstance(event, ScalarEvent):
-            size += len(event.value) + 1
-            anchors[event.anchor] = len(event.value) + 1
-        elif isinstance(event, CollectionStartEvent):
-            unfinished.append((event.anchor, size))
-            size += 1
-        elif isinstance(event, CollectionEndEvent):
-            anchor, start = unfinished.pop()
-            anchors[anchor or ""] = size - start
-        if len(unfinished) > MAX_DEPTH:
-            raise RecursionError
-        if size > MAX_FILE_BYTES:
-            raise ValueError(f"with aliases expanded, larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
 
 
 def _check_shape(root: Any) -> None:
