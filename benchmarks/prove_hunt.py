@@ -36,6 +36,7 @@ class KnownBug:
 KNOWN_BUGS = [
     KnownBug("glm-indentation-stripped", {"call", "value-edge-space"}, "arguments-changed"),
     KnownBug("gemma4-null", {"call", "null"}, "arguments-changed"),
+    KnownBug("gemma4-html-doubled", {"call", "value-tag"}, "arguments-changed-streamed"),
     KnownBug("gemma4-boolean-split", {"call", "boolean"}, "arguments-changed-streamed"),
     KnownBug("gemma4-float-split", {"call", "fraction"}, "arguments-changed-streamed"),
     KnownBug("drafts-skip-grammar", {"json-answer", "drafts"}, "constraint-broken"),
