@@ -7,6 +7,7 @@ from typing import Any
 
 from evalkit.cases.case import Case
 from evalkit.cases.documents import write_document
+from evalkit.errors import InputError
 from evalkit.hunt.examples import case_of
 from evalkit.hunt.search import Cause
 from evalkit.hunt.sending import SYMPTOMS
@@ -69,10 +70,16 @@ def finding_case(cause: Cause, control: Case | None, repertoire: Repertoire, mod
     return case.replace(id=name, title=f"With {listed}, {sentence}", controls=controls, **kills)
 
 
-def store(folder: Path, summary: Summary, cases: list[Case]) -> None:
-    """Replaces the findings of an earlier hunt in this folder, and no other file."""
-    earlier = read_json(folder / SUMMARY_FILE)["findings"] if (folder / SUMMARY_FILE).exists() else []
-    stale = {f"{finding['id']}.yaml" for finding in earlier}
+def earlier_files(folder: Path) -> set[str]:
+    """The names of the case files that an earlier hunt left in this folder."""
+    path = folder / SUMMARY_FILE
+    try:
+        return {f"{finding['id']}.yaml" for finding in read_json(path)["findings"]} if path.exists() else set()
+    except (KeyError, TypeError):
+        raise InputError(f"{path} was not written by a hunt; choose another --out") from None
+
+
+def store(folder: Path, summary: Summary, cases: list[Case], stale: set[str]) -> None:
     (folder / CASES_FOLDER).mkdir(exist_ok=True)
     for file in (folder / CASES_FOLDER).iterdir():
         if file.name in stale:

@@ -11,7 +11,7 @@ from evalkit.api import run
 from evalkit.cases.case import Case
 from evalkit.errors import EvalkitError, UnsupportedError
 from evalkit.hunt.abilities import Abilities
-from evalkit.hunt.findings import Finding, Summary, finding_case, store
+from evalkit.hunt.findings import Finding, Summary, earlier_files, finding_case, store
 from evalkit.hunt.generation import generate
 from evalkit.hunt.search import Search
 from evalkit.hunt.sending import Outcome, Servers, Target
@@ -30,6 +30,7 @@ def hunt(
     """Leaves a case file in `out` for each finding, beside the trials that confirmed it."""
     repertoire = Repertoire(Abilities.of(cell.profile))
     folder = ResultsFolder.create(out)
+    stale = earlier_files(folder.path)
     with warm_pool():
         with contextlib.ExitStack() as resources:
             target = Target(Servers(cell, resources), Servers(baseline, resources) if baseline else None)
@@ -61,7 +62,7 @@ def hunt(
         cases_sent=target.servers.sent,
         findings=findings,
     )
-    store(folder.path, summary, [case for case in cases if case.id in confirmed])
+    store(folder.path, summary, [case for case in cases if case.id in confirmed], stale)
     return summary
 
 

@@ -50,3 +50,10 @@ def test_bad_input_is_refused_before_anything_is_written(arguments, complaint, t
     done = cli("hunt", *arguments, "--out", tmp_path / "out")
     assert (done.returncode, complaint in done.stderr) == (2, True), done.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_a_summary_that_no_hunt_wrote_is_kept_and_refused_at_once(tmp_path):
+    (tmp_path / "hunt.json").write_text("[1]")
+    done = cli("hunt", "--build", "0.32.0", "--out", tmp_path)
+    assert (done.returncode, "not written by a hunt" in done.stderr, "Starting" in done.stderr) == (2, True, False)
+    assert (tmp_path / "hunt.json").read_text() == "[1]"
