@@ -51,6 +51,8 @@ class Client:
                 trust_env=not is_loopback(server.base_url),
                 # vLLM closes a connection after 5 idle seconds; reusing one just then looks like a drop.
                 limits=httpx2.Limits(max_connections=None, keepalive_expiry=2),
+                # It also closes one just after a status 500, and a drop by our own server counts against it.
+                headers={"Connection": "close"} if server.is_ours else {},
             ),
         )
 
