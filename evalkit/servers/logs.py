@@ -18,7 +18,7 @@ _LACKING = re.compile(
 
 
 def _tracebacks(log: str) -> list[str]:
-    found = _TRACEBACK.findall(_PREFIX.sub("", log))
+    found = _TRACEBACK.findall(_PREFIX.sub("", log.replace("\r\n", "\n")))  # as vLLM's logger ends them
     return [each for each in found if not any(word in exception_of(each) for word in _AFTERMATH)] or found
 
 

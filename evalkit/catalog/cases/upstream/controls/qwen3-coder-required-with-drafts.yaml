@@ -1,9 +1,8 @@
 id: qwen3-coder-required-with-drafts
-title: tool_choice required gives a call when every draft is wrong
+title: tool_choice required gives a call under speculation when there is no reasoning
 model: qwen3-coder
 tags: {kind: control}
 spec: 7
-drafts: {accuracy: 0}
 request:
   messages: [{role: user, content: "What is the weather in Oslo?"}]
   max_tokens: 128
@@ -14,10 +13,10 @@ request:
         description: Get the forecast.
         parameters: {type: object, properties: {city: {type: string}}, required: [city]}
   tool_choice: required
+  chat_template_kwargs: {enable_thinking: false}
 script:
-  - "Three and four make seven, so that is the answer.</think><tool_call>\n<function=get_weather>\n<parameter=city>\nOslo\n</parameter>\n</function>\n</tool_call>"
-  - "Three and four make seven, so that is the answer.</think>\n\n<tool_call>\n<function=get_weather>\n<parameter=city>\nOslo\n</parameter>\n</function>\n</tool_call>"
-  - 'Three and four make seven, so that is the answer.</think>[{"name": "get_weather", "parameters": {"city": "Oslo"}}]'
+  - "<tool_call>\n<function=get_weather>\n<parameter=city>\nOslo\n</parameter>\n</function>\n</tool_call>"
+  - '[{"name": "get_weather", "parameters": {"city": "Oslo"}}]'
 expect:
   finish_reason: tool_calls
   tool_calls: [{name: get_weather, arguments: {city: Oslo}}]

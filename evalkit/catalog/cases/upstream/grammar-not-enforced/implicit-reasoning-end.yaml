@@ -6,7 +6,7 @@ tags: {kind: grammar-not-enforced}
 notes: >-
   The first of two mechanisms. The model goes from its reasoning straight to a call, though the
   request allows none. A server that takes the opener for the end of the reasoning starts the schema
-  after it, so the JSON lands inside the call and is lost. The last line is what the model writes if
+  there, which forbids the opener, and fails the request. The last line is what the model writes if
   the opener is masked, as the report proposes.
 controls: [glm-schema]
 request:

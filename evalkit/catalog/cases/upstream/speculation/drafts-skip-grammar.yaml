@@ -6,7 +6,7 @@ tags: {kind: speculation}
 notes: >-
   The end of the reasoning is the third of seven draft tokens, and the model would rather go on in
   prose. A server that misses the end never starts the grammar. One that starts it a step late forces
-  the last line; see drafts-double-brace.
+  one of the last two lines; see drafts-double-brace.
 controls: [qwen3-coder-schema-with-drafts]
 spec: 7
 drafts: {place: {token: reasoning_end, slot: 3}}
@@ -22,6 +22,7 @@ script:
   - "Three and four make seven, so that is the answer.</think>It is 7."
   - 'Three and four make seven, so that is the answer.</think>{"answer": 7}'
   - 'Three and four make seven, so that is the answer.</think>{{"answer": 7}'
+  - 'Three and four make seven, so that is the answer.</think>It is 7.{"answer": 7}'
 expect:
   finish_reason: stop
   content: {json: {answer: 7}}

@@ -1,0 +1,14 @@
+"""The shapes of log in which the matrix met an engine's death."""
+
+import pytest
+
+from evalkit.servers.logs import exception_of, fatal_traceback
+
+LINES = ["Traceback (most recent call last):", '  File "core.py", line 1, in run', "    step()", "ValueError: cause"]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("process", ["(EngineCore pid=2) ", "(APIServer pid=1) (EngineCore_DP0 pid=2) "])
+def test_the_cause_is_found_whatever_surrounds_each_line(process, ending):
+    log = "".join(f"{process}ERROR 12-25 20:04:42 [core.py:1102] {line}{ending}" for line in LINES)
+    assert exception_of(fatal_traceback(log)) == "ValueError: cause"
