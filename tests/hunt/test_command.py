@@ -23,7 +23,7 @@ def test_a_planted_fault_becomes_a_case_that_the_unpatched_build_passes(glm_serv
     [finding] = json.loads((tmp_path / "hunt.json").read_text())["findings"]
     assert finding["twists"] == ["call", "deltas"]
     assert {file.stem for file in (tmp_path / "cases").iterdir()} == {finding["id"], "mine"}
-    confirmed = {(row["case"], row["verdict"]) for row in exported_rows(tmp_path)}
+    confirmed = {(row["case"], row["verdict"]) for row in exported_rows(tmp_path) if row["stream"]}
     assert confirmed == {(finding["id"], "fail"), (f"{finding['id']}-control", "pass")}
     assert glm_server.run(tmp_path / f"cases/{finding['id']}.yaml").verdict == "pass"
 
