@@ -4,4 +4,5 @@ builds: [latest]
 options:
   - {structured-outputs-config: {backend: xgrammar}}
   - {structured-outputs-config: {backend: guidance}}
+limit: 400
 concurrency: 32
