@@ -31,10 +31,11 @@ def _acceptance_frame(trials: pd.DataFrame) -> pd.DataFrame:
     axes = varying(trials, [axis for axis in AXES if axis != "spec"])
     keys = [trials[name] for name in [*axes, "draft_accuracy"]] + [trials["constraint"].notna(), trials["spec"]]
     lines = []
+    values: Any
     for values, group in trials.groupby(keys, observed=True, dropna=False):
         accuracy, grammar, length = values[-3:]
         drafts, accepted = group["drafts"].sum(), group["accepted_tokens"].sum()
-        counts = group.get("accepted_by_position", [])
+        counts: Any = group.get("accepted_by_position", [])
         by_position = [sum(column) / drafts for column in itertools.zip_longest(*counts, fillvalue=0)]
         scripted = pd.notna(accuracy)
         words = [*map(axis_label, axes, values), f"accuracy {accuracy:g}" if scripted else ""]
@@ -72,7 +73,9 @@ def acceptance(results: Results, title: str = "Acceptance of draft tokens") -> "
         rate, length, position = drawing.subplots(1, 3)
         for (series, grammar), points in frame.groupby(["series", "grammar"]):
             look: dict[str, Any] = {"color": next(colours), "marker": "o", "markersize": 4}
-            look |= {"marker": "s", "linestyle": "--", "fillstyle": "none", "markersize": 7} if grammar == "grammar" else {}
+            look |= (
+                {"marker": "s", "linestyle": "--", "fillstyle": "none", "markersize": 7} if grammar == "grammar" else {}
+            )
             label = ", ".join(filter(None, [str(series), str(grammar)]))
             rate.plot(points["draft length"], points["rate"], **look)
             length.plot(points["draft length"], points["mean accepted length"], label=label, **look)

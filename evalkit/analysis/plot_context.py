@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from evalkit.analysis.results import Results
@@ -38,7 +39,7 @@ def find_drop(points: pd.DataFrame) -> Drop | None:
     drops = []
     for split in range(1, len(points)):
         before, after = counts[:split].sum(axis=0), counts[split:].sum(axis=0)
-        p_value = float(fisher_exact([before, after], alternative="greater").pvalue) * (len(points) - 1)
+        p_value = float(fisher_exact(np.array([before, after]), alternative="greater").pvalue) * (len(points) - 1)
         drops.append(
             Drop(lengths[split - 1], lengths[split], before[0] / before.sum(), after[0] / after.sum(), p_value)
         )

@@ -59,7 +59,9 @@ def backend_note(trials: pd.DataFrame) -> str:
         return "No trials."
     backends = ", ".join(sorted(trials["backend"].unique()))
     cases = trials["case"].nunique()
-    note = f"{len(trials):,} trial{'s' * (len(trials) != 1)} of {cases:,} case{'s' * (cases != 1)}; backend: {backends}."
+    note = (
+        f"{len(trials):,} trial{'s' * (len(trials) != 1)} of {cases:,} case{'s' * (cases != 1)}; backend: {backends}."
+    )
     if trials["scripted"].any():
         note += " A script shows what the server does if a model writes it, not how often one does."
     return note

@@ -135,7 +135,7 @@ class _Kernel(AsyncKernelManager):
     def has_kernel(self) -> bool:
         return True
 
-    def client(self, **kwargs: Any) -> AsyncKernelClient:
+    def client(self, **kwargs: Any) -> AsyncKernelClient:  # type: ignore[override]
         self._clients.append(super().client(**kwargs))
         return self._clients[-1]
 

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import logging
 import os
 import secrets
 import tempfile
@@ -32,7 +33,8 @@ _task: Any = ray.remote(run_parcel)
 
 def _request(needs: Needs) -> dict[str, float]:
     """What to ask of Ray. As on one machine, a cell that needs more than any node has gets a whole node."""
-    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
+    listed = ray.nodes()  # type: ignore[no-untyped-call]
+    nodes = [node["Resources"] for node in listed if node["Alive"] and node["Resources"].get("CPU")]
     nodes = [node for node in nodes if node.get("GPU", 0) >= needs.gpus]
     if not nodes:
         raise EvalkitError(f"no live node of the Ray cluster has {needs}")
@@ -103,7 +105,7 @@ def ray_executor(most_at_once: int | None) -> Iterator[RayExecutor]:
             stack.callback(ray.shutdown)
             address = os.environ.get("RAY_ADDRESS")
             try:
-                ray.init(address or "auto", logging_level="ERROR", log_to_driver=False)
+                ray.init(address or "auto", logging_level=logging.ERROR, log_to_driver=False)
             except RayError as error:  # such as a missing token
                 raise EvalkitError(f"Ray: {' '.join(str(error).split())}") from None
             except ConnectionError:
@@ -129,7 +131,7 @@ def _start_private_cluster(scratch: Path) -> None:
             include_dashboard=False,
             object_store_memory=_OBJECT_STORE_BYTES,
             runtime_env={"env_vars": {"HOME": home}},
-            logging_level="ERROR",
+            logging_level=logging.ERROR,
             log_to_driver=False,
         )
     except Exception as error:  # Ray raises the bare class when a node is slow to start

@@ -26,7 +26,7 @@ def _as_typed(value: Any) -> Any:
 
 def _speculations(entries: Any) -> list[Any]:
     """Each entry as mappings of one method and one draft length."""
-    flat = []
+    flat: list[Any] = []
     for entry in _listed(entries):
         if entry is None or entry is False or entry == "off":
             entry = 0

@@ -124,7 +124,9 @@ class Recorder:
             return case.request
         if not cut and limit is None and case.endpoint != "completions":  # only there is the default limit short
             return case.request
-        keys = [key for key in ("max_completion_tokens", "max_output_tokens", "max_tokens") if key in case.request]
+        keys: list[str] = [
+            key for key in ("max_completion_tokens", "max_output_tokens", "max_tokens") if key in case.request
+        ]
         default = "max_output_tokens" if case.endpoint == "responses" else "max_tokens"
         return case.request | dict.fromkeys(keys or [default], min(cut) if cut else max(counts) + 1)
 
