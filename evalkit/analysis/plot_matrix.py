@@ -41,6 +41,8 @@ def verdict_matrix(results: Results, title: str = "Verdicts") -> "Figure":
     grid = whole.loc[whole.index.isin(telling)].iloc[:, :_MOST_COLUMNS]
     worded = len(grid.columns) <= _MOST_WORDED_COLUMNS
     note = backend_note(results.trials)
+    if grid.isna().any(axis=None):
+        note += " Blank: not run."
     if grid.shape != whole.shape:
         note += f" Shown: {len(grid)} of {len(whole):,} cases, and {grid.shape[1]} of {whole.shape[1]} servers."
     names = [textwrap.shorten(name, 60) if " " in name else name[:60] for name in grid.index]
@@ -58,7 +60,7 @@ def verdict_matrix(results: Results, title: str = "Verdicts") -> "Figure":
         axis.set(xlim=(-0.5, grid.shape[1] - 0.5), ylim=(len(grid) - 0.5, -0.5))
         axis.set_yticks(range(len(grid)), names)
         headings = [
-            "\n".join(textwrap.fill(label, 16, max_lines=4) for label in labels) if worded else " ".join(labels)[:60]
+            "\n".join(textwrap.fill(label, 16, max_lines=5, break_long_words=False) for label in labels) if worded else " ".join(labels)[:60]
             for labels in grid.columns
         ]
         axis.set_xticks(range(grid.shape[1]), headings, rotation=0 if worded else 90, fontsize=8)

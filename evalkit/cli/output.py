@@ -18,12 +18,14 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
-def print_verdicts(results: "Results") -> None:
+def print_verdicts(results: "Results", by_case: bool = False) -> None:
     from evalkit.analysis.tables import AXES, axis_label, backend_note, varying, verdict_table
 
     console = Console(soft_wrap=True, highlight=False, markup=False, emoji=False)
-    trials = results.trials
+    trials = results.trials.sort_values(["build", "patches"]) if by_case else results.trials
     table = verdict_table(trials).to_dict("records")
+    if by_case:
+        table.sort(key=lambda line: line["case"])
     notable = [line for line in table if {line["plain"], line["streamed"]} - {"pass", "-"}]
     lines = table if len(table) <= _MOST_LINES else notable[:_MOST_LINES]
     axes = varying(trials, AXES)

@@ -60,3 +60,20 @@ def test_a_forbidden_draft_is_never_written(drafting):
 def test_a_slot_past_the_draft_is_unsupported(drafting):
     case = chat_case(SCRIPT, drafts={"place": {"token": "eos", "slot": LENGTH + 1}})
     assert verdicts(drafting.run(case)) == ["unsupported", "unsupported"]
+
+
+@pytest.mark.parametrize("build", ["0.32.0", pytest.param("0.35.0", marks=pytest.mark.slow)])
+def test_requests_in_one_batch_each_get_their_own_masks(build):
+    """From 0.33, vLLM pads each request's rows of the mask to the full draft length."""
+    words = [f"{letter * 3} is the word that this one must say" for letter in "abcdef"]
+    cases = [
+        chat_case(
+            [f"</think>{other}" for other in words],
+            {"structured_outputs": {"choice": [word]}},
+            id=word[:3],
+            drafts={"accuracy": 0.5},
+            expect={"content": word},
+        )
+        for word in words
+    ]
+    assert set(verdicts(evalkit.run(cases, build, spec=LENGTH, repeat=3, concurrency=6))) == {"pass"}

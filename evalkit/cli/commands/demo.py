@@ -21,7 +21,7 @@ def command(out: Annotated[Path, typer.Option(help="The results folder.")] = Pat
 
     headlines, checks = run_demo(out)
     print()
-    print_verdicts(headlines)
+    print_verdicts(headlines, by_case=True)
     print("\nExit status of each repro.py (1: the fault is there; 0: it is gone):")
     for check in checks:
         report = check.report
