@@ -18,6 +18,7 @@ $(UV):
 	index=$${PIP_INDEX_URL:-$$(.bootstrap/bin/pip config get global.index-url 2>/dev/null)}; \
 	env $${index:+UV_INDEX_URL="$${UV_INDEX_URL:-$$index}"} \
 		$(UV) pip sync --quiet --compile-bytecode --python $(BIN)/python .venv/requirements.txt
+	$(BIN)/python -m compileall -q evalkit
 	touch $@
 
 demo: setup

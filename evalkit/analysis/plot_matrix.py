@@ -60,7 +60,9 @@ def verdict_matrix(results: Results, title: str = "Verdicts") -> "Figure":
         axis.set(xlim=(-0.5, grid.shape[1] - 0.5), ylim=(len(grid) - 0.5, -0.5))
         axis.set_yticks(range(len(grid)), names)
         headings = [
-            "\n".join(textwrap.fill(label, 16, max_lines=5, break_long_words=False) for label in labels) if worded else " ".join(labels)[:60]
+            "\n".join(textwrap.fill(label, 16, max_lines=5, break_long_words=False) for label in labels)
+            if worded
+            else " ".join(labels)[:60]
             for labels in grid.columns
         ]
         axis.set_xticks(range(grid.shape[1]), headings, rotation=0 if worded else 90, fontsize=8)
