@@ -25,7 +25,7 @@ demo: setup
 	$(BIN)/evalkit demo --out results/demo
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check .

@@ -1,14 +1,16 @@
+import contextlib
+
 import pytest
 
 import evalkit
 from evalkit.servers.warm import warm_pool
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _warm_starts():
-    """All servers of a test run, those of commands too, fork from shared warm processes."""
-    with warm_pool():
-        yield
+def pytest_configure(config):
+    """All servers of a test run, those of its other processes too, fork from shared warm processes."""
+    resources = contextlib.ExitStack()
+    resources.enter_context(warm_pool())
+    config.add_cleanup(resources.close)
 
 
 @pytest.fixture(scope="session")

@@ -194,6 +194,8 @@ class Runner:
 
     def _attempt_watched(self, trial: Trial, fresh: bool = False) -> None:
         server = self._server
+        if self._down and not server.is_ours and not server.is_alive():  # a dead engine's server still answers 500
+            raise EvalkitError("the server is down since an earlier request")
         fresh |= self._down
         self._revive()
         try:
