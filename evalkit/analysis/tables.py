@@ -157,5 +157,5 @@ class Table:
 def _cell(value: object) -> str:
     text = f"{value:.3g}" if isinstance(value, float) and abs(value) < 1000 else str(value)
     tint = VERDICT_TINTS.get(text.split(" ")[0]) if len(text) < 24 else None
-    style = "text-align:left;max-width:40em;white-space:" + ("pre-wrap" if len(text) > 36 else "pre")
+    style = "text-align:left;max-width:40em;white-space:" + ("pre-wrap;min-width:14em" if len(text) > 36 else "pre")
     return f'<td style="{style}{f";background:{tint};color:#000" if tint else ""}">{html.escape(text)}</td>'

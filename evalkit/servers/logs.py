@@ -6,7 +6,10 @@ from evalkit.errors import EvalkitError, UnsupportedError
 
 # vLLM starts each line with the process (0.17 adds its parent too), and its logger adds the level, time and place.
 _PREFIX = re.compile(r"\x1b\[[0-9;]*m|^(\S*\(\w+ pid=\d+\)\S* )*([A-Z]+ [\d-]+ [\d:]+ \[[^\]]+\] ?)?", re.MULTILINE)
-_TRACEBACK = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n|\n)+.*(?:\n  .*)*", re.MULTILINE)
+# A message may go on in indented lines, and pydantic puts each field's name on a line before those.
+_TRACEBACK = re.compile(
+    r"^Traceback \(most recent call last\):\n(?:[ \t].*\n|\n)+.*(?:(?:\n[\w.]+)?\n  .*)*", re.MULTILINE
+)
 _USAGE_ERROR = re.compile(r"^(?:vllm|\S+\.py)(?: serve)?: error: .*", re.MULTILINE)
 # What the API server raises after the engine has already logged the true cause.
 _AFTERMATH = ("EngineDeadError", "Engine core initialization failed")
@@ -25,8 +28,9 @@ def _tracebacks(log: str) -> list[str]:
 def exception_of(traceback: str) -> str:
     """The last part of a traceback, on one line: the exception and its message."""
     lines = traceback.strip().splitlines() or [""]
-    last_unindented = max((i for i, line in enumerate(lines) if line[:1].strip()), default=0)
-    return " ".join(" ".join(lines[last_unindented:]).split())
+    last_frame = max((i for i, line in enumerate(lines) if line.startswith('  File "')), default=0)
+    start = next((i for i in range(last_frame, len(lines)) if lines[i][:1].strip()), last_frame)
+    return " ".join(" ".join(lines[start:]).split())
 
 
 def fatal_traceback(log: str) -> str:

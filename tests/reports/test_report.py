@@ -136,7 +136,7 @@ def test_findings_tell_fixes_breaks_and_errors_apart(small_results, tmp_path):
     rows = [json.loads(line) | {"build": "plain", "patches": ["fix"]} for line in path.read_text().splitlines()]
     for row in rows:
         row["verdict"] = changed.get(row["case"], row["verdict"])
-        row["failed_checks"] = row["failed_checks"] or ["stream_parity"]
+        row["failed_checks"] = row["failed_checks"] or ["markers"]
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     survey = Survey(ResultsFolder(folder), withhold_prompts=False)
     list(survey.published_rows())
