@@ -82,6 +82,14 @@ class Case(Document):
     tags: dict[str, str] = {}
     """Labels to group results by."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_keys(cls, given: Any) -> Any:
+        """A key with nothing after it, such as `expect:` above lines that are commented out, counts as left out."""
+        if not isinstance(given, dict):
+            return given
+        return {key: value for key, value in given.items() if value is not None or key not in cls.model_fields}
+
     @model_validator(mode="after")
     def _fits_its_endpoint(self) -> Self:
         prompt_key = _PROMPT_KEY[self.endpoint]

@@ -4,6 +4,7 @@ import difflib
 import json
 import math
 import typing
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,6 +17,7 @@ from evalkit.errors import InputError
 from evalkit.paths import CATALOG, write_atomically
 
 MAX_VALUES = 1_000_000  # counted with aliases expanded
+_UNSEEN = {"\xa0": "a no-break space is there: retype it", "\t": "YAML is indented with spaces, not tabs"}
 SUFFIXES = (".yaml", ".yml", ".json")
 # Ids become parts of file names, so they hold no separator and start with no dot.
 ID_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_.@+-]{0,119}$"
@@ -53,7 +55,9 @@ def read_document(path: Path) -> Any:
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         problem = " ".join(str(error.problem).split())
-        raise InputError(f"{path}, line {mark.line + 1}: {problem[:200]}") from None
+        nearby = "".join(text.split("\n")[max(mark.line - 1, 0) : mark.line + 2])
+        hints = [hint for character, hint in _UNSEEN.items() if character in nearby]
+        raise InputError("; ".join([f"{path}, line {mark.line + 1}: {problem[:200]}", *hints])) from None
     except RecursionError:
         raise InputError(f"{path}: nested deeper than the limit of {MAX_DEPTH}") from None
     except (YAMLError, ValueError) as error:
@@ -127,7 +131,7 @@ def _dotted(place: Iterable[Any]) -> str:
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(word, list(known), n=1)
+    close = difflib.get_close_matches(unicodedata.normalize("NFKC", word).lower(), list(known), n=1)
     return f" (did you mean {close[0]!r}?)" if close else ""
 
 

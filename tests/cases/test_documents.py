@@ -21,7 +21,9 @@ def load(tmp_path, text, name="case.yaml"):
     return evalkit.load_cases(tmp_path / name)
 
 
-@pytest.mark.parametrize("saved", ["\ufeff" + CASE, CASE.replace("\n", "\r\n"), f"---\n{CASE}", f"# note\n\n{CASE}"])
+@pytest.mark.parametrize(
+    "saved", ["\ufeff" + CASE, CASE.replace("\n", "\r\n"), f"---\n{CASE}", f"# note\n\n{CASE}", f"expect:\n{CASE}"]
+)
 def test_how_a_file_was_saved_changes_nothing(tmp_path, saved):
     assert load(tmp_path, saved) == load(tmp_path, CASE)
 
@@ -55,7 +57,9 @@ def test_yaml_traps_keep_what_was_typed(tmp_path, typed, value):
         (CASE + "controls: [case]", "lead back"),
         (CASE + "notes: !!python/object/apply:os.getcwd []", "could not determine a constructor"),
         (CASE + "tags: {a: .inf}", "tags.a"),
-        (CASE + "\ttitle: tabbed", "line 7"),
+        (CASE + "\ttitle: tabbed", "not tabs"),
+        (CASE.replace("model: ", "model:\xa0"), "no-break space"),
+        (CASE.replace("glm", "GLM"), "did you mean 'glm'"),
         (CASE.encode("utf-16"), "save it as UTF-8"),
         ("", "expected keys and values"),
         ("key: " + "[" * 5000, "limit of 100"),
