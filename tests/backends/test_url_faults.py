@@ -146,7 +146,10 @@ def test_a_right_answer_from_a_server_that_then_dies_is_no_pass(server):
         answer(handler)
 
     server.behave = answer_and_die
-    assert both(outcomes(server.url), "error", "down after the reply")
+    assert outcomes(server.url) == [
+        ("error", "the server was down after the reply"),
+        ("error", "the server is down since an earlier request"),
+    ]
 
 
 @pytest.mark.parametrize("key", ["a-key-of-some-length", "k3y!"])
