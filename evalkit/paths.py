@@ -7,7 +7,7 @@ import os
 import shutil
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from filelock import FileLock
@@ -24,6 +24,13 @@ _held_marks_lock = threading.Lock()
 
 def cache_root() -> Path:
     return Path(os.environ.get("EVALKIT_CACHE") or user_cache_path("evalkit")).expanduser().absolute()
+
+
+@contextlib.contextmanager
+def socket_folder() -> Iterator[Path]:
+    # A socket's path is limited to about 100 bytes, which a user's TMPDIR can exceed alone.
+    with tempfile.TemporaryDirectory(prefix="evalkit-", dir="/tmp", ignore_cleanup_errors=True) as name:
+        yield Path(name)
 
 
 def digest(value: object) -> str:

@@ -6,7 +6,6 @@ import os
 import select
 import signal
 import socket
-import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,7 +13,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from evalkit.errors import EvalkitError
-from evalkit.paths import digest
+from evalkit.paths import digest, socket_folder
 from evalkit.servers.launch import WORKER_PACKAGE
 from evalkit.servers.process import KeptProcess
 
@@ -42,15 +41,14 @@ def warm_pool() -> Iterator[None]:
 
 @contextlib.contextmanager
 def own_pool() -> Iterator[Path]:
-    # A socket's path is limited to about 100 bytes, which a user's TMPDIR can exceed alone.
-    with tempfile.TemporaryDirectory(prefix="evalkit-", dir="/tmp", ignore_cleanup_errors=True) as name:
-        os.mkfifo(Path(name) / _LIFELINE)
-        holder = os.open(Path(name) / _LIFELINE, os.O_RDWR)
+    with socket_folder() as pool:
+        os.mkfifo(pool / _LIFELINE)
+        holder = os.open(pool / _LIFELINE, os.O_RDWR)
         try:
-            yield Path(name)
+            yield pool
         finally:
             os.close(holder)
-            _wait_for_readers(Path(name) / _LIFELINE)
+            _wait_for_readers(pool / _LIFELINE)
 
 
 def _wait_for_readers(lifeline: Path) -> None:

@@ -1,14 +1,11 @@
 """Starts Jupyter kernels that run evalkit's own interpreter, and end when their owner does."""
 
-import contextlib
 import json
 import select
 import socket
 import sys
-import tempfile
 import threading
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
 from evalkit.errors import EvalkitError
@@ -16,13 +13,6 @@ from evalkit.servers.process import KeptProcess, Process
 
 _PYTHON = [sys.executable, "-P", "-Xfrozen_modules=off"]
 _INLINE_PLOTS = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
-
-
-@contextlib.contextmanager
-def socket_folder() -> Iterator[Path]:
-    # A socket's path is limited to about 100 bytes, which a user's TMPDIR can exceed alone.
-    with tempfile.TemporaryDirectory(prefix="evalkit-", dir="/tmp", ignore_cleanup_errors=True) as name:
-        yield Path(name)
 
 
 def start_kernel(arguments: list[str], environment: dict[str, str], log: Path) -> Process:

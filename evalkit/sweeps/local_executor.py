@@ -5,10 +5,11 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
 
+from evalkit.paths import socket_folder
 from evalkit.servers.warm import POOL_VARIABLE, own_pool, shared_pool
 from evalkit.store.folder import ResultsFolder
 from evalkit.sweeps.jobs import Job
-from evalkit.sweeps.kernels import WarmKernels, socket_folder
+from evalkit.sweeps.kernels import WarmKernels
 from evalkit.sweeps.notebooks import KernelSettings
 from evalkit.sweeps.resources import Machine
 

@@ -21,11 +21,11 @@ from nbclient.exceptions import DeadKernelError
 
 from evalkit.cases.documents import read_text
 from evalkit.errors import EvalkitError, InputError
-from evalkit.paths import NOTEBOOKS, write_atomically
+from evalkit.paths import NOTEBOOKS, socket_folder, write_atomically
 from evalkit.redaction import hide_host_of, hide_secret, redact_value, redacted_json
 from evalkit.redaction.rules import SECRET
 from evalkit.servers.process import Process
-from evalkit.sweeps.kernels import WarmKernels, last_line, socket_folder, start_kernel
+from evalkit.sweeps.kernels import WarmKernels, last_line, start_kernel
 
 _START_SECONDS = 600
 _EXIT_SECONDS = 10

@@ -10,13 +10,13 @@ from pathlib import Path
 
 from evalkit.cases.loading import with_controls
 from evalkit.errors import EvalkitError
-from evalkit.paths import write_atomically
+from evalkit.paths import socket_folder, write_atomically
 from evalkit.redaction import redact, redact_file
 from evalkit.servers.warm import POOL_VARIABLE, own_pool, shared_pool
 from evalkit.store.folder import CELL_FILE, LOG_FILE, NOTEBOOK_FILE, ResultsFolder
 from evalkit.store.writer import CellWriter
 from evalkit.sweeps.jobs import Job
-from evalkit.sweeps.kernels import WarmKernels, socket_folder
+from evalkit.sweeps.kernels import WarmKernels
 from evalkit.sweeps.notebooks import KernelSettings
 from evalkit.sweeps.parcel import Parcel
 
