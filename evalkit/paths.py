@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import shutil
+import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
@@ -17,6 +18,8 @@ PACKAGE = Path(__file__).parent
 CATALOG = PACKAGE / "catalog"
 # A wheel carries the notebooks inside the package; a checkout keeps them beside it.
 NOTEBOOKS = PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent / "notebooks"
+# Goes before a command whose processes must not outlive their owner.
+KEEPER = (sys.executable, "-I", "-S", str(PACKAGE / "worker" / "keeper.py"))
 COMPLETE_MARK = ".complete"
 _held_marks: dict[Path, int] = {}
 _held_marks_lock = threading.Lock()

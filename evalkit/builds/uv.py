@@ -10,7 +10,7 @@ from pathlib import Path
 from uv import find_uv_bin
 
 from evalkit.errors import EvalkitError
-from evalkit.paths import PACKAGE
+from evalkit.paths import KEEPER
 from evalkit.redaction import redact
 
 _UV_NAME_OF_PIP_SETTING = {
@@ -87,7 +87,7 @@ def run_uv(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
     command = [find_uv_bin(), "--color", "never", "--no-progress", *map(str, arguments)]
     if arguments[0] == "pip" and _pip_settings().get("no-index", "").lower() in ("1", "true", "yes", "on"):
         command.insert(command.index("pip") + 2, "--no-index")
-    kept = [sys.executable, "-I", "-S", str(PACKAGE / "worker" / "keeper.py"), *command]
+    kept = [*KEEPER, *command]
     environment = uv_environment()
     lifeline, holder = os.pipe()
     pipe = subprocess.PIPE

@@ -3,11 +3,10 @@
 import contextlib
 import os
 import subprocess
-import sys
 from pathlib import Path
 from typing import IO, Protocol
 
-from evalkit.paths import PACKAGE
+from evalkit.paths import KEEPER
 
 
 class Process(Protocol):
@@ -30,7 +29,7 @@ class KeptProcess:
         """The group lives until `lifeline` closes: by default, a pipe that only this process holds."""
         with log.open("ab") as output:
             self._keeper = subprocess.Popen(
-                [sys.executable, "-I", "-S", str(PACKAGE / "worker" / "keeper.py"), *command],
+                [*KEEPER, *command],
                 stdin=subprocess.PIPE if lifeline is None else lifeline,
                 stdout=output,
                 stderr=subprocess.STDOUT,
