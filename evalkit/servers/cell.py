@@ -18,7 +18,7 @@ from evalkit.redaction import holds_credentials, redacted_json
 Backend = Literal["scripted", "cpu", "native", "url"]
 
 
-def _short(name: str) -> str:
+def short_name(name: str) -> str:
     """A catalog name may hold dots, so only a path loses its suffix."""
     return Path(name).stem if "/" in name else name
 
@@ -66,8 +66,8 @@ class Cell(Document):
 
     @property
     def label(self) -> str:
-        words = [self.build or self.url or "", *(f"+{_short(name)}" for name in self.patches)]
-        words += [_short(self.model), self.backend, _short(self.hardware or "")]
+        words = [self.build or self.url or "", *(f"+{short_name(name)}" for name in self.patches)]
+        words += [short_name(self.model), self.backend, short_name(self.hardware or "")]
         words += [f"spec {self.spec}" if self.spec else "", self.spec_method or ""]
         words += [redacted_json(self.options) if self.options else ""]
         return " ".join(filter(None, words))
@@ -76,7 +76,7 @@ class Cell(Document):
     def key(self) -> str:
         """The name of the cell's folder among the results."""
         build = self.build if re.fullmatch(r"[\w.]+", self.build) else self.backend
-        words = [build, *(_short(name) for name in self.patches), _short(self.model)]
+        words = [build, *(short_name(name) for name in self.patches), short_name(self.model)]
         readable = re.sub(r"[^A-Za-z0-9_.-]+", "-", "_".join(words))[:100]
         return f"{readable}_{digest(self.model_dump(exclude_defaults=True))[:8]}"
 

@@ -1,19 +1,14 @@
 """The stored form of a trial: a flat row, and the raw detail behind it."""
 
 import json
-from pathlib import Path
 from typing import Any
 
-from evalkit.servers.cell import Cell
+from evalkit.servers.cell import Cell, short_name
 from evalkit.trials.acceptance import Acceptance
 from evalkit.trials.conversation import spent_tokens
 from evalkit.trials.demands import demands_of
 from evalkit.trials.replies import Reply
 from evalkit.trials.trial import Trial
-
-
-def _short(name: str | None) -> str | None:
-    return Path(name).stem if name and "/" in name else name
 
 
 def cell_columns(cell: Cell, provenance: dict[str, Any]) -> dict[str, Any]:
@@ -26,7 +21,7 @@ def cell_columns(cell: Cell, provenance: dict[str, Any]) -> dict[str, Any]:
         "scripted": cell.backend == "scripted" or provenance.get("worker") == "scripted",
         "spec": cell.spec,
         "spec_method": provenance.get("spec_method") or cell.spec_method,
-        "hardware": _short(cell.hardware),
+        "hardware": cell.hardware and short_name(cell.hardware),
         "options": json.dumps(cell.options),
         "tokenizer": provenance.get("tokenizer"),
         "cell": cell.key,
