@@ -10,6 +10,7 @@ from evalkit.cases.options import Options
 from evalkit.cases.script import Drafts, Script
 
 Endpoint = Literal["chat", "completions", "responses", "messages"]
+SET_BY_EVALKIT = ("model", "stream", "stream_options")  # for each trial, so a case's request needs none
 StandingCheck = Literal[
     "status", "constraint", "markers", "arguments", "tool_choice", "finish_reason", "usage", "stream_parity", "alive"
 ]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from evalkit.analysis.statistics import wilson_interval
-from evalkit.cases.case import Case
+from evalkit.cases.case import SET_BY_EVALKIT, Case
 from evalkit.cases.loading import with_controls
 from evalkit.cases.models import ModelProfile
 from evalkit.reports.bundling import bundle
@@ -43,7 +43,7 @@ def sent_request(run: Run, case: Case) -> dict[str, Any]:
     """The first request as it was sent, less what belongs to one server or one mode."""
     exchanges = (run.trials[case.id] or [{}])[0].get("exchanges")
     sent = exchanges[0]["request"] if exchanges else case.request
-    request = {key: value for key, value in sent.items() if key not in ("model", "stream", "stream_options")}
+    request = {key: value for key, value in sent.items() if key not in SET_BY_EVALKIT}
     others = {key: value for key, value in request.pop("vllm_xargs", {}).items() if key != REQUEST_KEY}
     return request | ({"vllm_xargs": others} if others else {})
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from evalkit.cases.case import Case
+from evalkit.cases.case import SET_BY_EVALKIT, Case
 from evalkit.cases.documents import read_json_lines, validated
 from evalkit.cases.suites.selection import Selection, safe_id
 from evalkit.errors import InputError
@@ -22,7 +22,6 @@ _ENDPOINT_OF_PATH = {
     "messages": "messages",
 }
 _ENDPOINT_OF_KEY = {"messages": "chat", "prompt": "completions", "input": "responses"}
-_SET_BY_EVALKIT = ("model", "stream", "stream_options")
 
 
 def cases(path: Path, selection: Selection) -> list[Case]:
@@ -49,7 +48,7 @@ def _requests(path: Path) -> Iterator[tuple[str, tuple[str, dict[str, Any]]]]:
         if endpoint is None:
             skipped[f"for {urlsplit(str(line['url'])).path}"] += 1
             continue
-        request = {key: value for key, value in body.items() if key not in (*_SET_BY_EVALKIT, "custom_id")}
+        request = {key: value for key, value in body.items() if key not in (*SET_BY_EVALKIT, "custom_id")}
         content = digest([endpoint, request])
         id_ = f"request-{content}" if line.get("custom_id") in (None, "") else safe_id(str(line["custom_id"]))
         if id_ not in seen:

@@ -3,6 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
+from evalkit.cases.case import SET_BY_EVALKIT
 from evalkit.cli import options
 from evalkit.errors import InputError
 
@@ -49,5 +50,5 @@ def _bare_request(name: str, model: str | None, endpoint: str) -> dict[str, Any]
         return None
     if not model:
         raise InputError(f"{name} is a bare request; name the model's family with --model, such as --model glm")
-    request = {key: value for key, value in body.items() if key not in ("model", "stream", "stream_options")}
+    request = {key: value for key, value in body.items() if key not in SET_BY_EVALKIT}
     return {"id": "recorded", "model": model, "endpoint": endpoint, "request": request}
