@@ -13,6 +13,7 @@ from evalkit.hunt.search import Cause
 from evalkit.hunt.sending import SYMPTOMS
 from evalkit.hunt.twists import Repertoire, kinds_of
 from evalkit.paths import digest, write_atomically
+from evalkit.reports.sentences import listed
 from evalkit.store.folder import read_json
 from evalkit.verdicts import Verdict, overall
 
@@ -64,10 +65,10 @@ def finding_case(cause: Cause, control: Case | None, repertoire: Repertoire, mod
     name = "-".join([repertoire.abilities.profile.id, *(kinds or ["answer"]), word])
     name = name if len(name) <= 100 else f"{name[:87]}-{digest(name)}"
     phrases = [repertoire.kinds[kind].phrase for kind in kinds] or ["a plain answer"]
-    listed = " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
     controls = [control.replace(id=f"{name}-control", title="The nearest turn that passes")] if control else []
     kills = {"kills_engine": True} if check == "alive" else {}
-    return case.replace(id=name, title=f"With {listed}, {sentence}", controls=controls, **kills)
+    title = f"With {listed(phrases, most=len(phrases))}, {sentence}"
+    return case.replace(id=name, title=title, controls=controls, **kills)
 
 
 def earlier_files(folder: Path) -> set[str]:
