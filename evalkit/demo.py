@@ -13,7 +13,8 @@ from evalkit.api import load, serve
 from evalkit.cases.loading import load_cases
 from evalkit.errors import EvalkitError
 from evalkit.progress import say
-from evalkit.reports import write_issue, write_report
+from evalkit.reports.issue import write_issue
+from evalkit.reports.report import write_report
 from evalkit.servers.warm import warm_pool
 from evalkit.store.folder import ResultsFolder
 from evalkit.sweeps.notebooks import execute_notebook, shipped_notebook
