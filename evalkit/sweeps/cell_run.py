@@ -90,7 +90,7 @@ def run_on_server(
             provenance["acceptance"] = dataclasses.asdict(runner.acceptance)
         writer.record(provenance)
         if leave_running:
-            runner.leave_running()
+            runner.revive()
     for path, proof in provenance.get("patched_files", {}).items():
         if path.endswith(".py") and not proof["imported"]:
             say(f"Note: the server never imported the patched {path}")

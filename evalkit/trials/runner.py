@@ -74,8 +74,9 @@ class Runner:
         self._client = Client(server, settings.timeout)
         self._down = False
         self._restart_error: EvalkitError | None = None
-        self._speculates = read_counters(server) is not None
-        self._counted = read_counters(server) or Acceptance()
+        counted = read_counters(server)
+        self._speculates = counted is not None
+        self._counted = counted or Acceptance()
         self.acceptance = Acceptance()  # over all that this runner has sent
 
     def close(self) -> None:
@@ -85,10 +86,10 @@ class Runner:
     def run(self, cases: list[Case], done: Container[tuple[str, int]] = ()) -> Iterator[Pair]:
         """Yields each pair that is not `done`, by case id and repeat. A control that is needed runs regardless."""
         repeats = range(self._settings.repeat)
-        wanted = [case for case in with_controls(cases) if any((case.id, r) not in done for r in repeats)]
-        control_ids = {control.id for case in with_controls(wanted) for control in case.control_cases}
+        wanted = with_controls([c for c in with_controls(cases) if any((c.id, r) not in done for r in repeats)])
+        control_ids = {control.id for case in wanted for control in case.control_cases}
         controls: dict[tuple[str, int], Pair] = {}
-        jobs = [(c, r) for c in with_controls(wanted) for r in repeats if c.id in control_ids or (c.id, r) not in done]
+        jobs = [(c, r) for c in wanted for r in repeats if c.id in control_ids or (c.id, r) not in done]
         for pair in self._pairs(jobs):  # in the order of the jobs, so each control is known in time
             key = (pair.whole.case.id, pair.whole.repeat)
             _apply_controls(pair, [controls[each.id, key[1]] for each in pair.whole.case.control_cases])
@@ -123,7 +124,7 @@ class Runner:
         def next_batch() -> list[tuple[Job, Future[Pair | None]]]:
             jobs = list(itertools.islice(waiting, size))
             if jobs:
-                self._revive()
+                self.revive()
             return [(job, pool.submit(unwatched, job)) for job in jobs]
 
         try:
@@ -197,7 +198,7 @@ class Runner:
         if self._down and not server.is_ours and not server.is_alive():  # a dead engine's server still answers 500
             raise EvalkitError("the server is down since an earlier request")
         fresh |= self._down
-        self._revive()
+        self.revive()
         try:
             self._attempt(trial)
         except EvalkitError:
@@ -237,7 +238,8 @@ class Runner:
             trial.traceback = ""
             self._attempt_watched(trial)
 
-    def _revive(self) -> None:
+    def revive(self) -> None:
+        """Restarts the server if the last request took it down."""
         if self._down and isinstance(self._server, LocalServer) and not self._restart_error:
             try:
                 self._server.restart()
@@ -248,10 +250,6 @@ class Runner:
             self._client = Client(self._server, self._settings.timeout)
             self._counted = Acceptance()
         self._down = False
-
-    def leave_running(self) -> None:
-        """Restarts the server if the last request took it down."""
-        self._revive()
 
     def _read_acceptance(self) -> Acceptance | None:
         """What the counters gained since they were last read."""
