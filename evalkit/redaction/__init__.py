@@ -11,7 +11,6 @@ import json
 import os
 import re
 import socket
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -37,6 +36,8 @@ _SECRET_VARIABLE = re.compile(r"(^|_)((API)?KEY|TOKEN|SECRET|PASSWORD|PASSWD|CRE
 # Under these keys lies what a user asked or a model wrote.
 _CONTENT_KEYS = {"request", "script", "expect", "loop", "body", "deltas", "trace", "content", "reasoning", "tool_calls"}
 _STREAMED_KEYS = {"content", "reasoning", "reasoning_content", "arguments", "text", "delta", "thinking", "partial_json"}
+_TEXTLESS = {int, float, bool, type(None)}  # most of a stream's values, which are not worth a call each
+_Streams = dict[tuple[str, ...], list[tuple[str, dict[str, Any]]]]
 _known_secrets: set[str] = set()
 
 
@@ -82,6 +83,7 @@ class Redactor:
         hints = {hint for rules in self._rules.values() for each in rules for hint in each.hints}
         self._any_hint = re.compile("|".join(map(re.escape, sorted(hints))))
         self._short = functools.lru_cache(maxsize=4096)(self._text)  # keys and labels repeat without end
+        self._name = functools.lru_cache(maxsize=4096)(functools.partial(self._text, content=True))
 
     def text(self, text: str, content: bool = False) -> str:
         return self._short(text, content) if len(text) < 200 else self._text(text, content)
@@ -117,16 +119,19 @@ class Redactor:
             named = item and _is_secret_key(key) and (not content or re.search(RANDOM, item))
             return SECRET if named else self.text(item, content)
         if isinstance(item, dict):
-            clean = {self.text(str(name), True): self.value(inner, str(name), content) for name, inner in item.items()}
+            clean = {}
+            for name, inner in item.items():
+                name = str(name)
+                clean[self._name(name)] = inner if type(inner) in _TEXTLESS else self.value(inner, name, content)
             if key == "trace":
                 self._across_tokens(item, clean)
             return clean
-        if not isinstance(item, list | tuple):
+        if not isinstance(item, (list, tuple)):
             return item
         if not content:  # in a command, the flag before a value names it
             flags = [key, *(each if isinstance(each, str) and each.startswith("--") else key for each in item)]
             return [self.value(inner, flag) for flag, inner in zip(flags, item, strict=False)]
-        items = [self.value(inner, content=True) for inner in item]
+        items = [inner if type(inner) in _TEXTLESS else self.value(inner, "", True) for inner in item]
         if key == "deltas":
             self._across_deltas(item, items)
         return items
@@ -139,9 +144,8 @@ class Redactor:
                     clean |= {"token_ids": [], "drafts": [[] for _ in trace.get("drafts", [])]}
 
     def _across_deltas(self, deltas: Any, clean: list[Any]) -> None:
-        streams: dict[tuple[str, ...], list[tuple[str, dict[str, Any]]]] = {}
-        for path, text, holder in _text_fields(deltas, clean, ()):
-            streams.setdefault(path, []).append((text, holder))
+        streams: _Streams = {}
+        _gather_streams(deltas, clean, (), streams)
         for path, fields in streams.items():
             texts = [text for text, _ in fields]
             if (pieces := self.pieces(texts)) != texts:
@@ -149,17 +153,17 @@ class Redactor:
                     holder[path[-1]] = piece
 
 
-def _text_fields(item: Any, clean: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str, dict[str, Any]]]:
-    """Each piece of streamed text: its path without list positions, and the part of `clean` that holds it."""
+def _gather_streams(item: Any, clean: Any, path: tuple[str, ...], streams: _Streams) -> None:
+    """Files each piece of streamed text, and the part of `clean` that holds it, by its path less list positions."""
     if isinstance(item, list):
         for inner, twin in zip(item, clean, strict=True):
-            yield from _text_fields(inner, twin, path)
+            _gather_streams(inner, twin, path, streams)
     elif isinstance(item, dict):
         for name, inner in item.items():
-            if isinstance(inner, str) and name in _STREAMED_KEYS:
-                yield (*path, name), inner, clean
-            elif isinstance(inner, dict | list) and name in clean:
-                yield from _text_fields(inner, clean[name], (*path, name))
+            if name in _STREAMED_KEYS and isinstance(inner, str):
+                streams.setdefault((*path, name), []).append((inner, clean))
+            elif isinstance(inner, (dict, list)) and name in clean:
+                _gather_streams(inner, clean[name], (*path, name), streams)
 
 
 @functools.lru_cache(maxsize=1024)

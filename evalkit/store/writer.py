@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from evalkit.cases.case import Case
 from evalkit.paths import digest, write_atomically
-from evalkit.redaction import redact_value, redacted_json
+from evalkit.redaction import redacted_json, redactor
 from evalkit.servers.cell import Cell
 from evalkit.store.folder import (
     CASES_FILE,
@@ -67,14 +67,17 @@ class CellWriter:
 
     def begin(self, cases: list[Case], keep: set[tuple[str, int]], provenance: dict[str, Any]) -> None:
         """Drops the rows of these cases but for `keep`, ahead of their new ones. Other cases' rows stay."""
-        self._hashes |= {case.id: case_hash(case) for case in cases}
-        ids = {case.id for case in cases}
+        documents = {case.id: case.as_document() for case in cases}
+        self._hashes |= {id_: digest(document) for id_, document in documents.items()}
         rows = [
-            r for r in read_lines(self.path / ROWS_FILE) if r["case"] not in ids or (r["case"], r["repeat"]) in keep
+            row
+            for row in read_lines(self.path / ROWS_FILE)
+            if row["case"] not in documents or (row["case"], row["repeat"]) in keep
         ]
+        clean = redactor().value
         used = {row["case_hash"] for row in rows}
         stored = {hash_: case for hash_, case in self._folder.cases(self._cell.key).items() if hash_ in used}
-        stored |= {self._hashes[case.id]: redact_value(case.as_document()) for case in cases}
+        stored |= {self._hashes[id_]: clean(document) for id_, document in documents.items()}
         self._replace_lines(ROWS_FILE, rows)
         self._replace_lines(CASES_FILE, [{"hash": hash_, "case": case} for hash_, case in stored.items()])
         if not rows:
@@ -105,10 +108,10 @@ class CellWriter:
 
     def _append(self, trials: Iterable[tuple[dict[str, Any], dict[str, Any]]]) -> list[dict[str, Any]]:
         """The detail goes first: a row counts once it is whole, and must point at something."""
-        rows = []
+        rows, clean = [], redactor().value
         with (self.path / DETAILS_FILE).open("ab") as details:
             for row, detail in trials:
-                packed = gzip.compress(redacted_json(detail).encode() + b"\n", compresslevel=1)
+                packed = gzip.compress(json.dumps(clean(detail)).encode() + b"\n", compresslevel=1)
                 bookkeeping = {
                     "format_version": FORMAT_VERSION,
                     "run": self._run,
@@ -117,7 +120,7 @@ class CellWriter:
                     "detail_offset": details.tell(),
                     "detail_size": details.write(packed),
                 }
-                rows.append(redact_value(row) | bookkeeping)
+                rows.append(clean(row) | bookkeeping)
         with (self.path / ROWS_FILE).open("a", encoding="utf-8") as file:
             file.write(_as_lines(rows))
         return rows

@@ -61,7 +61,8 @@ class TraceFile:
 
 def read_records(path: Path) -> list[dict[str, Any]]:
     text = path.read_text() if path.exists() else ""
-    return [json.loads(line) for line in text.split("\n")[:-1]]  # the last may be half written
+    lines = text.split("\n")[:-1]  # the last may be half written
+    return list(json.loads(f"[{','.join(lines)}]"))  # a trace has a line for each token, so one call for all
 
 
 def take_trace(state: Path, name: str) -> list[dict[str, Any]]:
