@@ -60,7 +60,7 @@ def _wait_for_readers(lifeline: Path) -> None:
 
 
 def shared_pool() -> Path | None:
-    folder = Path(os.environ.get(POOL_VARIABLE, "/nonexistent"))
+    folder = Path(os.environ.get(POOL_VARIABLE) or "/nonexistent")
     return folder if (folder / _LIFELINE).exists() else None
 
 

@@ -13,6 +13,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import cli, survivors
 
+from evalkit.servers.warm import POOL_VARIABLE
+
 pytestmark = [
     pytest.mark.e2e,
     pytest.mark.slow,
@@ -35,7 +37,9 @@ def lab(tmp_path):
     command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
     command += ["--LabApp.expose_app_in_browser=True", "--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
     command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | own | {"JUPYTER_TOKEN": token}) as process:
+    # A user's kernel has no shared pool, whose warm processes rightly outlive an interrupt.
+    environment = os.environ | own | {"JUPYTER_TOKEN": token, POOL_VARIABLE: ""}
+    with subprocess.Popen(command, cwd=tmp_path, env=environment) as process:
         try:
             while process.poll() is None and not (
                 list((tmp_path / ".jupyter").glob("jpserver-*.json")) and listens(port)
@@ -77,8 +81,7 @@ def test_change_a_parameter_run_all_and_interrupt(lab, tmp_path):
         page.wait_for_function(KERNEL_IS_IDLE)
         page.screenshot(path=tmp_path / "lab.png")
 
-        # With no shared pool, the servers are the kernel's own descendants.
-        set_parameters(page, "turn_tokens, token_budget = 4096, 130_000\n%env EVALKIT_WARM_POOL=")
+        set_parameters(page, "turn_tokens, token_budget = 4096, 130_000")
         command(page, "notebook:run-all-cells")
         deadline = time.monotonic() + PATIENCE_MS / 1000
         while not any("EngineCore" in each.info["name"] for each in descendants(process)):
