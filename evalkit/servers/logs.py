@@ -10,6 +10,7 @@ _PREFIX = re.compile(r"\x1b\[[0-9;]*m|^(\S*\(\w+ pid=\d+\)\S* )*([A-Z]+ [\d-]+ [
 _TRACEBACK = re.compile(
     r"^Traceback \(most recent call last\):\n(?:[ \t].*\n|\n)+.*(?:(?:\n[\w.]+)?\n  .*)*", re.MULTILINE
 )
+_EXCEPTION = re.compile(r"[\w.<>]+(?::|$)")
 _USAGE_ERROR = re.compile(r"^(?:vllm|\S+\.py)(?: serve)?: error: .*", re.MULTILINE)
 # What the API server raises after the engine has already logged the true cause.
 _AFTERMATH = ("EngineDeadError", "Engine core initialization failed")
@@ -22,7 +23,9 @@ _LACKING = re.compile(
 
 def _tracebacks(log: str) -> list[str]:
     found = _TRACEBACK.findall(_PREFIX.sub("", log.replace("\r\n", "\n")))  # as vLLM's logger ends them
-    return [each for each in found if not any(word in exception_of(each) for word in _AFTERMATH)] or found
+    causes = [each for each in found if not any(word in exception_of(each) for word in _AFTERMATH)]
+    # A dying engine logs its traceback, then prints it again, and may be stopped or interrupted halfway through.
+    return [each for each in causes if _EXCEPTION.match(exception_of(each))] or causes or found
 
 
 def exception_of(traceback: str) -> str:
