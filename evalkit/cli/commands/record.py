@@ -3,7 +3,6 @@ from typing import Annotated, Any
 
 import typer
 
-from evalkit.cases.case import SET_BY_EVALKIT
 from evalkit.cli import options
 from evalkit.errors import InputError
 
@@ -43,6 +42,7 @@ def command(
 
 def _bare_request(name: str, model: str | None, endpoint: str) -> dict[str, Any] | None:
     """A case around the file's contents, if they are a request as an application sent it."""
+    from evalkit.cases.case import SET_BY_EVALKIT
     from evalkit.cases.documents import read_document
 
     body = read_document(Path(name)) if Path(name).is_file() else None
