@@ -83,7 +83,6 @@ class Redactor:
         hints = {hint for rules in self._rules.values() for each in rules for hint in each.hints}
         self._any_hint = re.compile("|".join(map(re.escape, sorted(hints))))
         self._short = functools.lru_cache(maxsize=4096)(self._text)  # keys and labels repeat without end
-        self._name = functools.lru_cache(maxsize=4096)(functools.partial(self._text, content=True))
 
     def text(self, text: str, content: bool = False) -> str:
         return self._short(text, content) if len(text) < 200 else self._text(text, content)
@@ -122,7 +121,7 @@ class Redactor:
             clean = {}
             for name, inner in item.items():
                 name = str(name)
-                clean[self._name(name)] = inner if type(inner) in _TEXTLESS else self.value(inner, name, content)
+                clean[self.text(name, True)] = inner if type(inner) in _TEXTLESS else self.value(inner, name, content)
             if key == "trace":
                 self._across_tokens(item, clean)
             return clean
