@@ -67,17 +67,15 @@ class CellWriter:
 
     def begin(self, cases: list[Case], keep: set[tuple[str, int]], provenance: dict[str, Any]) -> None:
         """Drops the rows of these cases but for `keep`, ahead of their new ones. Other cases' rows stay."""
-        documents = {case.id: case.as_document() for case in cases}
-        self._hashes |= {id_: digest(document) for id_, document in documents.items()}
+        self._hashes |= {case.id: case_hash(case) for case in cases}
+        ids = {case.id for case in cases}
         rows = [
-            row
-            for row in read_lines(self.path / ROWS_FILE)
-            if row["case"] not in documents or (row["case"], row["repeat"]) in keep
+            r for r in read_lines(self.path / ROWS_FILE) if r["case"] not in ids or (r["case"], r["repeat"]) in keep
         ]
         clean = redactor().value
         used = {row["case_hash"] for row in rows}
         stored = {hash_: case for hash_, case in self._folder.cases(self._cell.key).items() if hash_ in used}
-        stored |= {self._hashes[id_]: clean(document) for id_, document in documents.items()}
+        stored |= {self._hashes[case.id]: clean(case.as_document()) for case in cases}
         self._replace_lines(ROWS_FILE, rows)
         self._replace_lines(CASES_FILE, [{"hash": hash_, "case": case} for hash_, case in stored.items()])
         if not rows:
