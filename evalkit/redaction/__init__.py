@@ -11,6 +11,7 @@ import json
 import os
 import re
 import socket
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -112,7 +113,9 @@ class Redactor:
         return pieces
 
     def value(self, item: Any, key: str = "", content: bool = False) -> Any:
-        """Any JSON value, with every string in it redacted."""
+        """Any JSON value, with every string in it redacted. Parts that need no change may be shared, not copied."""
+        if not content and key in _CONTENT_KEYS and self._is_public(item, key):
+            return item
         content = (content or key in _CONTENT_KEYS) and key != "error"
         if isinstance(item, str):
             named = item and _is_secret_key(key) and (not content or re.search(RANDOM, item))
@@ -135,12 +138,25 @@ class Redactor:
             self._across_deltas(item, items)
         return items
 
+    def _is_public(self, content: Any, key: str) -> bool:
+        """Nearly all content is. Looking once at each distinct text costs far less than copying a stream."""
+        names, texts = set[str](), set[str]()
+        _gather_texts([content], names, texts)
+        if "error" in names or any(map(_is_secret_key, map(str, names))):
+            return False
+        if key == "trace" and isinstance(content, dict):
+            texts.update(map("".join, _token_lists(content).values()))
+        elif key == "deltas":
+            streams: _Streams = {}
+            _gather_streams(content, content, (), streams)
+            texts.update("".join(text for text, _ in fields) for fields in streams.values())
+        return all(self.text(text, True) == text for text in texts.union(map(str, names)))
+
     def _across_tokens(self, trace: dict[str, Any], clean: dict[str, Any]) -> None:
-        for name in ("wanted", "written"):
-            if isinstance(tokens := trace.get(name), list) and all(isinstance(token, str) for token in tokens):
-                clean[name] = self.pieces(tokens)
-                if clean[name] != tokens:  # these spell it too
-                    clean |= {"token_ids": [], "drafts": [[] for _ in trace.get("drafts", [])]}
+        for name, tokens in _token_lists(trace).items():
+            clean[name] = self.pieces(tokens)
+            if clean[name] != tokens:  # these spell it too
+                clean |= {"token_ids": [], "drafts": [[] for _ in trace.get("drafts", [])]}
 
     def _across_deltas(self, deltas: Any, clean: list[Any]) -> None:
         streams: _Streams = {}
@@ -150,6 +166,24 @@ class Redactor:
             if (pieces := self.pieces(texts)) != texts:
                 for piece, (_, holder) in zip(pieces, fields, strict=True):
                     holder[path[-1]] = piece
+
+
+def _token_lists(trace: dict[str, Any]) -> dict[str, list[str]]:
+    lists = {name: tokens for name in ("wanted", "written") if isinstance(tokens := trace.get(name), list)}
+    return {name: tokens for name, tokens in lists.items() if set(map(type, tokens)) <= {str}}
+
+
+def _gather_texts(items: Iterable[Any], names: set[str], texts: set[str]) -> None:
+    for item in items:
+        if type(item) in _TEXTLESS or not item:
+            continue
+        if isinstance(item, str):
+            texts.add(item)
+        elif isinstance(item, dict):
+            names.update(item)
+            _gather_texts(item.values(), names, texts)
+        elif isinstance(item, (list, tuple)):
+            _gather_texts(item, names, texts)
 
 
 def _gather_streams(item: Any, clean: Any, path: tuple[str, ...], streams: _Streams) -> None:

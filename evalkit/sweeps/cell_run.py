@@ -82,8 +82,8 @@ def run_on_server(
     leave_running: bool = False,
 ) -> None:
     everything = with_controls(cases)
-    writer.begin(everything, done, full_provenance(server.provenance(), settings.seed))
     with contextlib.closing(Runner(server, cell, settings)) as runner:
+        writer.begin(everything, done, full_provenance(server.provenance(), settings.seed))
         _store(writer, runner.run(cases, done), cases, len(everything) * settings.repeat - len(done))
         provenance: dict[str, Any] = full_provenance(server.provenance(), settings.seed)
         if runner.acceptance.drafts:

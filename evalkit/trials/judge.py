@@ -22,18 +22,23 @@ class Judge:
         self._lock = threading.Lock()
         self._process: subprocess.Popen[str] | None = None
 
+    def start(self) -> subprocess.Popen[str]:
+        """Does not wait for the process's imports. `problem` calls this too."""
+        if self._process is None:
+            command = [sys.executable, "-P", "-m", "evalkit.trials.validators", str(self._seconds)]
+            self._process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, start_new_session=True
+            )
+        return self._process
+
     def problem(self, kind: str, constraint: Any, text: str, cut: bool = False) -> str | None:
         """Why `text` breaks the constraint, or None. Text that was `cut` short need only be a good start."""
         with self._lock:
-            if self._process is None:
-                command = [sys.executable, "-P", "-m", "evalkit.trials.validators", str(self._seconds)]
-                self._process = subprocess.Popen(
-                    command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, start_new_session=True
-                )
-            assert self._process.stdin and self._process.stdout
+            process = self.start()
+            assert process.stdin and process.stdout
             with contextlib.suppress(BrokenPipeError):
-                print(json.dumps([kind, constraint, text, cut]), file=self._process.stdin, flush=True)
-            line = self._process.stdout.readline()
+                print(json.dumps([kind, constraint, text, cut]), file=process.stdin, flush=True)
+            line = process.stdout.readline()
             if not line:
                 self.close()
                 raise UnjudgedError(f"the validator gave no answer within {self._seconds} s")

@@ -71,6 +71,8 @@ class Runner:
         self._server, self._cell, self._settings = server, cell, settings
         self._profile = cell.profile
         self._judge = Judge()
+        if settings.concurrency > 1:  # or every thread would wait for its imports, with the server idle
+            self._judge.start()
         self._client = Client(server, settings.timeout)
         self._down = False
         self._restart_error: EvalkitError | None = None

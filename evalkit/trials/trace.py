@@ -34,8 +34,8 @@ class Trace:
                     trace.grammar.append(grammar)
                     trace.written.append(written)
                 trace.token_ids += record["ids"]
-                trace.drafts.append(record["drafts"])
-                trace.stuck, trace.ended = record["stuck"], record["ended"]
+                trace.drafts.append(record.get("drafts", []))
+                trace.stuck, trace.ended = "stuck" in record, "ended" in record
             elif "delta" in record:
                 trace.deltas.append(record["delta"])
             trace.placed |= "placed" in record
@@ -52,6 +52,8 @@ class Trace:
 
     def grouped_as(self, sizes: list[int]) -> bool:
         """Whether the parser got the steps in the groups asked for. The last delta may be cut short."""
+        if len(self.deltas) < 2:  # as in every plain reply
+            return True
         pacer = Pacer(sizes, count_tokens=int)
         for step_size in Counter(self.step).values():
             pacer.add(step_size, last=False)

@@ -7,13 +7,16 @@ import functools
 import json
 import signal
 import sys
+from collections import ChainMap
 from typing import Any
+from urllib.parse import urljoin
 
 import jsonschema
 import llguidance
 import referencing
 import referencing.exceptions
 import regex
+from jsonschema_specifications import REGISTRY
 from llguidance import gbnf_to_lark
 
 BYTE_TOKENIZER = llguidance.LLTokenizer("byte")
@@ -39,6 +42,18 @@ def _with_unicode_patterns(draft: Any) -> Any:
     return jsonschema.validators.extend(draft, {"pattern": _pattern})  # type: ignore[no-untyped-call]
 
 
+@functools.cache
+def meta_validator(draft: Any) -> Any:
+    """Draft 2020-12's meta-schema has seven parts, each looked up for each subschema. One merged part is faster."""
+    whole = draft.META_SCHEMA
+    if draft is not jsonschema.Draft202012Validator:
+        return draft(whole)
+    parts = [whole, *(REGISTRY.contents(urljoin(whole["$id"], part["$ref"])) for part in whole["allOf"])]
+    merged = {key: dict(ChainMap(*(part.get(key, {}) for part in parts))) for key in ("properties", "$defs")}
+    text = json.dumps(merged | {"type": whole["type"]}).replace('"$dynamicRef": "#meta"', '"$ref": "#"')
+    return draft(json.loads(regex.sub(r'"meta/\w+#', '"#', text)))
+
+
 @functools.lru_cache(maxsize=256)
 def _validator(schema_text: str) -> Any:
     schema = json.loads(schema_text)
@@ -47,7 +62,7 @@ def _validator(schema_text: str) -> Any:
         drafts = [jsonschema.validators.validator_for(schema, default=drafts[0]), *drafts]
     # A schema that names no draft is read by the newest in which it is well formed.
     for draft in drafts:
-        if draft(draft.META_SCHEMA).is_valid(schema):
+        if meta_validator(draft).is_valid(schema):
             return _with_unicode_patterns(draft)(schema, registry=referencing.Registry())  # never fetches
     raise CannotJudgeError("the schema is not valid under any draft")
 

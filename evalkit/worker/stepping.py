@@ -83,7 +83,8 @@ def verify(step: Step, choose: Chooser, vocabulary: Decoder) -> list[int]:
     written = request.output[start:]
     drafts = [vocabulary.text(token) for token in step.drafts if token >= 0]
     ended = written[-1] in request.stop_tokens
-    request.trace({"tokens": rows, "ids": written, "drafts": drafts, "stuck": stuck, "ended": ended})
+    notes = {name: value for name, value in (("drafts", drafts), ("stuck", stuck), ("ended", ended)) if value}
+    request.trace({"tokens": rows, "ids": written, **notes})  # one for each step, so it is kept short
     return written
 
 

@@ -132,3 +132,16 @@ def test_a_secret_split_over_tokens_or_deltas_goes(cuts):
 def test_only_credentials_make_an_address_unfit():
     assert holds_credentials("http://me:pw@host/") and holds_credentials("https://host/v1?token=1")
     assert not holds_credentials("http://10.0.0.5:8000") and not holds_credentials("http://gpu.internal")
+
+
+@pytest.mark.parametrize(
+    ("body", "secret"),
+    [
+        ({"error": {"message": "cannot reach 10.1.2.3"}}, "10.1.2.3"),
+        ({"headers": [{"Authorization": RANDOM}]}, RANDOM),
+        ({"by_user": {TOKEN: 1}}, TOKEN),
+        ({"choices": [[(None, 0, TOKEN)]]}, TOKEN),
+    ],
+)
+def test_one_private_part_of_otherwise_public_content_goes(body, secret):
+    assert secret not in json.dumps(redact_value({"body": {"id": "chat-1", "usage": {"prompt_tokens": 3}} | body}))

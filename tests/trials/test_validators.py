@@ -1,9 +1,13 @@
 import contextlib
 
+import jsonschema
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from evalkit.trials.judge import Judge, UnjudgedError
 from evalkit.trials.structural_tags import structural_tag_problem
+from evalkit.trials.validators import meta_validator
 
 OBJECT = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]}
 GREEDY = 'root ::= word "s"\nword ::= [a-z]+'  # a greedy lexer would take the last letter too
@@ -42,3 +46,20 @@ def test_a_structural_tag_holds_what_is_inside_it(judge):
     tag = {"structures": [{"begin": "<n>", "schema": OBJECT, "end": "</n>"}], "triggers": ["<n>"]}
     assert structural_tag_problem(tag, 'Prose <n>{"n": 1}</n> prose', False, [], judge) is None
     assert structural_tag_problem(tag, 'Prose <n>{"n": 1}</n><n>{}</n>', False, [], judge)
+
+
+NEWEST = jsonschema.Draft202012Validator
+KEYWORDS = sorted(
+    {*NEWEST.VALIDATORS, "$defs", "$id", "$anchor", "$recursiveRef", "definitions", "dependencies", "title"}
+)
+LEAVES = st.sampled_from([True, -1, 2, "string", "a#b", [], ["a"], ["a", "a"], {}])
+SCHEMAS = st.recursive(
+    LEAVES, lambda inner: st.dictionaries(st.sampled_from(KEYWORDS), inner, max_size=2) | st.lists(inner, max_size=1)
+)
+
+
+@settings(max_examples=400, derandomize=True, deadline=None)
+@given(st.sampled_from(KEYWORDS), SCHEMAS)
+def test_the_merged_meta_schema_agrees_with_the_official_one(keyword, value):
+    schema = {keyword: value}
+    assert meta_validator(NEWEST).is_valid(schema) == NEWEST(NEWEST.META_SCHEMA).is_valid(schema)

@@ -81,8 +81,8 @@ class Server:
         overran = len(ids) > (reply.completion_tokens or len(ids))
         return SimpleNamespace(
             token_ids=ids[: reply.completion_tokens],
-            ended=any(step["ended"] for step in steps) and not overran,
-            stuck=any(step["stuck"] for step in steps) and not overran,
+            ended=any("ended" in step for step in steps) and not overran,
+            stuck=any("stuck" in step for step in steps) and not overran,
             fault=any("fault" in record for record in records) or (not steps and bool(reply.completion_tokens)),
             placed=any("placed" in record for record in records),
         )
