@@ -5,6 +5,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+import pydantic_core  # its JSON is several times as fast, which counts once for each token
+
 BACKEND_VARIABLE = "EVALKIT_WORKER"  # set only when our worker replaces vLLM's
 SETTINGS_VARIABLE = "EVALKIT_SETTINGS"
 REQUEST_KEY = "evalkit"  # in a request's `vllm_xargs`; the value is JSON text
@@ -49,7 +51,7 @@ class TraceFile:
             return
         if self._descriptor is None:
             self._descriptor = os.open(state_file(f"{self._name}.trace"), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
-        os.write(self._descriptor, json.dumps(record).encode() + b"\n")
+        os.write(self._descriptor, pydantic_core.to_json(record) + b"\n")
 
     def close(self) -> None:
         if self._descriptor is not None:
@@ -60,9 +62,9 @@ class TraceFile:
 
 
 def read_records(path: Path) -> list[dict[str, Any]]:
-    text = path.read_text() if path.exists() else ""
-    lines = text.split("\n")[:-1]  # the last may be half written
-    return list(json.loads(f"[{','.join(lines)}]"))  # a trace has a line for each token, so one call for all
+    data = path.read_bytes() if path.exists() else b""
+    lines = data.split(b"\n")[:-1]  # the last may be half written
+    return list(pydantic_core.from_json(b"[%b]" % b",".join(lines)))  # one call, not one for each token
 
 
 def take_trace(state: Path, name: str) -> list[dict[str, Any]]:
