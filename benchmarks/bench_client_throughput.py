@@ -56,7 +56,7 @@ def main() -> int:
     parser.add_argument("--build", default="0.32.0")
     parser.add_argument("--cases", type=int, default=300)
     parser.add_argument("--concurrency", type=int, default=16)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=11)
     given = parser.parse_args()
     cases = [case for case in evalkit.load_cases("suite:bfcl", limit=given.cases, model="glm") if case.script]
     bodies = request_bodies(cases, "glm")

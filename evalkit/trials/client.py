@@ -13,6 +13,7 @@ from evalkit.cases.case import Endpoint
 from evalkit.redaction.rules import SECRET
 from evalkit.servers.backends import Server
 from evalkit.servers.url import NO_KEY, RemoteServer, is_loopback
+from evalkit.trials.connections import KeptConnections
 from evalkit.trials.replies import Reply, error_text, read_reply
 from evalkit.trials.trace import Trace
 
@@ -40,19 +41,23 @@ class Exchange:
 
 
 class Client:
-    def __init__(self, server: Server, timeout: float) -> None:
+    def __init__(self, server: Server, timeout: float, busy: bool = False) -> None:
+        """A `busy` client sends many requests at once."""
         self._timeout = timeout
+        kept = KeptConnections(timeout) if busy and server.is_ours else None
         self._openai = openai.OpenAI(
             base_url=server.api_url if isinstance(server, RemoteServer) else f"{server.base_url}/v1",
             api_key=server.api_key,
             max_retries=0,  # a retry would hide the very faults that are measured
             timeout=timeout,
             http_client=httpx2.Client(
+                transport=kept,
                 trust_env=not is_loopback(server.base_url),
+                verify=not server.is_ours,  # ours is plain HTTP, and certificates are slow to load
                 # vLLM closes a connection after 5 idle seconds; reusing one just then looks like a drop.
                 limits=httpx2.Limits(max_connections=None, keepalive_expiry=2),
                 # It also closes one just after a status 500, and a drop by our own server counts against it.
-                headers={"Connection": "close"} if server.is_ours else {},
+                headers={"Connection": "close"} if server.is_ours and not kept else {},
             ),
         )
 

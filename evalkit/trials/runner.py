@@ -2,7 +2,7 @@
 
 import itertools
 import threading
-from collections.abc import Container, Generator, Iterator
+from collections.abc import Callable, Container, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
@@ -115,19 +115,21 @@ class Runner:
     def _pairs_until_trouble(self, waiting: Iterator[Job]) -> Generator[Pair, None, list[tuple[Job, Pair | None]]]:
         """Sends one batch while the last is stored. If the server dies or hangs, returns the jobs not yet yielded."""
         size = max(self._settings.concurrency * _BATCH_FOR_EACH_THREAD, _SMALLEST_BATCH)
+        if (first := next(waiting, None)) is None:  # nothing to restart the server for
+            return []
+        waiting = itertools.chain([first], waiting)
         pool, hung = ThreadPoolExecutor(self._settings.concurrency), threading.Event()
+        self.revive()
+        client = Client(self._server, self._settings.timeout, busy=True)
 
         def unwatched(job: Job) -> Pair | None:
-            pair = None if hung.is_set() else self._pair(*job, watched=False)
+            pair = None if hung.is_set() else self._pair(*job, lambda trial: self._attempt(trial, client))
             if pair and self._server.is_ours and any(map(_timed_out, pair)):
                 hung.set()  # or every job behind it would wait out its own time limit
             return pair
 
         def next_batch() -> list[tuple[Job, Future[Pair | None]]]:
-            jobs = list(itertools.islice(waiting, size))
-            if jobs:
-                self.revive()
-            return [(job, pool.submit(unwatched, job)) for job in jobs]
+            return [(job, pool.submit(unwatched, job)) for job in itertools.islice(waiting, size)]
 
         try:
             batch = next_batch()
@@ -142,17 +144,18 @@ class Runner:
             return []
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
+            client.close()
 
     def _watched_pair(self, case: Case, repeat: int) -> Pair:
-        return self._pair(case, repeat, watched=True)
+        return self._pair(case, repeat, self._attempt_watched)
 
-    def _pair(self, case: Case, repeat: int, watched: bool) -> Pair:
+    def _pair(self, case: Case, repeat: int, attempt: Callable[[Trial], None]) -> Pair:
         pair = Pair.new(case, repeat)
         if reason := self._cannot_run(case):
             return pair.set_aside("unsupported", reason)
         for trial in pair:
             try:
-                self._attempt_watched(trial) if watched else self._attempt(trial)
+                attempt(trial)
             except EvalkitError as error:
                 trial.set_aside(verdict_of(error), str(error))
         judge_parity(pair.whole, pair.streamed, self._server)
@@ -177,7 +180,7 @@ class Runner:
             return f"this case needs --spec {max(drafts, case.spec)}"
         return None
 
-    def _attempt(self, trial: Trial) -> None:
+    def _attempt(self, trial: Trial, client: Client) -> None:
         if self._restart_error:
             raise self._restart_error
         case, settings = trial.case, self._settings
@@ -186,7 +189,7 @@ class Runner:
             return
         if case.improvise and not case.script and self._server.worker == "scripted":
             case = case.model_copy(update={"script": improvised_script(case, self._judge)})
-        conversation = Conversation(self._server, self._client, self._profile, case, settings.seed, trial.repeat)
+        conversation = Conversation(self._server, client, self._profile, case, settings.seed, trial.repeat)
         trial.exchanges = conversation.hold(trial.stream)
         judge_trial(trial, self._server, self._profile, self._judge)
         for exchange in trial.exchanges:
@@ -202,7 +205,7 @@ class Runner:
         fresh |= self._down
         self.revive()
         try:
-            self._attempt(trial)
+            self._attempt(trial, self._client)
         except EvalkitError:
             self._down = not server.is_alive()
             raise

@@ -1,10 +1,12 @@
 """Faults of the network and of gateways, from a fake server. None may read as a verdict on the model."""
 
+import contextlib
 import json
 import socket
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,6 +14,7 @@ import evalkit
 from evalkit.cases.case import Case
 from evalkit.errors import InputError
 from evalkit.servers.url import KEY_VARIABLES, api_url
+from evalkit.trials.client import Client
 
 CASE = Case(
     id="hello", model="glm", request={"messages": [{"role": "user", "content": "Hi"}]}, expect={"content": "Hello"}
@@ -134,10 +137,75 @@ def test_a_transport_fault_is_an_error_and_is_not_retried(server, behave, fault)
     assert len(server.requests) == 2
 
 
+def busy_client(url, timeout=60):
+    """The client for many requests at once to a server of ours, which has a transport of its own."""
+    return contextlib.closing(Client(SimpleNamespace(is_ours=True, base_url=url, api_key="none"), timeout, busy=True))
+
+
+def break_off_a_chunk(handler):
+    handler.begin(200, Transfer_Encoding="chunked")
+    handler.wfile.write(b"ff\r\ndata: ")
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize(
+    ("behave", "fault"),
+    [
+        (answer, None),
+        (lambda handler: time.sleep(3), "timeout"),
+        (drip, "timeout"),
+        (break_off, "dropped"),
+        (break_off_a_chunk, "dropped"),
+        (lambda handler: None, "dropped"),
+        (login_page, "malformed"),
+    ],
+)
+def test_a_busy_client_names_the_same_faults(server, behave, fault, stream):
+    server.behave = behave
+    with busy_client(server.url, timeout=0.5 if fault == "timeout" else 60) as client:
+        assert client.send("chat", {"stream": stream}).transport == fault
+    assert len(server.requests) == 1
+
+
+def hang_up(handler):
+    handler.close_connection = True
+
+
+def answer_and_stay(status):
+    def behave(handler):
+        handler.protocol_version, handler.close_connection = "HTTP/1.1", False
+        body = json.dumps({"choices": [{"message": {"content": "Hello"}}]}).encode()
+        handler.begin(status, Content_Length=str(len(body)))
+        handler.wfile.write(body)
+
+    return behave
+
+
+@pytest.mark.parametrize(
+    ("steps", "last_fault", "connections"),
+    [
+        ([200, 200], None, 1),
+        ([500, 200], None, 2),
+        ([200, "drop", 200], None, 2),
+        ([200, "drop", "drop"], "dropped", 2),
+    ],
+)
+def test_a_busy_client_reuses_a_connection_and_blames_nobody_for_its_loss(server, steps, last_fault, connections):
+    behaviours = iter([hang_up if step == "drop" else answer_and_stay(step) for step in steps])
+    server.behave = lambda handler: next(behaviours)(handler)
+    with busy_client(server.url) as client:
+        assert [client.send("chat", {}).transport for _ in range(2)] == [None, last_fault]
+    assert len(server.requests) == len(steps)
+    assert len({request.client_address for request in server.requests}) == connections
+
+
 def test_a_dead_server_is_an_error():
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))  # held, and not listening
-        assert both(outcomes(f"http://127.0.0.1:{ours.getsockname()[1]}"), "error", "refused")
+        url = f"http://127.0.0.1:{ours.getsockname()[1]}"
+        assert both(outcomes(url), "error", "refused")
+        with busy_client(url) as client:
+            assert client.send("chat", {}).transport == "unreachable"
 
 
 def test_a_right_answer_from_a_server_that_then_dies_is_no_pass(server):
