@@ -142,7 +142,8 @@ class Redactor:
         """Nearly all content is. Looking once at each distinct text costs far less than copying a stream."""
         names, texts = set[str](), set[str]()
         _gather_texts([content], names, texts)
-        if "error" in names or any(map(_is_secret_key, map(str, names))):
+        with_own_rules = {"error", "trace"} if key == "trace" else {"error", "trace", "deltas"}  # a trace's are counts
+        if names & with_own_rules or any(map(_is_secret_key, map(str, names))):
             return False
         if key == "trace" and isinstance(content, dict):
             texts.update(map("".join, _token_lists(content).values()))

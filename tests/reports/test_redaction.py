@@ -145,3 +145,11 @@ def test_only_credentials_make_an_address_unfit():
 )
 def test_one_private_part_of_otherwise_public_content_goes(body, secret):
     assert secret not in json.dumps(redact_value({"body": {"id": "chat-1", "usage": {"prompt_tokens": 3}} | body}))
+
+
+@pytest.mark.parametrize(
+    "exchange",
+    [{"deltas": [{"content": TOKEN[:9]}, {"content": TOKEN[9:]}]}, {"trace": {"written": [TOKEN[:9], TOKEN[9:]]}}],
+)
+def test_a_split_secret_goes_inside_other_content_too(exchange):
+    assert TOKEN[9:] not in json.dumps(redact_value({"body": exchange}))
