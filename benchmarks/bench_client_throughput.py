@@ -15,8 +15,8 @@ from typing import Any
 import httpx2
 
 import evalkit
-from evalkit.cases.models import load_model
-from evalkit.trials.conversation import with_instructions, worker_instructions
+from evalkit.models.profile import load_model
+from evalkit.sending.conversation import with_instructions, worker_instructions
 
 TARGET = 0.9
 

@@ -6,10 +6,10 @@ import statistics
 import sys
 import time
 
-from evalkit.servers import scripted
-from evalkit.servers.cell import make_cell
-from evalkit.servers.local import COLD_VARIABLE, LocalServer
-from evalkit.servers.warm import warm_pool
+from evalkit.backends import scripted
+from evalkit.backends.serving.local import COLD_VARIABLE, LocalServer
+from evalkit.core.cell import make_cell
+from evalkit.processes.warm import warm_pool
 
 BUILD, ROUNDS, TARGET = "0.32.0", 3, 1 / 6
 

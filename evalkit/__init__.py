@@ -6,35 +6,35 @@ The names here are the public API; every other module may change.
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from evalkit.errors import EvalkitError, InputError, UnsupportedError
+from evalkit.core.errors import EvalkitError, InputError, UnsupportedError
 
 if TYPE_CHECKING:
     from evalkit.analysis.bisection import Bisection
     from evalkit.analysis.comparison import Comparison, compare
     from evalkit.analysis.results import Results
     from evalkit.api import Server, bisect, load, run, serve, sweep
-    from evalkit.cases.case import Case
-    from evalkit.cases.loading import load_cases
-    from evalkit.reports.issue import write_issue
+    from evalkit.formats.case import Case
+    from evalkit.issues.issue import write_issue
+    from evalkit.processes.warm import warm_pool
     from evalkit.reports.report import write_report
-    from evalkit.servers.warm import warm_pool
+    from evalkit.running.loading import load_cases
 
 # Imported on first use, so that the command line starts without pandas.
 _HOMES = {
     "Bisection": "analysis.bisection",
-    "Case": "cases.case",
+    "Case": "formats.case",
     "Comparison": "analysis.comparison",
     "Results": "analysis.results",
     "Server": "api",
     "bisect": "api",
     "compare": "analysis.comparison",
     "load": "api",
-    "load_cases": "cases.loading",
+    "load_cases": "running.loading",
     "run": "api",
     "serve": "api",
     "sweep": "api",
-    "warm_pool": "servers.warm",
-    "write_issue": "reports.issue",
+    "warm_pool": "processes.warm",
+    "write_issue": "issues.issue",
     "write_report": "reports.report",
 }
 __all__ = [

@@ -11,21 +11,21 @@ from typing import Any
 from evalkit.analysis.bisection import Bisection
 from evalkit.analysis.frames import load_trials
 from evalkit.analysis.results import Results
-from evalkit.cases.case import Case
-from evalkit.cases.documents import validated
-from evalkit.cases.loading import CaseSource, load_cases, with_controls
-from evalkit.cases.options import merge_options
-from evalkit.errors import InputError
-from evalkit.servers.backends import Server as BackendServer
-from evalkit.servers.backends import server_for
-from evalkit.servers.cell import Cell, make_cell
-from evalkit.servers.warm import warm_pool
+from evalkit.backends.protocol import Server as BackendServer
+from evalkit.backends.protocol import server_for
+from evalkit.bisection.bisector import Bisector
+from evalkit.bisection.candidates import candidates_between
+from evalkit.core.cell import Cell, make_cell
+from evalkit.core.errors import InputError
+from evalkit.core.options import merge_options
+from evalkit.formats.case import Case
+from evalkit.formats.documents import validated
+from evalkit.processes.warm import warm_pool
+from evalkit.running.cell_run import open_writer, run_cell, run_on_server
+from evalkit.running.loading import CaseSource, load_cases, with_controls
+from evalkit.running.plan import Assignment, assign, check_runnable
+from evalkit.running.runner import RunSettings
 from evalkit.store.folder import LOG_FILE, ResultsFolder
-from evalkit.sweeps.bisect import Bisector
-from evalkit.sweeps.bisect_candidates import candidates_between
-from evalkit.sweeps.cell_run import open_writer, run_cell, run_on_server
-from evalkit.sweeps.planning import Assignment, assign, check_runnable
-from evalkit.trials.runner import RunSettings
 
 Cases = CaseSource | Iterable[CaseSource]
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evalkit.analysis.plot_matrix import verdict_matrix
-from evalkit.analysis.plot_tokens import token_use
+from evalkit.analysis.plots.matrix import verdict_matrix
+from evalkit.analysis.plots.tokens import token_use
 from evalkit.analysis.results import Results
 from evalkit.api import load, serve
-from evalkit.cases.loading import load_cases
-from evalkit.errors import EvalkitError
+from evalkit.core.errors import EvalkitError
+from evalkit.issues.issue import write_issue
+from evalkit.processes.warm import warm_pool
 from evalkit.progress import say
-from evalkit.reports.issue import write_issue
 from evalkit.reports.report import write_report
-from evalkit.servers.warm import warm_pool
+from evalkit.running.loading import load_cases
 from evalkit.store.folder import ResultsFolder
 from evalkit.sweeps.notebooks import execute_notebook, shipped_notebook
 

@@ -13,7 +13,7 @@ import psutil
 from evalkit.builds.index import find_version, require_wheel_platform
 from evalkit.builds.install import CPU_TORCH, TORCH_INDEX_VARIABLE, base_python, cpu_torch_is_offered
 from evalkit.builds.resolve import cached_builds
-from evalkit.errors import EvalkitError
+from evalkit.core.errors import EvalkitError
 from evalkit.paths import cache_root
 
 _GIB = 2**30

@@ -19,7 +19,7 @@ CATALOG = PACKAGE / "catalog"
 # A wheel carries the notebooks inside the package; a checkout keeps them beside it.
 NOTEBOOKS = PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent / "notebooks"
 # Goes before a command whose processes must not outlive their owner.
-KEEPER = (sys.executable, "-I", "-S", str(PACKAGE / "worker" / "keeper.py"))
+KEEPER = (sys.executable, "-I", "-S", str(PACKAGE / "processes" / "keeper.py"))
 COMPLETE_MARK = ".complete"
 _held_marks: dict[Path, int] = {}
 _held_marks_lock = threading.Lock()

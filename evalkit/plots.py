@@ -1,13 +1,13 @@
 """Figures of results, and the tables behind them. Each names its sample size and backend."""
 
-from evalkit.analysis.plot_acceptance import acceptance, acceptance_table
-from evalkit.analysis.plot_bisection import bisection
-from evalkit.analysis.plot_comparison import changes
-from evalkit.analysis.plot_context import context_drops, context_rates
-from evalkit.analysis.plot_distributions import latency, token_distribution
-from evalkit.analysis.plot_matrix import verdict_matrix
-from evalkit.analysis.plot_rates import failure_kinds, outcomes, validity
-from evalkit.analysis.plot_tokens import token_table, token_use
+from evalkit.analysis.plots.acceptance import acceptance, acceptance_table
+from evalkit.analysis.plots.bisection import bisection
+from evalkit.analysis.plots.comparison import changes
+from evalkit.analysis.plots.context import context_drops, context_rates
+from evalkit.analysis.plots.distributions import latency, token_distribution
+from evalkit.analysis.plots.matrix import verdict_matrix
+from evalkit.analysis.plots.rates import failure_kinds, outcomes, validity
+from evalkit.analysis.plots.tokens import token_table, token_use
 
 __all__ = [
     "acceptance",

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from evalkit.errors import EvalkitError, InputError, UnsupportedError
+from evalkit.core.errors import EvalkitError, InputError, UnsupportedError
 
 if TYPE_CHECKING:
     from evalkit.analysis.results import Results
     from evalkit.api import Cases, Server
-    from evalkit.servers.cell import Cell
+    from evalkit.core.cell import Cell
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -39,9 +39,9 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 
 def _marked_cases(folder: Path, *sources: str, model: str | None = None) -> list[Any]:
-    from evalkit.cases.documents import portable_name
-    from evalkit.cases.loading import load_cases
+    from evalkit.formats.documents import portable_name
     from evalkit.paths import CATALOG
+    from evalkit.running.loading import load_cases
 
     cases = load_cases(sources or CATALOG / "cases", model=model, beside=folder)
     wanted = model and portable_name("models", "model", model, folder)
@@ -62,8 +62,8 @@ class Checker:
     def __call__(self, cases: "Cases", **settings: Any) -> None:
         """Fails the test unless every case passes. `settings` are `model`, `patches`, `spec` and `options`."""
         __tracebackhide__ = True
-        from evalkit.cases.loading import load_cases
-        from evalkit.sweeps.planning import assign
+        from evalkit.running.loading import load_cases
+        from evalkit.running.plan import assign
 
         loaded = load_cases(cases, model=settings.get("model"))
         try:
@@ -112,7 +112,7 @@ def _judge(results: "list[Results]") -> None:
 @pytest.fixture(scope="session")
 def evalkit_check(pytestconfig: pytest.Config) -> Iterator[Checker]:
     """A function that runs cases on a real vLLM server, and fails the test unless they all pass."""
-    from evalkit.servers.warm import warm_pool
+    from evalkit.processes.warm import warm_pool
 
     build = pytestconfig.getoption("evalkit_build")
     if not build and not (pytestconfig.rootpath / "vllm" / "__init__.py").is_file():

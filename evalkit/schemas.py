@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from evalkit.cases.case import Case
-from evalkit.cases.hardware import Hardware
-from evalkit.cases.models import ModelProfile
-from evalkit.cases.patches import Patch
+from evalkit.formats.case import Case
+from evalkit.formats.hardware import Hardware
+from evalkit.formats.patches import Patch
+from evalkit.models.profile import ModelProfile
 from evalkit.paths import write_atomically
 from evalkit.sweeps.sweep_file import PLURALS, SweepFile
 

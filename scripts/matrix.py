@@ -12,9 +12,9 @@ import evalkit
 from evalkit import plots
 from evalkit.analysis.frames import build_order
 from evalkit.analysis.tables import backend_note
-from evalkit.cases.documents import locate, read_document
-from evalkit.cases.loading import with_controls
-from evalkit.verdicts import EXIT_STATUS, overall
+from evalkit.core.verdicts import EXIT_STATUS, overall
+from evalkit.formats.documents import locate, read_document
+from evalkit.running.loading import with_controls
 
 SWEEP = locate("sweeps", "sweep", "matrix")
 NOT_RUN = ""

@@ -3,7 +3,7 @@ import contextlib
 import pytest
 
 import evalkit
-from evalkit.servers.warm import warm_pool
+from evalkit.processes.warm import warm_pool
 
 
 def pytest_configure(config):

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import evalkit
-from evalkit.reports.issue import write_issue
+from evalkit.issues.issue import write_issue
 
 _LONG_PARTS = re.compile(r"^### Your current environment\n.*?(?=^### )|^#### To check a fix\n.*", re.M | re.S)
 

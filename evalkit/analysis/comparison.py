@@ -13,9 +13,9 @@ from evalkit.analysis.rates import By, grouping
 from evalkit.analysis.results import Results
 from evalkit.analysis.statistics import holm, mcnemar_p, paired_interval
 from evalkit.analysis.tables import AXES, Table, axis_label, group_label
-from evalkit.errors import InputError
+from evalkit.core.errors import InputError
+from evalkit.core.verdicts import Verdict
 from evalkit.store.folder import ResultsFolder
-from evalkit.verdicts import Verdict
 
 ALL = "all"
 _FLIPS = ("worse", "lost", "better", "gained")

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.json
 from packaging.version import InvalidVersion, Version
 
-from evalkit.errors import InputError
+from evalkit.core.errors import InputError
 from evalkit.store.folder import ROWS_FILE, ResultsFolder
 
 NO_PATCH = "none"

@@ -8,8 +8,8 @@ import pandas as pd
 from evalkit.analysis.rates import attempts, without_controls
 from evalkit.analysis.results import Results
 from evalkit.analysis.tables import AXES, varying
-from evalkit.cases.documents import suggestion
-from evalkit.errors import InputError
+from evalkit.core.errors import InputError
+from evalkit.formats.documents import suggestion
 from evalkit.store.folder import ResultsFolder
 
 CELLS = ["cell_a", "cell_b"]

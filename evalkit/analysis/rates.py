@@ -8,9 +8,9 @@ import pandas as pd
 
 from evalkit.analysis.statistics import wilson_interval
 from evalkit.analysis.tables import AXES, varying
-from evalkit.cases.documents import suggestion
-from evalkit.errors import InputError
-from evalkit.verdicts import BY_WEIGHT
+from evalkit.core.errors import InputError
+from evalkit.core.verdicts import BY_WEIGHT
+from evalkit.formats.documents import suggestion
 
 By = str | Sequence[str] | None
 SET_ASIDE = ("inconclusive", "unsupported", "error")

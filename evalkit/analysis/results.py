@@ -19,9 +19,9 @@ from evalkit.analysis.tables import (
     varying,
     verdict_table,
 )
-from evalkit.errors import InputError
+from evalkit.core.errors import InputError
+from evalkit.core.verdicts import Verdict, overall
 from evalkit.store.folder import ResultsFolder
-from evalkit.verdicts import Verdict, overall
 
 
 class Results:

@@ -9,10 +9,10 @@ import pandas as pd
 
 from evalkit.analysis.frames import NO_PATCH
 from evalkit.analysis.style import VERDICT_TINTS
-from evalkit.cases.case import Endpoint
-from evalkit.trials.replies import Reply, read_reply
-from evalkit.trials.values import quoted
-from evalkit.verdicts import overall
+from evalkit.core.verdicts import overall
+from evalkit.endpoints.reply import Reply, read_reply
+from evalkit.endpoints.values import quoted
+from evalkit.formats.case import Endpoint
 
 AXES = ("build", "patches", "model", "backend", "spec", "spec_method", "hardware", "options")
 

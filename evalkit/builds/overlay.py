@@ -8,9 +8,9 @@ from pathlib import Path
 
 from evalkit.builds.build import Build
 from evalkit.builds.snapshot import link_or_copy
-from evalkit.cases.diffs import parse_diff
-from evalkit.cases.patches import Patch
-from evalkit.errors import UnsupportedError
+from evalkit.core.errors import UnsupportedError
+from evalkit.formats.diffs import parse_diff
+from evalkit.formats.patches import Patch
 from evalkit.git import complaint
 from evalkit.paths import cached_folder, digest
 from evalkit.progress import say

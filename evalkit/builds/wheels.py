@@ -11,8 +11,8 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
+from evalkit.core.errors import EvalkitError, InputError
 from evalkit.download import fetch
-from evalkit.errors import EvalkitError, InputError
 from evalkit.paths import digest
 
 NIGHTLY_VARIABLE = "EVALKIT_NIGHTLY_INDEX"

@@ -9,9 +9,9 @@ import traceback
 import typer
 
 from evalkit.cli import commands
-from evalkit.errors import EvalkitError, UnsupportedError
+from evalkit.core.errors import EvalkitError, UnsupportedError
+from evalkit.core.verdicts import EXIT_STATUS
 from evalkit.redaction import redact
-from evalkit.verdicts import EXIT_STATUS
 
 app = typer.Typer(
     help="Reproduce, measure, bisect and report faults in vLLM's structured outputs and tool calls.",

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from evalkit.errors import InputError
+from evalkit.core.errors import InputError
 
 Build = Annotated[
     str | None,

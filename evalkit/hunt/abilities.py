@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from evalkit.cases.models import ModelProfile
-from evalkit.cases.script import Call, Turn
+from evalkit.formats.script import Call, Turn
+from evalkit.models.profile import ModelProfile
 
 _PROBE = "Qzx"
 

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from evalkit.cases.case import Case
-from evalkit.cases.script import Call, Turn
+from evalkit.formats.case import Case
+from evalkit.formats.script import Call, Turn
 from evalkit.hunt.arguments import AmbiguousError, Arguments, twisted_text
 from evalkit.hunt.twists import ARGUMENT_GROUPS, DRAFT_TOKENS, Example, Group, Repertoire, Twist
 

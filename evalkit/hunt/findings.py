@@ -5,9 +5,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from evalkit.cases.case import Case
-from evalkit.cases.documents import write_document
-from evalkit.errors import InputError
+from evalkit.core.errors import InputError
+from evalkit.core.verdicts import Verdict, overall
+from evalkit.formats.case import Case
+from evalkit.formats.documents import write_document
 from evalkit.hunt.examples import case_of
 from evalkit.hunt.search import Cause
 from evalkit.hunt.sending import SYMPTOMS
@@ -15,7 +16,6 @@ from evalkit.hunt.twists import Repertoire, kinds_of
 from evalkit.paths import digest, write_atomically
 from evalkit.reports.sentences import listed
 from evalkit.store.folder import read_json
-from evalkit.verdicts import Verdict, overall
 
 SUMMARY_FILE, CASES_FOLDER = "hunt.json", "cases"
 _FORMAT_VERSION = 1

@@ -8,17 +8,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from evalkit.api import run
-from evalkit.cases.case import Case
-from evalkit.errors import EvalkitError, UnsupportedError
+from evalkit.core.cell import Cell
+from evalkit.core.errors import EvalkitError, UnsupportedError
+from evalkit.formats.case import Case
 from evalkit.hunt.abilities import Abilities
 from evalkit.hunt.findings import Finding, Summary, earlier_files, finding_case, store
 from evalkit.hunt.generation import generate
 from evalkit.hunt.search import Search
 from evalkit.hunt.sending import Outcome, Servers, Target
 from evalkit.hunt.twists import Example, Repertoire, kinds_of
+from evalkit.processes.warm import warm_pool
 from evalkit.progress import say
-from evalkit.servers.cell import Cell
-from evalkit.servers.warm import warm_pool
 from evalkit.store.folder import ResultsFolder
 
 _BATCH = 50

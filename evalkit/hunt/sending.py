@@ -4,14 +4,14 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from evalkit.cases.case import Case
+from evalkit.backends.protocol import local_server
+from evalkit.core.cell import Cell
+from evalkit.core.verdicts import Verdict, overall
+from evalkit.formats.case import Case
 from evalkit.paths import digest
 from evalkit.progress import say
-from evalkit.servers.backends import local_server
-from evalkit.servers.cell import Cell
-from evalkit.trials.runner import Pair, Runner, RunSettings
-from evalkit.trials.trial import Trial
-from evalkit.verdicts import Verdict, overall
+from evalkit.running.runner import Pair, Runner, RunSettings
+from evalkit.running.trial import Trial
 
 _SETTINGS = RunSettings(concurrency=16, timeout=120)
 # One fault fails several checks. The first of these that failed names it.

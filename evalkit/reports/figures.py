@@ -9,7 +9,7 @@ from evalkit import plots
 from evalkit.analysis.frames import load_trials
 from evalkit.analysis.results import Results
 from evalkit.analysis.tables import axes_within_cases
-from evalkit.errors import InputError
+from evalkit.core.errors import InputError
 from evalkit.redaction import redact
 from evalkit.store.folder import ResultsFolder
 

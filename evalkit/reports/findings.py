@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from evalkit.analysis.bisection import BISECT_FILE
+from evalkit.issues.shrinking import reason_kind
 from evalkit.redaction import redact
 from evalkit.reports.sentences import capitalised, counted, listed, modes
-from evalkit.reports.shrinking import reason_kind
 from evalkit.reports.survey import Brief, CaseTrials, Survey, verdict_of
 from evalkit.store.folder import read_json
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from evalkit.errors import InputError
+from evalkit.core.errors import InputError
 from evalkit.progress import say
 from evalkit.redaction import redact, redact_value
 from evalkit.store.folder import CELLS, NOTEBOOK_FILE, read_json

@@ -5,14 +5,14 @@ import json
 from collections import defaultdict
 from typing import Any
 
+from evalkit.core.verdicts import BY_WEIGHT
+from evalkit.endpoints.reply import read_reply
+from evalkit.issues.evidence import Row
 from evalkit.redaction import redactor
-from evalkit.reports.evidence import Row
 from evalkit.reports.markdown import clipped, json_text
 from evalkit.reports.sentences import trace_summary
 from evalkit.reports.survey import Brief, Survey
 from evalkit.reports.withholding import Withholder
-from evalkit.trials.replies import read_reply
-from evalkit.verdicts import BY_WEIGHT
 from evalkit.worker.settings import REQUEST_KEY
 
 MOST_FULL_PAIRS = 1500

@@ -10,12 +10,12 @@ from typing import Any
 import jinja2
 
 from evalkit.analysis.style import VERDICT_TINTS
-from evalkit.errors import InputError
+from evalkit.core.errors import InputError
+from evalkit.issues.evidence import server_label
 from evalkit.paths import write_atomically
 from evalkit.redaction import redact_value
 from evalkit.reports import figures, notebooks
 from evalkit.reports import markdown as md
-from evalkit.reports.evidence import server_label
 from evalkit.reports.findings import Finding, findings
 from evalkit.reports.page_data import page_data
 from evalkit.reports.sentences import BACKEND_NOTES, counted, listed

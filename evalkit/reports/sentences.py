@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evalkit.trials.demands import demands_of
+from evalkit.endpoints.demands import demands_of
 
 BACKEND_NOTES = {
     "scripted": "An official vLLM server ran on a CPU, with a worker that writes a fixed script and obeys vLLM's own "

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from evalkit.reports.evidence import Row
+from evalkit.issues.evidence import Row
 
 _COLUMNS = (
     "case", "build", "patches", "model", "backend", "spec", "stream", "repeat", "control", "verdict", "failed_checks",

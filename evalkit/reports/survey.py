@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from evalkit.core.verdicts import BY_WEIGHT, Verdict, overall
+from evalkit.issues.evidence import Row, server_order
 from evalkit.redaction import redactor
-from evalkit.reports.evidence import Row, server_order
 from evalkit.reports.sentences import symptom
 from evalkit.reports.withholding import Withholder
 from evalkit.store.folder import ResultsFolder
-from evalkit.verdicts import BY_WEIGHT, Verdict, overall
 
 _SERVER_AXES = ("model", "backend", "hardware", "spec", "spec_method", "options")
 _FREE_TEXT = ("case", "build", "options", "tokenizer", "tags", "reason", "content", "reasoning", "tool_calls")

@@ -9,7 +9,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from evalkit.errors import InputError
+from evalkit.core.errors import InputError
 from evalkit.paths import write_atomically
 
 FORMAT_VERSION = 1

@@ -10,10 +10,12 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from evalkit.cases.case import Case
+from evalkit.core.cell import Cell
+from evalkit.formats.case import Case
 from evalkit.paths import digest, write_atomically
 from evalkit.redaction import redacted_json, redactor
-from evalkit.servers.cell import Cell
+from evalkit.running.rows import cell_columns, trial_detail, trial_row
+from evalkit.running.runner import Pair
 from evalkit.store.folder import (
     CASES_FILE,
     CELL_FILE,
@@ -23,8 +25,6 @@ from evalkit.store.folder import (
     ResultsFolder,
     read_lines,
 )
-from evalkit.store.rows import cell_columns, trial_detail, trial_row
-from evalkit.trials.runner import Pair
 
 
 def case_hash(case: Case) -> str:

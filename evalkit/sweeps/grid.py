@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.builds.resolve import expand_builds
-from evalkit.cases.case import Case
-from evalkit.cases.documents import portable_name
-from evalkit.cases.loading import load_cases, with_controls
-from evalkit.cases.options import merge_options
-from evalkit.cases.patches import portable_patch
-from evalkit.errors import InputError
+from evalkit.core.errors import InputError
+from evalkit.core.options import merge_options
+from evalkit.formats.case import Case
+from evalkit.formats.documents import portable_name
+from evalkit.formats.patches import portable_patch
 from evalkit.progress import say
-from evalkit.sweeps.planning import Assignment, assign
+from evalkit.running.loading import load_cases, with_controls
+from evalkit.running.plan import Assignment, assign
 from evalkit.sweeps.sweep_file import Axes, Speculation, SweepFile
 
 MAX_POINTS = 5_000  # of all grids together, before `exclude`

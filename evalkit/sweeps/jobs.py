@@ -8,18 +8,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from evalkit.cases.case import Case
-from evalkit.cases.documents import catalog_files, read_text
-from evalkit.cases.loading import load_cases, with_controls
-from evalkit.errors import InputError
+from evalkit.core.cell import Cell
+from evalkit.core.errors import InputError
+from evalkit.formats.case import Case
+from evalkit.formats.documents import catalog_files, read_text
 from evalkit.paths import cached_folder, digest, write_atomically
-from evalkit.servers.cell import Cell
+from evalkit.running.cell_run import finished_pairs, open_writer, run_fingerprint
+from evalkit.running.loading import load_cases, with_controls
+from evalkit.running.runner import Pair, RunSettings
 from evalkit.store.folder import FORMAT_VERSION, NOTEBOOK_FILE, ResultsFolder, read_json
 from evalkit.store.writer import case_hash
-from evalkit.sweeps.cell_run import finished_pairs, open_writer, run_fingerprint
+from evalkit.sweeps.executors.resources import Needs, needs_of
 from evalkit.sweeps.notebooks import KernelSettings, execute_notebook
-from evalkit.sweeps.resources import Needs, needs_of
-from evalkit.trials.runner import Pair, RunSettings
 
 MARK_FILE = "swept.json"
 _ALWAYS_NEEDED = {"cases", "out", "resume"}

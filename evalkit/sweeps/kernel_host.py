@@ -12,7 +12,7 @@ import socketserver
 import sys
 from pathlib import Path
 
-from evalkit.worker.keeper import keep
+from evalkit.processes.keeper import keep
 
 _PRELOADED = ("ipykernel.kernelapp", "ipykernel.ipkernel", "jedi", "evalkit.api", "openai.resources")
 

@@ -8,8 +8,8 @@ import threading
 import time
 from pathlib import Path
 
-from evalkit.errors import EvalkitError
-from evalkit.servers.process import KeptProcess, Process
+from evalkit.core.errors import EvalkitError
+from evalkit.processes.kept import KeptProcess, Process
 
 _PYTHON = [sys.executable, "-P", "-Xfrozen_modules=off"]
 _INLINE_PLOTS = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}

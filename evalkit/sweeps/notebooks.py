@@ -19,12 +19,12 @@ from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import ensure_event_loop
 from nbclient.exceptions import DeadKernelError
 
-from evalkit.cases.documents import read_text
-from evalkit.errors import EvalkitError, InputError
+from evalkit.core.errors import EvalkitError, InputError
+from evalkit.formats.documents import read_text
 from evalkit.paths import NOTEBOOKS, socket_folder, write_atomically
+from evalkit.processes.kept import Process
 from evalkit.redaction import hide_host_of, hide_secret, redact_value, redacted_json
 from evalkit.redaction.rules import SECRET
-from evalkit.servers.process import Process
 from evalkit.sweeps.kernels import WarmKernels, last_line, start_kernel
 
 _START_SECONDS = 600

@@ -8,11 +8,11 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Protocol
 
-from evalkit.cases.loading import with_controls
-from evalkit.errors import EvalkitError
+from evalkit.core.errors import EvalkitError
 from evalkit.redaction import redact, redact_file
+from evalkit.running.cell_run import open_writer, record_unrun
+from evalkit.running.loading import with_controls
 from evalkit.store.folder import LOG_FILE, ResultsFolder
-from evalkit.sweeps.cell_run import open_writer, record_unrun
 from evalkit.sweeps.jobs import MARK_FILE, Job
 from evalkit.sweeps.sweep_progress import Progress
 

@@ -6,14 +6,14 @@ import importlib.util
 from pathlib import Path
 from typing import Any
 
-from evalkit.cases.documents import locate, read_document, validated
-from evalkit.errors import EvalkitError, InputError
+from evalkit.backends.serving.dry_run import describe
+from evalkit.core.errors import EvalkitError, InputError
+from evalkit.formats.documents import locate, read_document, validated
 from evalkit.progress import say
-from evalkit.servers.dry_run import describe
 from evalkit.store.folder import MANIFEST, ResultsFolder
+from evalkit.sweeps.executors.local import local_executor
 from evalkit.sweeps.grid import Grid
 from evalkit.sweeps.jobs import Job, Recipe
-from evalkit.sweeps.local_executor import local_executor
 from evalkit.sweeps.notebooks import declared_parameters, hide_private, shipped_notebook
 from evalkit.sweeps.scheduler import Executor, run_jobs
 from evalkit.sweeps.sweep_file import SweepFile
@@ -84,7 +84,7 @@ def check_executor(executor: str, most_at_once: int | None) -> None:
 def _executor(name: str, jobs: list[Job], most_at_once: int | None) -> contextlib.AbstractContextManager[Executor]:
     if name == "local":
         return local_executor(jobs, most_at_once)
-    from evalkit.sweeps.ray_executor import ray_executor
+    from evalkit.sweeps.executors.on_ray import ray_executor
 
     return ray_executor(most_at_once)
 

@@ -4,10 +4,10 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from evalkit.cases.documents import Document
-from evalkit.cases.options import Options
-from evalkit.servers.cell import Backend
-from evalkit.trials.runner import RunSettings
+from evalkit.core.cell import Backend
+from evalkit.core.options import Options
+from evalkit.formats.documents import Document
+from evalkit.running.runner import RunSettings
 
 T = TypeVar("T")
 PLURALS = {"build": "builds", "patch": "patches", "model": "models", "backend": "backends", "case": "cases"}

@@ -10,12 +10,12 @@ import httpx2
 import pytest
 
 import evalkit
+from evalkit.backends.serving.launch import server_environment
 from evalkit.builds.resolve import ensure_build
-from evalkit.cases.case import Case
-from evalkit.cases.models import load_model
-from evalkit.servers.launch import server_environment
-from evalkit.servers.model_folder import fetch_repository
-from evalkit.servers.weights import WEIGHT_FILES
+from evalkit.formats.case import Case
+from evalkit.models.folder import fetch_repository
+from evalkit.models.profile import load_model
+from evalkit.models.weights import WEIGHT_FILES
 
 pytestmark = pytest.mark.e2e
 

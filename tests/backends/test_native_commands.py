@@ -9,15 +9,15 @@ from pathlib import Path
 import pytest
 from support import cli
 
+from evalkit.backends.scripted import WORKER_ENVIRONMENT
+from evalkit.backends.serving.dry_run import describe
+from evalkit.backends.serving.launch import server_environment
 from evalkit.builds.resolve import ensure_build
-from evalkit.cases.documents import catalog_files
-from evalkit.cases.hardware import load_hardware
-from evalkit.errors import InputError
+from evalkit.core.cell import Cell
+from evalkit.core.errors import InputError
+from evalkit.formats.documents import catalog_files
+from evalkit.formats.hardware import load_hardware
 from evalkit.paths import CATALOG
-from evalkit.servers.cell import Cell
-from evalkit.servers.dry_run import describe
-from evalkit.servers.launch import server_environment
-from evalkit.servers.scripted import WORKER_ENVIRONMENT
 from evalkit.sweeps.sweep import plan_sweep
 
 HARDWARE_SWEEPS = sorted((CATALOG / "sweeps" / "hardware").glob("*.yaml"))

@@ -8,16 +8,16 @@ import psutil
 import pytest
 
 import evalkit
+from evalkit.backends.native.launching import place, prepare
+from evalkit.backends.native.plan import plan_native
+from evalkit.backends.scripted import WORKER_ENVIRONMENT, worker_options
+from evalkit.backends.serving.launch import plugin_folder, serve_command
 from evalkit.builds.resolve import ensure_build
-from evalkit.cases.models import load_model
-from evalkit.errors import EvalkitError
-from evalkit.servers.cell import Cell
-from evalkit.servers.launch import plugin_folder, serve_command
-from evalkit.servers.model_folder import ensure_model_folder
-from evalkit.servers.native import place, prepare
-from evalkit.servers.native_plan import plan_native
-from evalkit.servers.process import KeptProcess
-from evalkit.servers.scripted import WORKER_ENVIRONMENT, worker_options
+from evalkit.core.cell import Cell
+from evalkit.core.errors import EvalkitError
+from evalkit.models.folder import ensure_model_folder
+from evalkit.models.profile import load_model
+from evalkit.processes.kept import KeptProcess
 
 WAITS = """
 import json, os, sys, time

@@ -6,13 +6,13 @@ from types import SimpleNamespace
 import huggingface_hub.constants  # noqa: F401 (reads the real cache's place before a test moves it)
 import pytest
 
-from evalkit.errors import EvalkitError
-from evalkit.servers import native
-from evalkit.servers.cell import Cell
-from evalkit.servers.model_folder import fetch_repository
-from evalkit.servers.native_plan import plan_native
-from evalkit.servers.preflight import Device, check_peers_have, preflight
-from evalkit.servers.weights import GIB, WEIGHT_FILES, bytes_to_download
+from evalkit.backends.native import launching as native
+from evalkit.backends.native.plan import plan_native
+from evalkit.backends.native.preflight import Device, check_peers_have, preflight
+from evalkit.core.cell import Cell
+from evalkit.core.errors import EvalkitError
+from evalkit.models.folder import fetch_repository
+from evalkit.models.weights import GIB, WEIGHT_FILES, bytes_to_download
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 H100 = "{0}, GPU-{0}abc, NVIDIA H100 80GB HBM3, 81559, 580.65"

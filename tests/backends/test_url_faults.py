@@ -11,10 +11,10 @@ from types import SimpleNamespace
 import pytest
 
 import evalkit
-from evalkit.cases.case import Case
-from evalkit.errors import InputError
-from evalkit.servers.url import KEY_VARIABLES, api_url
-from evalkit.trials.client import Client
+from evalkit.backends.url import KEY_VARIABLES, api_url
+from evalkit.core.errors import InputError
+from evalkit.formats.case import Case
+from evalkit.sending.client import Client
 
 CASE = Case(
     id="hello", model="glm", request={"messages": [{"role": "user", "content": "Hi"}]}, expect={"content": "Hello"}

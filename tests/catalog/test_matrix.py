@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import evalkit
-from evalkit.cases.documents import catalog_files, read_document
+from evalkit.formats.documents import catalog_files, read_document
 from evalkit.paths import CATALOG
 
 ROOT = Path(__file__).parents[2]

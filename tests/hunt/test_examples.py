@@ -7,12 +7,12 @@ import sys
 import jsonschema
 import pytest
 
-from evalkit.cases.documents import catalog_files
-from evalkit.cases.models import load_model
+from evalkit.formats.documents import catalog_files
 from evalkit.hunt.abilities import Abilities
 from evalkit.hunt.examples import case_of
 from evalkit.hunt.generation import generate
 from evalkit.hunt.twists import Repertoire, Twist
+from evalkit.models.profile import load_model
 from evalkit.paths import digest
 
 CALL = Twist("call")
@@ -48,7 +48,7 @@ def test_no_example_comes_twice(examples):
 def test_a_seed_gives_the_same_examples_in_another_process_and_leaves_no_files(examples, tmp_path):
     program = """
 import itertools
-from evalkit.cases.models import load_model
+from evalkit.models.profile import load_model
 from evalkit.hunt import abilities, generation, twists
 hermes = twists.Repertoire(abilities.Abilities.of(load_model("hermes")))
 for seed in (0, 1):

@@ -1,10 +1,10 @@
 """The search alone, with a rule in place of a server. `test_command.py` hunts in a real one."""
 
-from evalkit.cases.models import load_model
 from evalkit.hunt.abilities import Abilities
 from evalkit.hunt.search import Search
 from evalkit.hunt.sending import Outcome, Symptom, Target
 from evalkit.hunt.twists import Repertoire, Twist, kinds_of
+from evalkit.models.profile import load_model
 
 CALL, REF, QUOTE = Twist("call"), Twist("ref", "$defs"), Twist("value-quote", ('"', "middle"))
 NOISE = (Twist("history", "answer"), Twist("reasoning-unicode", ("é", "end")), Twist("further-argument"))

@@ -7,10 +7,10 @@ import pytest
 from support import chat_case, cli, exported_rows
 
 import evalkit
-from evalkit.cases.documents import catalog_files, read_document
+from evalkit.core.verdicts import EXIT_STATUS, overall
+from evalkit.formats.documents import catalog_files, read_document
 from evalkit.paths import NOTEBOOKS, PACKAGE
 from evalkit.schemas import schema_files
-from evalkit.verdicts import EXIT_STATUS, overall
 
 CONTRACT_COLUMNS = {
     *("case", "build", "patches", "model", "backend", "spec", "stream", "verdict", "failed_checks"),

@@ -5,9 +5,9 @@ import subprocess
 import pytest
 
 import evalkit
-from evalkit.cases.suites import bfcl, fetching, jsonschemabench
-from evalkit.trials.accepted_calls import unaccepted
-from evalkit.trials.replies import ToolCall
+from evalkit.endpoints.reply import ToolCall
+from evalkit.suites import bfcl, fetching, jsonschemabench
+from evalkit.validation.accepted_calls import unaccepted
 
 
 def ids(source, **settings):

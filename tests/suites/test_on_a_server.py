@@ -4,9 +4,9 @@ import threading
 import pytest
 
 import evalkit
-from evalkit.cases.suites.json_schema import make_case, schema_request
+from evalkit.suites.json_schema import make_case, schema_request
 from evalkit.sweeps.notebooks import execute_notebook, shipped_notebook
-from evalkit.trials.judge import Judge, UnjudgedError
+from evalkit.validation.judge import Judge, UnjudgedError
 
 pytestmark = pytest.mark.e2e
 PAIR = {"type": "object", "properties": {"a": {"type": "integer"}, "b": {"type": "integer"}}, "required": ["a", "b"]}
@@ -43,7 +43,7 @@ def test_the_json_schema_suite_reports_by_keyword(glm_server):
 
 
 def test_a_schema_that_hangs_the_validator_costs_only_its_own_case(glm_server, monkeypatch):
-    monkeypatch.setattr("evalkit.trials.runner.Judge", lambda: Judge(seconds=1))
+    monkeypatch.setattr("evalkit.running.runner.Judge", lambda: Judge(seconds=1))
     cases = [
         {"id": name, "model": "glm", "script": {"content": f'{{"{"a" * 60}!": 1}}'}}
         | {"request": schema_request(schema, "Write.")}

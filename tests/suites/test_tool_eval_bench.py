@@ -1,8 +1,8 @@
 import pytest
 
 import evalkit
-from evalkit.trials.scenarios import record_result
-from evalkit.trials.trial import Trial
+from evalkit.running.scenarios import record_result
+from evalkit.running.trial import Trial
 
 
 @pytest.mark.parametrize(

@@ -9,12 +9,12 @@ import pytest
 from sweep_support import assert_each_trial_once, greeting, notebook_with, write_sweep
 
 from evalkit import EvalkitError
-from evalkit.cases.hardware import load_hardware
+from evalkit.formats.hardware import load_hardware
 from evalkit.paths import CATALOG
+from evalkit.running.cell_run import open_writer
 from evalkit.store.folder import ResultsFolder
-from evalkit.sweeps.cell_run import open_writer
-from evalkit.sweeps.parcel import Parcel
-from evalkit.sweeps.ray_node import run_parcel
+from evalkit.sweeps.executors.parcel import Parcel
+from evalkit.sweeps.executors.ray_node import run_parcel
 from evalkit.sweeps.sweep import plan_sweep
 
 DIFF = (CATALOG / "patches/schema-only-on-auto/from-0.32.diff").read_text()

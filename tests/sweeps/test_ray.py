@@ -23,7 +23,7 @@ from sweep_support import (
 )
 
 from evalkit.paths import CATALOG, cache_root
-from evalkit.servers.process import KeptProcess
+from evalkit.processes.kept import KeptProcess
 
 pytestmark = [pytest.mark.e2e, pytest.mark.slow]
 pytest.importorskip("ray")

@@ -4,7 +4,7 @@ import random
 
 from sweep_support import greeting
 
-from evalkit.sweeps.resources import GIB, Machine, Needs
+from evalkit.sweeps.executors.resources import GIB, Machine, Needs
 from evalkit.sweeps.scheduler import Queue
 from evalkit.sweeps.sweep import plan_sweep
 

@@ -22,9 +22,9 @@ from sweep_support import (
 )
 
 import evalkit
+from evalkit.backends.serving.local import COLD_VARIABLE
 from evalkit.paths import CATALOG
 from evalkit.redaction import HIDDEN_HOSTS_VARIABLE
-from evalkit.servers.local import COLD_VARIABLE
 from evalkit.store.folder import ResultsFolder
 from evalkit.sweeps.notebooks import shipped_notebook
 from evalkit.sweeps.sweep import plan_sweep, trials_left

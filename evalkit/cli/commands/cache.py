@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from evalkit.errors import InputError
+from evalkit.core.errors import InputError
 
 _STALE_DAYS = 30
 command = typer.Typer(help="List or prune the cached builds, patched copies and models.", rich_markup_mode=None)

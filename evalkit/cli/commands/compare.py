@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evalkit.errors import InputError
-from evalkit.verdicts import EXIT_STATUS
+from evalkit.core.errors import InputError
+from evalkit.core.verdicts import EXIT_STATUS
 
 if TYPE_CHECKING:
     from evalkit.analysis.results import Results

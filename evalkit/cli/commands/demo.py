@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from evalkit.errors import EvalkitError
+from evalkit.core.errors import EvalkitError
 
 _PLACES = {
     "report.html": "everything, in one page",

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from evalkit.cli import options
-from evalkit.verdicts import EXIT_STATUS
+from evalkit.core.verdicts import EXIT_STATUS
 
 
 def command(
@@ -21,9 +21,9 @@ def command(
 ) -> None:
     """Look for new faults with generated turns. Exits 1 if it finds any, and writes each to cases/ in --out."""
     from evalkit.cli.output import printable
+    from evalkit.core.cell import make_cell
     from evalkit.hunt.findings import CASES_FOLDER
     from evalkit.hunt.hunting import hunt
-    from evalkit.servers.cell import make_cell
 
     shared = {"model": model, "options": options.parse_server_options(option)}
     cell = make_cell(None, "settings", build=build, patches=patch or [], **shared)

@@ -20,7 +20,7 @@ def command(
     withhold_prompts: Annotated[bool, typer.Option("--withhold-prompts", help="Leaves the prompts out.")] = False,
 ) -> None:
     """Draft an upstream issue for a failing case, with a stand-alone repro.py. Posts nothing."""
-    from evalkit.reports.issue import write_issue
+    from evalkit.issues.issue import write_issue
 
     path = write_issue(
         folder, case, out, build=build, model=model, shrink=shrink, url=url, withhold_prompts=withhold_prompts

@@ -16,9 +16,9 @@ class Kind(StrEnum):
 
 def command(kind: Annotated[Kind | None, typer.Argument(help="Left out, all of them.")] = None) -> None:
     """List the catalog, or the builds that are installed."""
+    from evalkit import suites
     from evalkit.builds.resolve import cached_builds
-    from evalkit.cases import suites
-    from evalkit.cases.documents import catalog_files, read_document
+    from evalkit.formats.documents import catalog_files, read_document
 
     for each in [kind] if kind else Kind:
         if each == Kind.BUILDS:

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 import typer
 
 from evalkit.cli import options
-from evalkit.errors import InputError
+from evalkit.core.errors import InputError
 
 
 def command(
@@ -21,12 +21,12 @@ def command(
     allow_crashes: options.AllowCrashes = False,
 ) -> None:
     """Save what a live server's model writes, as a case that replays it with no GPU."""
-    from evalkit.cases.documents import write_document
-    from evalkit.cases.loading import load_cases, with_controls
+    from evalkit.backends.url import RemoteServer
+    from evalkit.core.cell import make_cell
+    from evalkit.formats.documents import write_document
     from evalkit.redaction import redact_value
-    from evalkit.servers.cell import make_cell
-    from evalkit.servers.url import RemoteServer
-    from evalkit.trials.recording import Recorder
+    from evalkit.running.loading import load_cases, with_controls
+    from evalkit.sending.recording import Recorder
 
     loaded, *others = load_cases(_bare_request(case, model, endpoint) or case)
     if others:
@@ -42,8 +42,8 @@ def command(
 
 def _bare_request(name: str, model: str | None, endpoint: str) -> dict[str, Any] | None:
     """A case around the file's contents, if they are a request as an application sent it."""
-    from evalkit.cases.case import SET_BY_EVALKIT
-    from evalkit.cases.documents import read_document
+    from evalkit.formats.case import SET_BY_EVALKIT
+    from evalkit.formats.documents import read_document
 
     body = read_document(Path(name)) if Path(name).is_file() else None
     if not isinstance(body, dict) or "request" in body or not body.keys() & {"messages", "prompt", "input"}:

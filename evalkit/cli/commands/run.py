@@ -3,7 +3,7 @@ from typing import Annotated, Any
 import typer
 
 from evalkit.cli import options
-from evalkit.verdicts import EXIT_STATUS
+from evalkit.core.verdicts import EXIT_STATUS
 
 
 def command(
@@ -41,9 +41,9 @@ def command(
         "options": options.parse_server_options(option),
     }
     if dry_run:
-        from evalkit.cases.loading import load_cases
-        from evalkit.servers.dry_run import describe
-        from evalkit.sweeps.planning import assign
+        from evalkit.backends.serving.dry_run import describe
+        from evalkit.running.loading import load_cases
+        from evalkit.running.plan import assign
 
         loaded = load_cases(cases, limit=limit, seed=seed, model=model)
         print("\n\n".join(describe(each.cell) for each in assign(loaded, cell)))

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from evalkit.cli import options
-from evalkit.errors import EvalkitError, InputError
+from evalkit.core.errors import EvalkitError, InputError
 
 
 def command(
@@ -23,12 +23,12 @@ def command(
     dry_run: options.DryRun = False,
 ) -> None:
     """Start one server, and keep it until interrupted."""
+    from evalkit.backends.protocol import local_server
+    from evalkit.backends.serving.dry_run import describe
+    from evalkit.backends.serving.logs import exception_of
+    from evalkit.core.cell import make_cell
     from evalkit.paths import cache_root
     from evalkit.progress import say
-    from evalkit.servers.backends import local_server
-    from evalkit.servers.cell import make_cell
-    from evalkit.servers.dry_run import describe
-    from evalkit.servers.logs import exception_of
 
     if backend == "url":
         raise InputError("the url backend is for a server that already runs; there is nothing to start")

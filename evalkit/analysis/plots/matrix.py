@@ -1,0 +1,75 @@
+"""The verdict matrix: cases down, servers across."""
+
+import textwrap
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from evalkit.analysis.results import Results
+from evalkit.analysis.style import VERDICT_COLOURS, figure
+from evalkit.analysis.tables import axes_within_cases, axis_label, backend_note
+from evalkit.core.errors import InputError
+from evalkit.core.verdicts import BY_WEIGHT
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_CASES, _MOST_COLUMNS, _MOST_WORDED_COLUMNS = 150, 60, 10
+_SIGNS = {"pass": "✓", "fail": "✗", "inconclusive": "?", "unsupported": "–", "error": "!"}
+
+
+def verdict_grid(trials: pd.DataFrame) -> pd.DataFrame:
+    """Each case's verdict on each server; a column's name is a tuple of labels. Controls are left out."""
+    trials = trials[~trials["control"]]
+    axes = list(dict.fromkeys(["build", *axes_within_cases(trials)]))
+    weight = trials["verdict"].astype(str).map(BY_WEIGHT.index)
+    worst = weight.groupby([trials[key] for key in [*axes, "case"]], observed=True, dropna=False).min()
+    columns: dict[tuple[str, ...], dict[str, str]] = {}
+    for (*values, case), index in zip(worst.index, worst, strict=True):
+        columns.setdefault(tuple(map(axis_label, axes, values)), {})[case] = BY_WEIGHT[index]
+    return pd.DataFrame(columns).sort_index()
+
+
+def verdict_matrix(results: Results, title: str = "Verdicts") -> "Figure":
+    """One square for each case on each server. Past 150 cases, those that fail most are shown."""
+    from matplotlib.patches import Patch, Rectangle
+
+    whole = verdict_grid(results.trials)
+    if whole.empty:
+        raise InputError("there are no trials to draw")
+    telling = whole.isin(["fail", "error"]).sum(axis=1).nlargest(_MOST_CASES).index
+    grid = whole.loc[whole.index.isin(telling)].iloc[:, :_MOST_COLUMNS]
+    worded = len(grid.columns) <= _MOST_WORDED_COLUMNS
+    note = backend_note(results.trials)
+    if grid.isna().any(axis=None):
+        note += " Blank: not run."
+    if grid.shape != whole.shape:
+        note += f" Shown: {len(grid)} of {len(whole):,} cases, and {grid.shape[1]} of {whole.shape[1]} servers."
+    names = [textwrap.shorten(name, 60) if " " in name else name[:60] for name in grid.index]
+    width = 0.6 + 0.068 * max(map(len, names)) + len(grid.columns) * (1.05 if worded else 0.3)
+    with figure(title, note, (max(width, 6), 1.9 + len(grid) * (0.34 if worded else 0.19))) as drawing:
+        axis = drawing.add_subplot()
+        for y, line in enumerate(grid.to_numpy()):
+            for x, verdict in enumerate(line):
+                known = verdict in VERDICT_COLOURS
+                colour = VERDICT_COLOURS[verdict] if known else "#F6F6F6"
+                axis.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, facecolor=colour, edgecolor="white", linewidth=1.5))
+                if known:
+                    ink = "white" if verdict in ("pass", "fail") else "black"
+                    axis.text(x, y, verdict if worded else _SIGNS[verdict], ha="center", va="center", color=ink)
+        axis.set(xlim=(-0.5, grid.shape[1] - 0.5), ylim=(len(grid) - 0.5, -0.5))
+        axis.set_yticks(range(len(grid)), names)
+        headings = [
+            "\n".join(textwrap.fill(label, 16, max_lines=5, break_long_words=False) for label in labels)
+            if worded
+            else " ".join(labels)[:60]
+            for labels in grid.columns
+        ]
+        axis.set_xticks(range(grid.shape[1]), headings, rotation=0 if worded else 90, fontsize=8)
+        axis.tick_params(length=0, labeltop=True, labelbottom=False)
+        axis.spines[:].set_visible(False)
+        if not worded:
+            present = [verdict for verdict in _SIGNS if grid.eq(verdict).any(axis=None)]
+            keys = [Patch(color=VERDICT_COLOURS[verdict], label=f"{_SIGNS[verdict]} {verdict}") for verdict in present]
+            axis.legend(handles=keys, ncols=len(keys), loc="upper right", bbox_to_anchor=(1, 0))
+    return drawing

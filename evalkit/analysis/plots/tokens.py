@@ -1,0 +1,76 @@
+"""Tokens spent by each case, against its control."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from evalkit.analysis.results import Results
+from evalkit.analysis.style import VERDICT_COLOURS, figure
+from evalkit.analysis.tables import Table, axes_within_cases, axis_label, backend_note
+from evalkit.core.errors import InputError
+from evalkit.core.verdicts import overall
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_BARS = 40
+_LOG_FROM_RATIO = 30
+
+
+def _token_frame(trials: pd.DataFrame) -> pd.DataFrame:
+    trials = trials[~trials["control"] & trials["completion_tokens"].notna()]
+    if trials.empty:
+        raise InputError("no trial has a token count")
+    axes = list(dict.fromkeys(["build", *axes_within_cases(trials)]))
+    groups = trials.astype({"case": str, "verdict": str}).groupby(["case", *axes], observed=True, dropna=False)
+    frame = groups.agg(
+        verdict=("verdict", overall),
+        turns=("turns", "mean"),
+        tokens=("completion_tokens", "mean"),
+        control=("control_tokens", "mean"),
+        kind=("blowup", "first"),
+    ).astype({"turns": float, "tokens": float, "control": float})
+    frame.insert(0, "server", [" ".join(map(axis_label, axes, values[1:])) for values in frame.index])
+    frame.insert(5, "ratio", frame["tokens"] / frame["control"].where(frame["control"] > 0))
+    return frame.reset_index(level="case").reset_index(drop=True)
+
+
+def token_table(results: Results) -> Table:
+    """Mean completion tokens for each case on each server, their ratio to the control's, and the kind of blowup."""
+    return Table(_token_frame(results.trials), backend_note(results.trials))
+
+
+def token_use(results: Results, title: str = "Completion tokens, against the control's") -> "Figure":
+    """A bar for each case on each server. Past 40 bars, the longest are shown."""
+    from matplotlib.lines import Line2D
+    from matplotlib.patches import Patch
+
+    whole = _token_frame(results.trials)
+    bars = whole.nlargest(_MOST_BARS, "tokens").sort_index().reset_index(drop=True)
+    note = backend_note(results.trials) + f" Shown: the longest {len(bars)} of {len(whole):,}." * (
+        len(bars) < len(whole)
+    )
+    longest, shortest = bars[["tokens", "control"]].max().max(), max(bars[["tokens", "control"]].min().min(), 1)
+    logarithmic = longest / shortest > _LOG_FROM_RATIO
+    with figure(title, note, (9.5, 1.7 + 0.28 * len(bars))) as drawing:
+        axis = drawing.add_subplot()
+        axis.barh(bars.index, bars["tokens"], height=0.7, color=[VERDICT_COLOURS[each] for each in bars["verdict"]])
+        axis.plot(bars["control"], bars.index, "k|", markersize=13, markeredgewidth=2)
+        for y, bar in enumerate(bars.to_dict("records")):
+            words = [f"{bar['tokens']:,.0f}"]
+            words += [f"{bar['ratio']:,.{int(bar['ratio'] < 10)}f}× control"] if pd.notna(bar["ratio"]) else []
+            words += [bar["kind"].replace("_", " ")] if pd.notna(bar["kind"]) else []
+            end = max(bar["tokens"], bar["control"], 1)  # max() skips a NaN that is not first
+            axis.annotate(" · ".join(words), (end, y), (5, 0), textcoords="offset points", va="center", fontsize=8)
+        axis.set_yticks(bars.index, (bars["case"].str[:45] + "  " + bars["server"].str[:45]).tolist(), fontsize=8)
+        axis.invert_yaxis()
+        if logarithmic:
+            axis.set(xscale="log", xlim=(shortest / 2, longest * (longest / shortest) ** 0.85))
+        else:
+            axis.set_xlim(0, max(longest, 1) * 1.5)
+        axis.set_xlabel("mean completion tokens, all turns" + " (log scale)" * bool(logarithmic))
+        axis.grid(axis="x")
+        keys = [Patch(color=VERDICT_COLOURS[verdict], label=verdict) for verdict in bars["verdict"].unique()]
+        mark = Line2D([], [], color="k", marker="|", markersize=10, markeredgewidth=2, linestyle="", label="control")
+        axis.legend(handles=[*keys, mark], ncols=6, loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)
+    return drawing

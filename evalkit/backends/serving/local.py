@@ -1,0 +1,188 @@
+"""The life of a server that evalkit starts: port, health, death and restart."""
+
+import contextlib
+import json
+import os
+import shlex
+import socket
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import httpx2
+
+from evalkit.backends.serving.launch import LOOPBACK, Launch
+from evalkit.backends.serving.logs import fatal_traceback, start_failure
+from evalkit.core.errors import EvalkitError
+from evalkit.processes.kept import KeptProcess, Process
+from evalkit.processes.warm import ForkedProcess, ImportFailedError, own_pool, shared_pool
+from evalkit.redaction import redact, redact_file
+from evalkit.worker.settings import FAULT_FILE, IMPORTS_FILE, SETTINGS_VARIABLE, read_records, take_trace
+
+COLD_VARIABLE = "EVALKIT_COLD_START"  # set to start every server as a plain `vllm serve`
+_PROBE_SECONDS = 60
+
+
+@contextlib.contextmanager
+def _reserved_port(wanted: int) -> Iterator[int]:
+    """Holds a port, or any free one for 0, while vLLM starts, so that no other server is given it."""
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)  # as vLLM does, which lets it bind too
+        try:
+            holder.bind((LOOPBACK, wanted))
+        except OSError as error:
+            raise EvalkitError(f"cannot listen on port {wanted}: {error.strerror}") from None
+        yield int(holder.getsockname()[1])
+
+
+class LocalServer:
+    """Use as a context manager. The log is appended to, across restarts."""
+
+    api_key = "none"
+    is_ours = is_vllm = True
+
+    def __init__(self, launch: Launch, log: Path | None = None, port: int = 0) -> None:
+        self.launch = launch
+        self.model_name = str(launch.options["served-model-name"])
+        self.base_url = ""
+        self.worker = launch.worker
+        self._port = port
+        self._given_log = log
+        self._process: Process | None = None
+        self._resources = contextlib.ExitStack()
+
+    def __enter__(self) -> "LocalServer":
+        with contextlib.ExitStack() as resources:
+            state = tempfile.TemporaryDirectory(prefix="evalkit-", ignore_cleanup_errors=True)
+            self._state = Path(resources.enter_context(state))
+            self.log = (self._given_log or self._state / "server.log").absolute()
+            self.log.parent.mkdir(parents=True, exist_ok=True)
+            self._http = resources.enter_context(httpx2.Client(trust_env=False, verify=False))
+            self._pool = shared_pool() or resources.enter_context(own_pool())
+            resources.callback(redact_file, self.log)
+            resources.callback(self._stop)
+            self._start()
+            self._resources = resources.pop_all()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._resources.close()
+
+    def restart(self) -> None:
+        self._stop()
+        self._start()
+
+    def _stop(self) -> None:
+        if self._process is not None:
+            self._process.stop()
+            self._process = None
+
+    def _start(self) -> None:
+        (self._state / FAULT_FILE).unlink(missing_ok=True)
+        with _reserved_port(self._port) as port:
+            self.base_url = f"http://{LOOPBACK}:{port}"
+            self._command = self.launch.command(port)
+            with self.log.open("a", encoding="utf-8") as log:
+                print(f"$ {redact(shlex.join(self._command))}", file=log, flush=True)
+                self._log_start = log.tell()
+            try:
+                self._process = self._spawn()
+            except ImportFailedError:
+                raise self._start_error("it could not be imported") from None
+            self._await_health(self._process)
+        self.patched_files()
+
+    def _spawn(self) -> Process:
+        launch = self.launch
+        watched = ["vllm", *map(_module_name, launch.overlay.files)] if launch.overlay else []
+        settings = launch.worker_settings | {"state": str(self._state), "watched_modules": watched}
+        own = {SETTINGS_VARIABLE: json.dumps(settings), "VLLM_RPC_BASE_PATH": str(self._pool)}
+        # A busy server would close an idle connection with a request already on it, which reads as a dropped reply.
+        own["VLLM_HTTP_TIMEOUT_KEEP_ALIVE"] = "3600"
+        if launch.build and launch.worker and not os.environ.get(COLD_VARIABLE):
+            order = {"command": self._command, "environment": own, "log": str(self.log), "folder": str(Path.cwd())}
+            return ForkedProcess(self._pool, launch.build.python, launch.environment, dict(order), launch.start_timeout)
+        command = self._command
+        if launch.wrap:
+            command = launch.wrap(command, {SETTINGS_VARIABLE: own[SETTINGS_VARIABLE]}, self._state)
+        path = [str(launch.build.python.parent)] if launch.build else []
+        own["PATH"] = os.pathsep.join([*path, os.environ.get("PATH", os.defpath)])
+        return KeptProcess(command, launch.environment | own, self.log)
+
+    def _await_health(self, process: Process) -> None:
+        deadline = time.monotonic() + self.launch.start_timeout
+        while not self._answers(timeout=2):
+            if (status := process.exit_status()) is not None:
+                raise self._start_error(f"it exited with status {status}")
+            if time.monotonic() > deadline:
+                raise self._start_error(f"it was not healthy after {self.launch.start_timeout:.0f} s")
+            time.sleep(0.05)
+
+    def _start_error(self, fallback: str) -> EvalkitError:
+        error = start_failure(redact(self.log_text()), fallback)
+        return type(error)(f"{error} (log: {self.log})") if self._given_log else error
+
+    def _answers(self, timeout: float) -> bool:
+        try:
+            return self._http.get(f"{self.base_url}/health", timeout=timeout).status_code == 200
+        except httpx2.HTTPError:
+            return False
+
+    def is_running(self) -> bool:
+        return self._process is not None and self._process.exit_status() is None
+
+    def is_alive(self) -> bool:
+        """Asks for one token: /health alone can answer in the moment between a reply and the engine's death."""
+        probe = {"model": self.model_name, "prompt": "a", "max_tokens": 1}
+        try:
+            self._http.post(f"{self.base_url}/v1/completions", json=probe, timeout=_PROBE_SECONDS)
+        except httpx2.HTTPError:
+            return False
+        return self._answers(timeout=_PROBE_SECONDS)
+
+    def get(self, path: str) -> str | None:
+        try:
+            return self._http.get(self.base_url + path, timeout=_PROBE_SECONDS).raise_for_status().text
+        except httpx2.HTTPError:
+            return None
+
+    def log_text(self) -> str:
+        """What the server has logged since its last start."""
+        with self.log.open("rb") as log:
+            log.seek(self._log_start)
+            return log.read().decode(errors="replace")
+
+    def death_traceback(self) -> str:
+        deadline = time.monotonic() + 5  # the log is whole once the server has shut itself down
+        while self.is_running() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return redact(fatal_traceback(self.log_text()))
+
+    def worker_fault(self) -> str:
+        """The traceback, if it was our worker that brought the engine down."""
+        fault = self._state / FAULT_FILE
+        return fault.read_text() if fault.exists() else ""
+
+    def take_trace(self, name: str) -> list[dict[str, Any]]:
+        return take_trace(self._state, name)
+
+    def patched_files(self) -> dict[str, dict[str, Any]]:
+        """For each patched file, its hash and whether the server has imported it. Any other copy is an error."""
+        overlay = self.launch.overlay
+        if overlay is None:
+            return {}
+        seen = read_records(self._state / IMPORTS_FILE)
+        strays = [each["file"] for each in seen if not Path(each["file"]).is_relative_to(overlay.folder)]
+        if strays or not seen:
+            raise EvalkitError(f"the server did not import the patched vLLM, but {strays[:1] or 'another'}")
+        imported = {each["sha256"] for each in seen}
+        return {path: {"sha256": sha256, "imported": sha256 in imported} for path, sha256 in overlay.files.items()}
+
+    def provenance(self) -> dict[str, Any]:
+        return self.launch.provenance | {"serve_command": self._command, "patched_files": self.patched_files()}
+
+
+def _module_name(path: str) -> str:
+    return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")

@@ -1,0 +1,50 @@
+"""Finds the cause of a failure in a server's log."""
+
+import re
+
+from evalkit.core.errors import EvalkitError, UnsupportedError
+
+# vLLM starts each line with the process (0.17 adds its parent too), and its logger adds the level, time and place.
+_PREFIX = re.compile(r"\x1b\[[0-9;]*m|^(\S*\(\w+ pid=\d+\)\S* )*([A-Z]+ [\d-]+ [\d:]+ \[[^\]]+\] ?)?", re.MULTILINE)
+# A message may go on in indented lines, and pydantic puts each field's name on a line before those.
+_TRACEBACK = re.compile(
+    r"^Traceback \(most recent call last\):\n(?:[ \t].*\n|\n)+.*(?:(?:\n[\w.]+)?\n  .*)*", re.MULTILINE
+)
+_EXCEPTION = re.compile(r"[\w.<>]+(?::|$)")
+_USAGE_ERROR = re.compile(r"^(?:vllm|\S+\.py)(?: serve)?: error: .*", re.MULTILINE)
+# What the API server raises after the engine has already logged the true cause.
+_AFTERMATH = ("EngineDeadError", "Engine core initialization failed")
+_LACKING = re.compile(
+    r"unrecognized arguments|invalid choice|invalid tool call parser|parser '[^']+' not found"
+    r"|Unexpected keyword argument",
+    re.IGNORECASE,
+)
+
+
+def _tracebacks(log: str) -> list[str]:
+    found = _TRACEBACK.findall(_PREFIX.sub("", log.replace("\r\n", "\n")))  # as vLLM's logger ends them
+    causes = [each for each in found if not any(word in exception_of(each) for word in _AFTERMATH)]
+    # A dying engine logs its traceback, then prints it again, and may be stopped or interrupted halfway through.
+    return [each for each in causes if _EXCEPTION.match(exception_of(each))] or causes or found
+
+
+def exception_of(traceback: str) -> str:
+    """The last part of a traceback, on one line: the exception and its message."""
+    lines = traceback.strip().splitlines() or [""]
+    last_frame = max((i for i, line in enumerate(lines) if line.startswith('  File "')), default=0)
+    start = next((i for i in range(last_frame, len(lines)) if lines[i][:1].strip()), last_frame)
+    return " ".join(" ".join(lines[start:]).split())
+
+
+def fatal_traceback(log: str) -> str:
+    """The traceback that tells why the server ended, or nothing."""
+    found = _tracebacks(log)
+    return found[-1] if found else ""
+
+
+def start_failure(log: str, fallback: str) -> EvalkitError:
+    """The error for a start that failed, in vLLM's own words."""
+    usage = _USAGE_ERROR.search(log)
+    cause = usage.group() if usage else exception_of(fatal_traceback(log)) or fallback
+    kind = UnsupportedError if _LACKING.search(cause) else EvalkitError
+    return kind(f"vLLM did not start: {cause[:600]}")

@@ -1,0 +1,130 @@
+"""The case format: a request, a script, and what must hold."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from evalkit.core.options import Options
+from evalkit.formats.documents import ID_PATTERN, Document
+from evalkit.formats.expect import Expect
+from evalkit.formats.script import Drafts, Script
+
+Endpoint = Literal["chat", "completions", "responses", "messages"]
+SET_BY_EVALKIT = ("model", "stream", "stream_options")  # for each trial, so a case's request needs none
+StandingCheck = Literal[
+    "status", "constraint", "markers", "arguments", "tool_choice", "finish_reason", "usage", "stream_parity", "alive"
+]
+_PROMPT_KEY = {"chat": "messages", "completions": "prompt", "responses": "input", "messages": "messages"}
+
+
+class LaterTurn(Document):
+    script: Script | None = None
+    """Left out, the turn before's script repeats."""
+    user: str | None = None
+    """What the user says first, if the turn before ended with no call."""
+
+
+class Loop(Document):
+    """An agent's loop: answer each call with a result and ask again, until the model stops."""
+
+    tool_results: dict[str, str] = {}
+    """The result that each tool returns, by name."""
+    turns: list[LaterTurn] = []
+    """The second turn, the third, and so on."""
+    on_cutoff: Literal["retry", "stop"] = "retry"
+    """What the agent does with a turn that hit its token limit."""
+    max_turns: int = Field(default=64, ge=1, le=1000)
+    token_budget: PositiveInt | None = None
+    """Completion tokens in all. A loop that is unfinished when they are spent fails."""
+
+
+class SchemaTest(Document):
+    """The case asks what the grammar does with a schema. A schema that is refused is `unsupported`."""
+
+    valid: bool | None = None
+    """Whether the scripted value fits the schema: the grammar must let it through if so, and block it if not."""
+    respellings: list[Script] = []
+    """The same value with its keys in other orders, each sent in turn while the grammar blocks it."""
+
+
+class Case(Document):
+    id: str = Field(pattern=ID_PATTERN)
+    model: str
+    request: dict[str, Any]
+    title: str = ""
+    notes: str = ""
+    upstream: str = ""
+    endpoint: Endpoint = "chat"
+    script: Script | None = None
+    expect: Expect = Expect()
+    waive: dict[StandingCheck, Annotated[str, Field(min_length=1)]] = {}
+    """Standing checks that do not apply, each with the reason."""
+    controls: "list[str | Case]" = []
+    """Cases that must pass on the same server for this one to count."""
+    options: Options = {}
+    """Server options that the case needs."""
+    spec: int = Field(default=0, ge=0, le=64)
+    """Draft tokens that the case needs. It runs with them on a scripted cell whose speculation is off."""
+    prompt_tokens: int | None = Field(default=None, ge=1, le=4_000_000)
+    """Pads the prompt to exactly this many tokens."""
+    drafts: Drafts = Drafts()
+    deltas: list[PositiveInt] | Literal["parts"] | None = None
+    """Tokens in each streamed delta (the last number repeats), or one delta for each part of the script."""
+    loop: Loop | None = None
+    improvise: bool = False
+    """With no script, the scripted backend makes one up that does what the request asks."""
+    needs_weights: str = ""
+    """Why no script can stand in for a model here. The case is `unsupported` on the scripted backend."""
+    schema_test: SchemaTest | None = None
+    scenario: str | None = None
+    """A scenario of tool-eval-bench, which sends its own requests, all of them streamed."""
+    kills_engine: bool = False
+    """The request is known to kill some builds, so the url backend sends it only when asked to."""
+    tags: dict[str, str] = {}
+    """Labels to group results by."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_keys(cls, given: Any) -> Any:
+        """A key with nothing after it, such as `expect:` above lines that are commented out, counts as left out."""
+        if not isinstance(given, dict):
+            return given
+        return {key: value for key, value in given.items() if value is not None or key not in cls.model_fields}
+
+    @model_validator(mode="after")
+    def _fits_its_endpoint(self) -> Self:
+        prompt_key = _PROMPT_KEY[self.endpoint]
+        if prompt_key not in self.request and self.expect.status == 200:
+            raise ValueError(f"request: a {self.endpoint} request needs {prompt_key!r}")
+        if self.loop and self.endpoint != "chat":
+            raise ValueError("loop: only the chat endpoint can loop")
+        return self
+
+    @property
+    def prompt_key(self) -> str:
+        return _PROMPT_KEY[self.endpoint]
+
+    @property
+    def control_cases(self) -> "list[Case]":
+        """The controls, which loading has turned from names into cases."""
+        return [control for control in self.controls if isinstance(control, Case)]
+
+    def replace(self, **changes: Any) -> "Case":
+        """A validated copy with some keys changed."""
+        return Case.model_validate(self.model_dump() | changes)
+
+    def at_prompt_tokens(self, tokens: int) -> "Case":
+        """This case as one point on a context axis. The tag `base_case` ties the points together."""
+        tags = self.tags | {"base_case": self.id}
+        return self.replace(id=f"{self.id}@{tokens}", prompt_tokens=tokens, tags=tags)
+
+    def as_document(self) -> dict[str, Any]:
+        """The case as a file would hold it, with its controls inside."""
+        return self.model_dump(mode="json", exclude_defaults=True) | {
+            key: value
+            for key, value in [
+                ("expect", self.expect.model_dump(mode="json")),
+                ("controls", [c if isinstance(c, str) else c.as_document() for c in self.controls]),
+            ]
+            if value
+        }

@@ -1,0 +1,149 @@
+"""Writes the folder for one upstream issue. It posts nothing."""
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import Any
+
+from evalkit.core.errors import EvalkitError, InputError
+from evalkit.formats.case import Case
+from evalkit.formats.documents import SUFFIXES, write_document
+from evalkit.formats.patches import load_patch
+from evalkit.issues.environment import environment
+from evalkit.issues.evidence import CaseHistory, Run
+from evalkit.issues.issue_text import fitted, issue_parts
+from evalkit.issues.pull_request import pull_request_text
+from evalkit.issues.repro.script import repro_script
+from evalkit.issues.rerun import shrunk_runs
+from evalkit.issues.sections import attachment_name
+from evalkit.paths import write_atomically
+from evalkit.processes.warm import warm_pool
+from evalkit.progress import say
+from evalkit.redaction import redact, redact_value, redactor
+from evalkit.reports.withholding import Withholder
+from evalkit.running.loading import load_cases
+from evalkit.store.folder import ResultsFolder
+
+_SHRUNK = (
+    "This case was cut down for as long as it failed for the same reason. "
+    "The description above and the table of builds are of the whole case."
+)
+_WRITTEN_FILE = ".written.json"  # so that the next draft removes this one's attachments, and nothing else
+
+
+def write_issue(
+    folder: str | Path,
+    case: str | Path,
+    out: str | Path | None = None,
+    *,
+    build: str | None = None,
+    model: str | None = None,
+    shrink: bool | None = None,
+    url: str | None = None,
+    withhold_prompts: bool = False,
+) -> Path:
+    """Writes `issue.md`, `repro.py`, `case.yaml` and `pull-request.md` to `out`, or `folder/issue`. Returns the first.
+
+    `build` and `model` choose among the servers on which the case failed. Shrinking starts servers again, so
+    by default it is done on the scripted and cpu backends only. A deployment needs its `url` for it.
+    """
+    results = ResultsFolder(folder)
+    target = Path(out).expanduser() if out else results.path / "issue"
+    if target.is_file():
+        raise InputError(f"{target} is a file; an issue needs a folder")
+    is_file = Path(case).suffix.lower() in SUFFIXES and Path(case).expanduser().is_file()
+    history = CaseHistory(results, load_cases(Path(case))[0].id if is_file else str(case))
+    key = history.failing_cell(build, model)
+    passing_key = history.passing_cell(key)
+    failing, passing = history.run(key), history.run(passing_key) if passing_key else None
+    if failing.case.scenario:
+        raise InputError(f"{failing.case.id} is a scenario, which sends requests of its own that no issue can repeat")
+    if (url or shrink) and (failing.cell.backend == "url") != bool(url):
+        raise InputError("--url goes with a failure on the url backend, and shrinking one needs it")
+    whole, notes = failing.case, []
+    withholder = Withholder(whole.as_document()) if withhold_prompts else None
+    # A scripted model does not read its prompt, so the case can be tried as it will be published.
+    blank = _withheld(failing, withholder).case if withholder else whole
+    to_try = blank if _has_same_answer(failing, blank) else whole
+    if shrink or (shrink is None and (url or failing.cell.backend in ("scripted", "cpu"))):
+        try:
+            with warm_pool():
+                smaller, passing = shrunk_runs(failing, passing, to_try, url)
+        except EvalkitError as error:
+            say(f"Note: {whole.id} is reported as it was stored, since {redact(str(error))}")
+            notes.append("The case is given as it was stored: evalkit could not repeat the failure to shrink it.")
+        else:
+            notes += [_SHRUNK] * (smaller.case != to_try or smaller.cell.options != failing.cell.options)
+            failing = smaller
+    in_doubt = []
+    if withholder:
+        tried = failing
+        failing, passing = _withheld(failing, withholder), passing and _withheld(passing, withholder)
+        history.rows = {cell: [withholder.trial(row) for row in rows] for cell, rows in history.rows.items()}
+        # Untried, a pass may be for want of the prompt; and a failure too, if the right answer rests on it.
+        expects = any(check.startswith("expect.") for check in failing.failures)
+        in_doubt = (
+            [0, *[1] * (expects and not _has_same_answer(tried, failing.case))] if failing.case != tried.case else []
+        )
+        notes.append("Prompts are withheld." + " The fault may need them." * bool(in_doubt))
+    repro = repro_script(failing, passing, in_doubt)
+    body, attachments = fitted(issue_parts(history, key, failing, passing, environment(failing), repro, notes))
+    files: dict[str, Any] = _own_files(failing) | (_own_files(passing) if passing else {}) | attachments
+    files |= {"repro.py": repro, "case.yaml": _portable(failing.case.as_document()), "issue.md": body}
+    files["pull-request.md"] = pull_request_text(results, (key, passing_key), failing, passing)
+    _replace_files(target, files)
+    if attachments:
+        say(f"To stay within GitHub's limit, attach these by hand: {', '.join(attachments)}")
+    return target / "issue.md"
+
+
+def _has_same_answer(run: Run, blank: Case) -> bool:
+    return run.scripted and (run.case.script, run.case.expect) == (blank.script, blank.expect)
+
+
+def _withheld(run: Run, withholder: Withholder) -> Run:
+    trials = {name: [withholder.trial(trial) for trial in pair] for name, pair in run.trials.items()}
+    return dataclasses.replace(run, case=Case.model_validate(withholder.case(run.case.as_document())), trials=trials)
+
+
+def _portable(case: dict[str, Any]) -> dict[str, Any]:
+    controls = {"controls": [_portable(control) for control in case["controls"]]} if "controls" in case else {}
+    return case | {"model": attachment_name(case["model"], "model")} | controls
+
+
+def _own_files(run: Run) -> dict[str, Any]:
+    """The user's own profile and patches, which the serve command names and a maintainer lacks."""
+    files: dict[str, Any] = {}
+    if (name := attachment_name(run.cell.model, "model")) != run.cell.model:
+        profile = run.cell.profile
+        document = profile.model_dump(mode="json", exclude_defaults=True, exclude={"extends"})
+        if template := profile.template_text():
+            files[template_name := name.replace(".yaml", ".jinja")] = redactor().text(template, content=True)
+            for holder in (document, document.get("stand_in", {})):
+                holder.update({"chat_template": template_name} if "chat_template" in holder else {})
+        files[name] = redact_value(document)
+    for source in run.cell.patches:
+        if (name := attachment_name(source, "patch")) != source:
+            patch = load_patch(source)
+            files[name] = redact_value({"id": patch.id, "options": patch.options})
+            if diff := patch.diff_for(run.provenance["versions"]["vllm"]):
+                files[diff_name := name.replace(".yaml", ".diff")] = redactor().text(diff, content=True)
+                files[name]["variants"] = [{"diff": diff_name}]
+    return files
+
+
+def _replace_files(target: Path, files: dict[str, Any]) -> None:
+    listing = target / _WRITTEN_FILE
+    earlier = json.loads(listing.read_bytes()) if listing.exists() else []
+    for name in set(files) - {*earlier, "issue.md", "repro.py"}:
+        if (target / name).exists():
+            raise InputError(f"{target / name} is not from an earlier draft, and would be lost; choose another --out")
+    write_atomically(listing, json.dumps(sorted({*earlier, *files})))  # in case this is cut short
+    for name, content in files.items():
+        if isinstance(content, str):
+            write_atomically(target / name, content.encode(errors="backslashreplace").decode())
+        else:
+            write_document(target / name, content)
+    for name in set(earlier) - set(files):
+        (target / Path(name).name).unlink(missing_ok=True)
+    write_atomically(listing, json.dumps(sorted(files)))

@@ -1,0 +1,82 @@
+"""The stored form of a trial: a flat row, and the raw detail behind it."""
+
+import json
+from typing import Any
+
+from evalkit.core.cell import Cell, short_name
+from evalkit.endpoints.demands import demands_of
+from evalkit.endpoints.reply import Reply
+from evalkit.running.trial import Trial
+from evalkit.sending.acceptance import Acceptance
+from evalkit.sending.conversation import spent_tokens
+
+
+def cell_columns(cell: Cell, provenance: dict[str, Any]) -> dict[str, Any]:
+    """The part of a row that is the same for all of a cell's trials."""
+    return {
+        "build": cell.build or provenance.get("versions", {}).get("vllm") or "unknown",
+        "patches": [patch.id for patch in cell.loaded_patches],
+        "model": cell.profile.id,
+        "backend": cell.backend,
+        "scripted": cell.backend == "scripted" or provenance.get("worker") == "scripted",
+        "spec": cell.spec,
+        "spec_method": provenance.get("spec_method") or cell.spec_method,
+        "hardware": cell.hardware and short_name(cell.hardware),
+        "options": json.dumps(cell.options),
+        "tokenizer": provenance.get("tokenizer"),
+        "cell": cell.key,
+    }
+
+
+def trial_row(trial: Trial, columns: dict[str, Any], control: bool) -> dict[str, Any]:
+    case, exchanges = trial.case, trial.exchanges
+    first, last = (exchanges[0], exchanges[-1]) if exchanges else (None, None)
+    reply = last.reply if last else Reply()
+    acceptance = trial.acceptance or Acceptance()
+    constraint = demands_of(case.endpoint, case.request).constraint
+    return {
+        "case": case.id,
+        **columns,
+        "endpoint": case.endpoint,
+        "constraint": constraint.kind if constraint else None,
+        "stream": trial.stream,
+        "repeat": trial.repeat,
+        "control": control,
+        "verdict": trial.verdict,
+        "outcome": trial.outcome,
+        "reason": trial.reason,
+        "failed_checks": list(trial.failures),
+        "status": last.status if last else None,
+        "transport": last.transport if last else None,
+        "finish_reason": reply.finish_reason,
+        "content": reply.content,
+        "reasoning": reply.reasoning,
+        "tool_calls": [vars(call) for call in reply.tool_calls],
+        "turns": len(exchanges),
+        "prompt_tokens": first.reply.prompt_tokens if first else None,
+        "completion_tokens": spent_tokens(exchanges) if exchanges else None,
+        "control_tokens": trial.control_tokens,
+        "blowup": trial.blowup,
+        "seconds": round(sum(exchange.seconds for exchange in exchanges), 5) if exchanges else None,
+        "first_token_seconds": first.first_token_seconds if first else None,
+        "draft_accuracy": case.drafts.accuracy if columns["scripted"] and acceptance.drafts else None,
+        "drafts": acceptance.drafts,
+        "draft_tokens": acceptance.draft_tokens,
+        "accepted_tokens": acceptance.accepted_tokens,
+        "accepted_by_position": acceptance.accepted_by_position,
+        "tags": json.dumps(case.tags),
+    }
+
+
+def trial_detail(trial: Trial) -> dict[str, Any]:
+    exchanges = [
+        {
+            "request": exchange.request,
+            "status": exchange.status,
+            "body": exchange.body,
+            "deltas": exchange.deltas,
+            "trace": vars(exchange.trace) if exchange.trace else None,
+        }
+        for exchange in trial.exchanges
+    ]
+    return {"failures": trial.failures, "traceback": trial.traceback, "exchanges": exchanges}

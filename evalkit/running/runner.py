@@ -1,0 +1,291 @@
+"""Runs cases on one server: controls first, both modes, and a restart when a request kills it."""
+
+import itertools
+import threading
+from collections.abc import Callable, Container, Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import Field
+
+from evalkit.backends.protocol import Server
+from evalkit.backends.serving.local import LocalServer
+from evalkit.backends.serving.logs import exception_of
+from evalkit.core.cell import Cell
+from evalkit.core.errors import EvalkitError, UnsupportedError
+from evalkit.core.verdicts import Verdict
+from evalkit.formats.case import Case
+from evalkit.formats.documents import Document
+from evalkit.running.loading import with_controls
+from evalkit.running.scenarios import run_scenario
+from evalkit.running.schema_tests import was_blocked
+from evalkit.running.trial import Trial
+from evalkit.running.verdict import judge_parity, judge_trial
+from evalkit.sending.acceptance import Acceptance, read_counters
+from evalkit.sending.client import Client
+from evalkit.sending.conversation import Conversation, spent_tokens
+from evalkit.sending.improvising import improvised_script
+from evalkit.validation.judge import Judge
+
+_BATCH_FOR_EACH_THREAD, _SMALLEST_BATCH = 2, 24  # pairs between two looks at the server's health
+Job = tuple[Case, int]  # a case, and which repeat of it
+
+
+class RunSettings(Document):
+    repeat: int = Field(default=1, ge=1, le=100_000)
+    seed: int = 0
+    concurrency: int = Field(default=1, ge=1, le=1024)
+    timeout: float = Field(default=300, gt=0)
+    """Seconds for one request."""
+    allow_crashes: bool = False
+    """Sends cases marked `kills_engine` to the url backend too."""
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One case's two trials, which are judged and stored together."""
+
+    whole: Trial
+    streamed: Trial
+
+    def __iter__(self) -> Iterator[Trial]:
+        return iter((self.streamed,) if self.whole.case.scenario else (self.whole, self.streamed))
+
+    @classmethod
+    def new(cls, case: Case, repeat: int) -> "Pair":
+        return cls(Trial(case, False, repeat), Trial(case, True, repeat))
+
+    def set_aside(self, verdict: Verdict, reason: str) -> "Pair":
+        for trial in self:
+            trial.set_aside(verdict, reason)
+        return self
+
+
+def verdict_of(error: EvalkitError) -> Verdict:
+    return "unsupported" if isinstance(error, UnsupportedError) else "error"
+
+
+class Runner:
+    def __init__(self, server: Server, cell: Cell, settings: RunSettings) -> None:
+        self._server, self._cell, self._settings = server, cell, settings
+        self._profile = cell.profile
+        self._judge = Judge()
+        if settings.concurrency > 1:  # or every thread would wait for its imports, with the server idle
+            self._judge.start()
+        self._client = Client(server, settings.timeout)
+        self._down = False
+        self._restart_error: EvalkitError | None = None
+        counted = read_counters(server)
+        self._speculates = counted is not None
+        self._counted = counted or Acceptance()
+        self.acceptance = Acceptance()  # over all that this runner has sent
+
+    def close(self) -> None:
+        self._judge.close()
+        self._client.close()
+
+    def run(self, cases: list[Case], done: Container[tuple[str, int]] = ()) -> Iterator[Pair]:
+        """Yields each pair that is not `done`, by case id and repeat. A control that is needed runs regardless."""
+        repeats = range(self._settings.repeat)
+        wanted = with_controls([c for c in with_controls(cases) if any((c.id, r) not in done for r in repeats)])
+        control_ids = {control.id for case in wanted for control in case.control_cases}
+        controls: dict[tuple[str, int], Pair] = {}
+        jobs = [(c, r) for c in wanted for r in repeats if c.id in control_ids or (c.id, r) not in done]
+        for pair in self._pairs(jobs):  # in the order of the jobs, so each control is known in time
+            key = (pair.whole.case.id, pair.whole.repeat)
+            _apply_controls(pair, [controls[each.id, key[1]] for each in pair.whole.case.control_cases])
+            if key[0] in control_ids:
+                controls[key] = pair
+            if key not in done:
+                yield pair
+
+    def _pairs(self, jobs: list[Job]) -> Iterator[Pair]:
+        if self._settings.concurrency == 1:
+            yield from itertools.starmap(self._watched_pair, jobs)
+            return
+        waiting = iter(jobs)
+        while suspects := (yield from self._pairs_until_trouble(waiting)):
+            # One request can kill or hang the server for all beside it, so those hit are sent again, alone.
+            self._down = True
+            hit = [pair is None or any(map(_went_unanswered, pair)) for _, pair in suspects]
+            for (job, pair), was_hit in zip(suspects, hit, strict=True):
+                yield pair if pair and any(hit) and not was_hit else self._watched_pair(*job)
+
+    def _pairs_until_trouble(self, waiting: Iterator[Job]) -> Generator[Pair, None, list[tuple[Job, Pair | None]]]:
+        """Sends one batch while the last is stored. If the server dies or hangs, returns the jobs not yet yielded."""
+        size = max(self._settings.concurrency * _BATCH_FOR_EACH_THREAD, _SMALLEST_BATCH)
+        if (first := next(waiting, None)) is None:  # nothing to restart the server for
+            return []
+        waiting = itertools.chain([first], waiting)
+        pool, hung = ThreadPoolExecutor(self._settings.concurrency), threading.Event()
+        self.revive()
+        client = Client(self._server, self._settings.timeout, busy=True)
+
+        def unwatched(job: Job) -> Pair | None:
+            pair = None if hung.is_set() else self._pair(*job, lambda trial: self._attempt(trial, client))
+            if pair and self._server.is_ours and any(map(_timed_out, pair)):
+                hung.set()  # or every job behind it would wait out its own time limit
+            return pair
+
+        def next_batch() -> list[tuple[Job, Future[Pair | None]]]:
+            return [(job, pool.submit(unwatched, job)) for job in itertools.islice(waiting, size)]
+
+        try:
+            batch = next_batch()
+            while batch:
+                following = next_batch()
+                pairs = [future.result() for _, future in batch]
+                if hung.is_set() or not self._server.is_alive():
+                    return [(job, future.result()) for job, future in batch + following]
+                self._read_acceptance()
+                yield from filter(None, pairs)
+                batch = following
+            return []
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            client.close()
+
+    def _watched_pair(self, case: Case, repeat: int) -> Pair:
+        return self._pair(case, repeat, self._attempt_watched)
+
+    def _pair(self, case: Case, repeat: int, attempt: Callable[[Trial], None]) -> Pair:
+        pair = Pair.new(case, repeat)
+        if reason := self._cannot_run(case):
+            return pair.set_aside("unsupported", reason)
+        for trial in pair:
+            try:
+                attempt(trial)
+            except EvalkitError as error:
+                trial.set_aside(verdict_of(error), str(error))
+        judge_parity(pair.whole, pair.streamed, self._server)
+        return pair
+
+    def _cannot_run(self, case: Case) -> str | None:
+        if case.kills_engine and not self._server.is_ours and not self._settings.allow_crashes:
+            return "this case can kill the engine; --allow-crashes sends it all the same"
+        scripted = self._server.worker == "scripted"
+        if scripted and case.needs_weights:
+            return f"this case needs real weights: {case.needs_weights}"
+        if not scripted and case.schema_test and case.schema_test.valid is not None:
+            return "only the scripted backend can try a given value against a grammar"
+        prompt = case.request.get("prompt")
+        several_prompts = isinstance(prompt, list) and len(prompt) > 1 and not isinstance(prompt[0], int)
+        if case.request.get("n") not in (None, 1) or several_prompts:
+            return "evalkit judges one choice of one prompt, and this request asks for several"
+        if self._server.worker and (asked := _needs_vllms_sampler(case.request)):
+            return f"`{asked}` needs vLLM's own sampler, and so the native or url backend"
+        drafts = case.drafts.place.slot if case.drafts.place else min(case.spec, 1)
+        if self._cell.backend == "scripted" and drafts > self._cell.spec:
+            return f"this case needs --spec {max(drafts, case.spec)}"
+        return None
+
+    def _attempt(self, trial: Trial, client: Client) -> None:
+        if self._restart_error:
+            raise self._restart_error
+        case, settings = trial.case, self._settings
+        if case.scenario:
+            run_scenario(trial, self._server, settings.seed + trial.repeat, settings.timeout)
+            return
+        if case.improvise and not case.script and self._server.worker == "scripted":
+            case = case.model_copy(update={"script": improvised_script(case, self._judge)})
+        conversation = Conversation(self._server, client, self._profile, case, settings.seed, trial.repeat)
+        trial.exchanges = conversation.hold(trial.stream)
+        judge_trial(trial, self._server, self._profile, self._judge)
+        for exchange in trial.exchanges:
+            if exchange.reply.speculation:
+                trial.acceptance = Acceptance.of_reply(exchange.reply.speculation).plus(
+                    trial.acceptance or Acceptance()
+                )
+
+    def _attempt_watched(self, trial: Trial, fresh: bool = False) -> None:
+        server = self._server
+        if self._down and not server.is_ours and not server.is_alive():  # a dead engine's server still answers 500
+            raise EvalkitError("the server is down since an earlier request")
+        fresh |= self._down
+        self.revive()
+        try:
+            self._attempt(trial, self._client)
+        except EvalkitError:
+            self._down = not server.is_alive()
+            raise
+        if server.is_ours and _timed_out(trial):  # whatever hung is still running in there
+            self._down = True
+        elif server.is_alive():
+            gained = self._read_acceptance()
+            if server.is_ours:  # a deployment's counters include other people's requests
+                trial.acceptance = trial.acceptance or gained
+        else:
+            self._down = True
+            self._explain_death(trial, fresh)
+
+    def _explain_death(self, trial: Trial, fresh: bool) -> None:
+        server, last = self._server, trial.exchanges[-1]
+        if not isinstance(server, LocalServer):
+            if last.reply.error and not last.transport:
+                trial.fail("alive", "the server answered with an error, and was down afterwards")
+            elif trial.verdict != "error":
+                trial.set_aside("error", "the server was down after the reply")
+            return
+        trial.traceback = server.death_traceback()
+        if fault := server.worker_fault():
+            trial.traceback = fault
+            trial.set_aside("error", f"evalkit's worker failed: {exception_of(fault)}")
+        elif last.trace and last.trace.stuck:
+            pass  # the end of sequence that we forced is not a token that a model could have written
+        elif any(map(was_blocked, trial.exchanges)):
+            trial.set_aside("inconclusive", "the engine died of a blocked spelling, before the others could be tried")
+        elif fresh or (trial.traceback and last.transport != "unreachable"):
+            trial.set_aside("pass", "")
+            trial.fail("alive", f"the request killed the engine: {exception_of(trial.traceback) or 'no traceback'}")
+        else:  # something else may have killed it, such as a lack of memory: see if it happens again
+            trial.set_aside("pass", "")
+            trial.traceback = ""
+            self._attempt_watched(trial)
+
+    def revive(self) -> None:
+        """Restarts the server if the last request took it down."""
+        if self._down and isinstance(self._server, LocalServer) and not self._restart_error:
+            try:
+                self._server.restart()
+            except EvalkitError as error:
+                self._restart_error = EvalkitError(f"the server could not be restarted: {error}")
+                return
+            self._client.close()
+            self._client = Client(self._server, self._settings.timeout)
+            self._counted = Acceptance()
+        self._down = False
+
+    def _read_acceptance(self) -> Acceptance | None:
+        """What the counters gained since they were last read."""
+        now = read_counters(self._server) if self._speculates else None
+        if now is None:
+            return None
+        gained, self._counted = now.since(self._counted), now
+        self.acceptance = self.acceptance.plus(gained)
+        return gained
+
+
+def _needs_vllms_sampler(request: dict[str, Any]) -> str | None:
+    keys = ("logprobs", "prompt_logprobs", "use_beam_search", "thinking_token_budget")
+    return next((key for key in keys if request.get(key) is not None and request[key] is not False), None)
+
+
+def _timed_out(trial: Trial) -> bool:
+    return any(exchange.transport == "timeout" for exchange in trial.exchanges)
+
+
+def _went_unanswered(trial: Trial) -> bool:
+    return trial.verdict == "error" or any(e.transport or (e.reply.error and e.status != 400) for e in trial.exchanges)
+
+
+def _apply_controls(pair: Pair, controls: list[Pair]) -> None:
+    for trial in pair:
+        if controls and not trial.case.schema_test:  # there the control is another value, not a twin
+            twin = controls[0].streamed if trial.stream else controls[0].whole
+            trial.control_tokens = spent_tokens(twin.exchanges) if twin.exchanges else None
+        broken = [each for control in controls for each in control if each.verdict != "pass"]
+        if broken and trial.verdict in ("pass", "fail"):
+            worst = max(broken, key=lambda each: each.verdict == "error")
+            reason = f"the control {worst.case.id} did not pass: {worst.reason}"
+            trial.set_aside("error" if worst.verdict == "error" else "inconclusive", reason)

@@ -1,0 +1,63 @@
+"""Judges a case that tests the grammar which the server makes of a schema."""
+
+import re
+
+from evalkit.formats.script import Turn
+from evalkit.running.trial import Trial
+from evalkit.sending.client import Exchange
+
+_TOO_LONG = re.compile(r"context length", re.IGNORECASE)
+
+
+def was_blocked(exchange: Exchange) -> bool:
+    return bool(exchange.trace and exchange.trace.stuck)
+
+
+def _was_refused(exchange: Exchange) -> bool:
+    """A stream that has sent its status carries the refusal in an event."""
+    error = exchange.deltas[-1].get("error") if exchange.reply.error and exchange.deltas else None
+    status = error.get("code") if isinstance(error, dict) else exchange.status
+    return status in (400, 422) and not _TOO_LONG.search(exchange.reply.error or "")
+
+
+def settled_by_grammar(trial: Trial) -> bool:
+    """Gives the verdict if the schema was refused or the script blocked, which leaves no reply to check."""
+    test, last = trial.case.schema_test, trial.exchanges[-1]
+    assert test
+    if _was_refused(last):
+        trial.set_aside("unsupported", f"the server refused the schema: {(last.reply.error or '')[:200]}")
+        trial.outcome = "refused"
+        return True
+    if not was_blocked(last):
+        return False
+    trace = trial.exchanges[0].trace
+    assert trace
+    place = f"it forbids {trace.wanted[-1]!r} after {''.join(trace.written[:-1])[-60:]!r}"
+    if test.valid is None:
+        trial.set_aside("inconclusive", f"the grammar left the script no way on: {place}")
+    elif test.valid:
+        trial.fail("too_tight", f"the grammar blocks a valid instance: {place}")
+    trial.outcome = {True: "too_tight", False: "blocked", None: "script_blocked"}[test.valid]
+    return True
+
+
+def judge_passage(trial: Trial) -> None:
+    """For an output that the grammar let through, once the standing checks have seen it."""
+    test, last = trial.case.schema_test, trial.exchanges[-1]
+    assert test
+    content = (last.reply.content or "").strip()
+    first = trial.case.script[0] if trial.case.script else None
+    if last.reply.finish_reason == "length":
+        trial.outcome = "cut_off"
+        if trial.verdict == "pass":
+            trial.set_aside("inconclusive", "the token limit cut the value, so it is neither valid nor invalid")
+    elif test.valid is False:
+        trial.fail("too_loose", f"the grammar lets an invalid instance through: {content[:100]}")
+        trial.outcome = "too_loose"
+    elif "constraint" in trial.failures:
+        trial.outcome = "too_loose"
+    elif trial.verdict == "pass" and test.valid and isinstance(first, Turn) and content != first.content:
+        trial.set_aside("inconclusive", f"blocked only for key order or white space; allowed as {content[:100]}")
+        trial.outcome = "order_or_space"
+    elif trial.verdict == "pass":
+        trial.outcome = "allowed"

@@ -1,0 +1,61 @@
+"""Runs jobs on this machine."""
+
+import contextlib
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from evalkit.paths import socket_folder
+from evalkit.processes.warm import POOL_VARIABLE, own_pool, shared_pool
+from evalkit.store.folder import ResultsFolder
+from evalkit.sweeps.executors.resources import Machine
+from evalkit.sweeps.jobs import Job
+from evalkit.sweeps.kernels import WarmKernels
+from evalkit.sweeps.notebooks import KernelSettings
+
+
+class LocalExecutor:
+    """Each build and set of patches has its own pool of warm imports, which ends with its last job."""
+
+    def __init__(self, jobs: list[Job], machine: Machine, kernels: WarmKernels) -> None:
+        self._machine, self._kernels = machine, kernels
+        self._unfinished = Counter(job.imports for job in jobs)
+        self._pools: dict[object, tuple[str, contextlib.ExitStack]] = {}
+        self._cancelled = threading.Event()
+
+    def has_room(self, job: Job) -> bool:
+        return self._machine.fits(job.needs)
+
+    def admit(self, job: Job) -> Callable[[ResultsFolder], None]:
+        if job.imports not in self._pools:
+            stack = contextlib.ExitStack()
+            self._pools[job.imports] = str(shared_pool() or stack.enter_context(own_pool())), stack
+        environment = {POOL_VARIABLE: self._pools[job.imports][0]}
+        if gpus := self._machine.take(job, job.needs):
+            # nvidia-smi numbers GPUs by bus, and CUDA by speed unless it is told otherwise.
+            environment |= {"CUDA_VISIBLE_DEVICES": ",".join(gpus), "CUDA_DEVICE_ORDER": "PCI_BUS_ID"}
+        kernel = KernelSettings(environment, job.recipe.timeout, self._cancelled, self._kernels)
+        return lambda folder: job.execute(folder, kernel)
+
+    def release(self, job: Job) -> None:
+        self._machine.release(job)
+        self._unfinished[job.imports] -= 1
+        if not self._unfinished[job.imports]:
+            self._pools.pop(job.imports)[1].close()
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def close(self) -> None:
+        for _, stack in self._pools.values():
+            stack.close()
+
+
+@contextlib.contextmanager
+def local_executor(jobs: list[Job], most_at_once: int | None) -> Iterator[LocalExecutor]:
+    with (
+        socket_folder() as scratch,
+        contextlib.closing(WarmKernels(scratch)) as kernels,
+        contextlib.closing(LocalExecutor(jobs, Machine.here(most_at_once), kernels)) as executor,
+    ):
+        yield executor

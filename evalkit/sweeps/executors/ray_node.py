@@ -1,0 +1,82 @@
+"""Runs one parcel inside a Ray worker, and packs its results for the way back."""
+
+import atexit
+import contextlib
+import functools
+import os
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from evalkit.core.errors import EvalkitError
+from evalkit.paths import socket_folder, write_atomically
+from evalkit.processes.warm import POOL_VARIABLE, own_pool, shared_pool
+from evalkit.redaction import redact, redact_file
+from evalkit.running.loading import with_controls
+from evalkit.store.folder import CELL_FILE, LOG_FILE, NOTEBOOK_FILE, ResultsFolder
+from evalkit.store.writer import CellWriter
+from evalkit.sweeps.executors.parcel import Parcel
+from evalkit.sweeps.jobs import Job
+from evalkit.sweeps.kernels import WarmKernels
+from evalkit.sweeps.notebooks import KernelSettings
+
+
+@dataclass(frozen=True)
+class Delivery:
+    files: dict[str, bytes]  # of the cell's folder
+    failure: str | None
+
+    def store(self, writer: CellWriter, job: Job, done: set[tuple[str, int]]) -> None:
+        """Adds what came back to the sweep's own folder."""
+        texts = {name: self.files.get(name, b"").decode(errors="replace") for name in (NOTEBOOK_FILE, LOG_FILE)}
+        if texts[NOTEBOOK_FILE]:
+            write_atomically(writer.path / NOTEBOOK_FILE, texts[NOTEBOOK_FILE])
+        with (writer.path / LOG_FILE).open("a", encoding="utf-8") as log:
+            log.write(texts[LOG_FILE])
+        if CELL_FILE in self.files:
+            with tempfile.TemporaryDirectory(dir=writer.path, prefix=".writing-") as scratch:
+                theirs = ResultsFolder.create(scratch)
+                theirs.cell_path(job.cell.key).mkdir(parents=True)
+                for name, content in self.files.items():
+                    (theirs.cell_path(job.cell.key) / Path(name).name).write_bytes(content)
+                writer.adopt(theirs, with_controls(job.cases), done)
+
+
+class _Warmth:
+    """What a worker keeps between its tasks: kernels, and the imports of its last build and patches."""
+
+    def __init__(self) -> None:
+        self._lasting, self._pool_owner = contextlib.ExitStack(), contextlib.ExitStack()
+        atexit.register(self._lasting.close)
+        self._lasting.enter_context(self._pool_owner)
+        scratch = self._lasting.enter_context(socket_folder())
+        self.kernels = self._lasting.enter_context(contextlib.closing(WarmKernels(scratch)))
+        self._imports: object = None
+
+    def pool_for(self, imports: object) -> Path:
+        if imports != self._imports:
+            self._pool_owner.close()
+            self._imports, self._pool = imports, shared_pool() or self._pool_owner.enter_context(own_pool())
+        return self._pool
+
+
+_warmth = functools.cache(_Warmth)
+
+
+def run_parcel(parcel: Parcel) -> Delivery:
+    try:
+        job = parcel.unpack()
+    except EvalkitError as error:
+        return Delivery({}, redact(str(error)))
+    environment = {POOL_VARIABLE: str(_warmth().pool_for(job.imports))}
+    if job.cell.backend == "native":  # Ray sets it anew for each task
+        environment["CUDA_VISIBLE_DEVICES"] = os.environ.get("CUDA_VISIBLE_DEVICES", "")
+    with tempfile.TemporaryDirectory(prefix="evalkit-results-") as scratch:
+        folder = ResultsFolder.create(scratch)
+        path, failure = folder.cell_path(job.cell.key), None
+        try:
+            job.execute(folder, KernelSettings(environment, job.recipe.timeout, warm=_warmth().kernels))
+        except EvalkitError as error:
+            failure = redact(str(error).replace(f"{path}/", ""))
+        redact_file(path / LOG_FILE)
+        return Delivery({file.name: file.read_bytes() for file in path.glob("[!.]*") if file.is_file()}, failure)

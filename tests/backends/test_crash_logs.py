@@ -1,0 +1,21 @@
+"""The shapes of log in which the matrix met an engine's death."""
+
+import pytest
+
+from evalkit.backends.serving.logs import exception_of, fatal_traceback
+
+LINES = ["Traceback (most recent call last):", '  File "core.py", line 1, in run', "    step()", "ValueError: cause"]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("process", ["(EngineCore pid=2) ", "(APIServer pid=1) (EngineCore_DP0 pid=2) "])
+def test_the_cause_is_found_whatever_surrounds_each_line(process, ending):
+    log = "".join(f"{process}ERROR 12-25 20:04:42 [core.py:1102] {line}{ending}" for line in LINES)
+    assert exception_of(fatal_traceback(log)) == "ValueError: cause"
+
+
+@pytest.mark.parametrize("rest", ["", "    raise ValueError(", "(APIServer pid=1) AsyncLLM output_handler failed.\n"])
+def test_a_traceback_that_was_cut_short_does_not_hide_the_whole_one(rest):
+    frames = 'Traceback (most recent call last):\n  File "request.py", line 91, in key\n'
+    log = f"{frames}ValueError: cause\nProcess EngineCore:\n{frames}{rest}"
+    assert exception_of(fatal_traceback(log)) == "ValueError: cause"

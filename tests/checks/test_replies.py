@@ -1,0 +1,53 @@
+"""The checks that upstream reports showed to be missing."""
+
+import pytest
+
+import evalkit
+from evalkit.checks import standing as checks
+from evalkit.endpoints.demands import demands_of
+from evalkit.endpoints.reply import Reply, ToolCall, read_reply
+from evalkit.models.profile import load_model
+from evalkit.sending.client import Exchange
+
+
+def evidence(reply, model="glm", question="Hello.", **more):
+    case = evalkit.Case(id="x", model=model, request={"messages": [{"role": "user", "content": question}]}, **more)
+    exchange = Exchange(case.request, reply=reply)
+    return checks.Evidence(case, load_model(model), demands_of("chat", case.request), exchange, judge=None)
+
+
+def called(arguments):
+    return Reply(tool_calls=[ToolCall("run", arguments)])
+
+
+@pytest.mark.parametrize(
+    ("model", "arguments"),
+    [
+        ("glm", '{"text": "ls</arg_value>"}'),
+        ("glm", '{"text": ["\\u003c/arg_value>"]}'),
+        ("glm", '{"text": "cut</arg_value>'),
+        ("gemma4", '{"text": "<|\\"|>milk"}'),
+        ("deepseek-v4", '{"text": "ls</\\uff5cDSML\\uff5cparameter"}'),
+    ],
+)
+def test_a_marker_in_arguments_is_a_leak_however_it_is_escaped(model, arguments):
+    assert "leaked into the arguments of run" in checks.markers(evidence(called(arguments), model))
+
+
+def test_a_marker_that_was_asked_for_is_no_leak():
+    reply = called('{"text": "</think>"}')
+    assert checks.markers(evidence(reply, question="Search for </think>.")) is None
+    expect = {"tool_calls": [{"name": "run", "arguments": {"text": "</think>"}}]}
+    assert checks.markers(evidence(reply, expect=expect)) is None
+
+
+@pytest.mark.parametrize(
+    ("reasoning", "counted", "fails"), [("Hm.", 0, True), ("Hm.", 2, False), ("Hm.", None, False), ("\n", 0, False)]
+)
+def test_reasoning_must_be_counted_where_there_is_a_count(reasoning, counted, fails):
+    body = {
+        "status": "completed",
+        "output": [{"type": "reasoning", "content": [{"text": reasoning}]}],
+        "usage": {"output_tokens": 5, "output_tokens_details": {"reasoning_tokens": counted}},
+    }
+    assert bool(checks.usage(evidence(read_reply("responses", [body])))) == fails

@@ -1,0 +1,199 @@
+"""repro.py against real servers: 1 while the fault is there, 0 when it is gone, and neither when it cannot tell."""
+
+import http.server
+import socket
+import threading
+
+import pytest
+from report_support import run_into, run_repro
+from support import WEATHER, WEATHER_CALL, chat_case
+
+import evalkit
+from evalkit.checks.standing import REPLY_CHECKS
+from evalkit.formats.documents import catalog_files
+from evalkit.issues.evidence import CaseHistory
+from evalkit.issues.repro.bundling import bundle
+from evalkit.issues.repro.script import repro_script
+from evalkit.store.folder import ResultsFolder
+
+pytestmark = pytest.mark.e2e
+
+TOOLS = {"tools": [WEATHER]}
+WRONG, RIGHT = "Hm.</think>Wrong.", "Hm.</think>Right."
+EXPECT = {"content": "Right."}
+
+
+def completion(constraint, wrong, right):
+    request = {"prompt": "Say.", "max_tokens": 40, "structured_outputs": constraint}
+    return {"id": "case", "model": "glm", "endpoint": "completions", "request": request, "script": wrong}, wrong, right
+
+
+def on_endpoint(endpoint, request):
+    return chat_case(WRONG, endpoint=endpoint, expect=EXPECT) | {"request": request}, "Wrong.", "Right."
+
+
+def schema_test(schema, value, valid):
+    request = {"structured_outputs": {"json": schema}}
+    return chat_case([{"content": value}], request, schema_test={"valid": valid})
+
+
+def repro_for(folder, case="case"):
+    history = CaseHistory(ResultsFolder(folder), case)
+    path = folder / f"{case}.py"
+    path.write_text(repro_script(history.run(history.failing_cell(None, None))), encoding="utf-8")
+    return path
+
+
+# Each is a case that fails the check, and an edit to repro.py after which nothing is wrong.
+FAULTS = {
+    "status": (chat_case(RIGHT, {"temperature": -1}), "'temperature': -1", "'temperature': 1"),
+    "status-accepted": (chat_case(RIGHT, {"top_p": 1}, expect={"status": 400}), "'top_p': 1", "'top_p': 7"),
+    "constraint-json": completion({"json": {"type": "array", "maxItems": 1}}, "[1, 2]", "[1]"),
+    "constraint-unusual": completion({"json": {"type": "integer", "multipleOf": 500}}, "1234", "1500"),
+    "constraint-regex": completion({"regex": "[0-9]+"}, "twelve", "12"),
+    "constraint-choice": completion({"choice": ["yes", "no"]}, "maybe", "yes"),
+    "constraint-grammar": completion({"grammar": 'root ::= "a"+ [0-9]'}, "aaab", "aa7"),
+    "markers": (chat_case("Hm.</think>A <arg_key> here."), "A <arg_key> here", "Nothing here"),
+    "arguments": (
+        chat_case("Hm.</think><tool_call>weather</tool_call>", TOOLS),
+        "<tool_call>weather</tool_call>",
+        WEATHER_CALL,
+    ),
+    "tool_choice": (chat_case("No call.", TOOLS | {"tool_choice": "required"}), "No call.", f"</think>{WEATHER_CALL}"),
+    "finish_reason": (
+        chat_case(f"Hm.</think>{WEATHER_CALL}", TOOLS | {"max_tokens": 12}),
+        "'max_tokens': 12",
+        "'max_tokens': 99",
+    ),
+    "budget": (
+        chat_case(
+            f"Hm.</think>{WEATHER_CALL}",
+            TOOLS,
+            loop={"max_turns": 2, "turns": [{"script": f"On.</think>{WEATHER_CALL}"}]},
+        ),
+        f"On.</think>{WEATHER_CALL}",
+        RIGHT,
+    ),
+    "too_loose": (schema_test({"type": "array"}, "[1]", valid=False), "[1]", "true"),
+    "too_tight": (schema_test({"type": "array"}, "true", valid=True), "</think>true", "</think>[1]"),
+    "expect.tool_calls": (
+        chat_case(
+            f"Hm.</think>{WEATHER_CALL}",
+            TOOLS,
+            expect={"tool_calls": [{"name": "weather", "arguments": {"city": "Rome"}}]},
+        ),
+        "Oslo",
+        "Rome",
+    ),
+    "expect.reasoning": (chat_case(WRONG, expect={"reasoning": {"matches": "^So"}}), "Hm.", "So."),
+    "expect.content-responses": on_endpoint("responses", {"input": "Hello.", "max_output_tokens": 40}),
+    "expect.content-messages": on_endpoint(
+        "messages", {"messages": [{"role": "user", "content": "Hi."}], "max_tokens": 40}
+    ),
+    "expect.content-padded": (chat_case(WRONG, expect=EXPECT, prompt_tokens=3000), "Wrong.", "Right."),
+}
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_it_judges_the_check_that_failed(glm_server, tmp_path, name):
+    case, wrong, right = FAULTS[name]
+    script = repro_for(run_into(glm_server, tmp_path, case))
+    there = run_repro(script, glm_server.base_url)
+    assert there.returncode == 1, there.stdout + there.stderr
+    assert f", {name.split('-')[0]}: " in there.stdout
+    source = script.read_text()
+    assert len(source) < 45_000
+    data, separator, machinery = source.partition("# The rest sends them")
+    script.write_text(data.replace(wrong, right) + separator + machinery)
+    gone = run_repro(script, glm_server.base_url + "/v1/")
+    # The standard library cannot judge `multipleOf`, and must not guess.
+    assert gone.returncode == (125 if name == "constraint-unusual" else 0), gone.stdout + gone.stderr
+
+
+def test_it_shows_a_fault_that_only_a_stream_has(glm_server, tmp_path):
+    case = evalkit.load_cases("tool-call-in-reasoning-prose-after")[0].replace(id="case", controls=[], expect={})
+    done = run_repro(repro_for(run_into(glm_server, tmp_path, case)), glm_server.base_url)
+    assert (done.returncode, "stream_parity: " in done.stdout) == (1, True), done.stdout + done.stderr
+
+
+def test_every_standing_check_can_be_bundled():
+    """It raises if a check uses anything outside the standard library."""
+    imports, definitions = bundle((check.__module__, check.__name__) for check in REPLY_CHECKS)
+    namespace = {}
+    exec(f"{imports}\n{definitions}", namespace)
+    assert all(callable(namespace[check.__name__]) for check in REPLY_CHECKS)
+
+
+@pytest.fixture(scope="module")
+def source(glm_server, tmp_path_factory):
+    control = chat_case("Hm.</think>Control.", id="control", expect={"content": "Control."})
+    case = chat_case(WRONG, expect=EXPECT, controls=[control])
+    return repro_for(run_into(glm_server, tmp_path_factory.mktemp("repro"), case)).read_text()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status", "said"),
+    [
+        ("</think>Control.", "</think>Other.", 125, "a control fails"),
+        ("'max_tokens': 200", "'max_tokens': -5", 125, "status 400"),
+        ("'max_tokens': 200", "'response_format': {'type': 'json_object'}", 125, "no way on"),
+        ("model='glm'", "model='hermes'", 125, "the script is for the model hermes"),
+        ("speculates=False", "speculates=True", 125, "speculative decoding"),
+        ("scripted=True", "scripted=False", 125, "needs a real model"),
+        ("'Hm.</think>Wrong.'", "[{'tokens': [100000000]}]", 2, "did not follow the script"),
+    ],
+)
+def test_it_cannot_tell_on_a_real_server(glm_server, tmp_path, source, old, new, status, said):
+    (script := tmp_path / "repro.py").write_text(source.replace(old, new))
+    done = run_repro(script, glm_server.base_url)
+    assert (done.returncode, said in done.stdout + done.stderr) == (status, True), done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(("status", "body", "exit_status"), [(404, "{}", 125), (502, "<html>", 125), (200, "{", 2)])
+def test_it_cannot_tell_where_no_script_is_followed(tmp_path, source, status, body, exit_status):
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+    (script := tmp_path / "repro.py").write_text(source)
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        done = run_repro(script, f"http://127.0.0.1:{server.server_port}")
+        server.shutdown()
+    assert done.returncode == exit_status, done.stdout + done.stderr
+
+
+def test_it_cannot_tell_without_a_server(tmp_path, source):
+    (script := tmp_path / "repro.py").write_text(source)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        assert run_repro(script, f"http://127.0.0.1:{unused.getsockname()[1]}").returncode == 2
+    assert run_repro(script, "nonsense").returncode == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("model", ["glm", "gpt-oss", "qwen3-coder", "llama3"])
+def test_it_agrees_with_evalkit_on_the_catalog(tmp_path, model):
+    """Each failure on an old build, engine deaths among them, on that build and on a new one."""
+    cases = [case for case in evalkit.load_cases(list(catalog_files("cases"))) if case.model == model]
+    cases = [case for case in cases if not (case.options or case.spec or case.needs_weights or case.loop)]
+    scripts = {}
+    with evalkit.serve("0.19.0", model, out=tmp_path) as server:
+        trials = server.run(cases).trials
+        for name in trials.loc[trials["verdict"] == "fail", "case"].unique():
+            scripts[name] = repro_for(tmp_path, name), ", ".join(trials.loc[trials["case"] == name, "failed_checks"])
+            done = run_repro(scripts[name][0], server.base_url)
+            assert done.returncode == 1, (name, done.stdout + done.stderr)
+            if "alive" in scripts[name][1]:
+                server._server.restart()
+    assert scripts
+    with evalkit.serve("0.32.0", model) as server:
+        results = server.run([case for case in cases if case.id in scripts])
+        for name, (script, before) in scripts.items():
+            now = results.where(case=name).trials
+            still = set(", ".join(now["failed_checks"]).split(", ")) & set(before.split(", ")) - {""}
+            allowed = {1} if still else {0} if set(now["verdict"]) == {"pass"} else {0, 125}
+            done = run_repro(script, server.base_url)
+            assert done.returncode in allowed, (name, done.stdout + done.stderr)
