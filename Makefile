@@ -33,9 +33,10 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-# Run after a change to a format.
+# Run after a change to a format or a check.
 schemas: setup
 	$(BIN)/python -m evalkit.schemas schemas
+	$(BIN)/python scripts/check_table.py docs/checks.md
 
 lab: setup
 	$(BIN)/jupyter lab notebooks

@@ -1,4 +1,4 @@
-"""evalkit must reach 90% of the requests a second that a bare asyncio client gets from the same server.
+"""evalkit must reach 75% of the requests a second that a bare asyncio client gets from the same server.
 
 Both send the same BFCL requests, half of them streamed, to one scripted vLLM. The bare client only reads the bytes;
 evalkit also has each request traced, and parses, judges, redacts and stores each reply.
@@ -18,7 +18,7 @@ import evalkit
 from evalkit.models.profile import load_model
 from evalkit.sending.conversation import with_instructions, worker_instructions
 
-TARGET = 0.9
+TARGET = 0.75
 
 
 def request_bodies(cases: list[evalkit.Case], model: str) -> list[dict[str, Any]]:

@@ -28,9 +28,10 @@ def write_results(path: Path, trials: int) -> None:
 
     folder, chance = ResultsFolder.create(path), random.Random(0)
     blank = Trial(Case(id="case", model="glm", request={"messages": []}), stream=False, repeat=0)
+    shared = {"control": False, "run": "2026-01-01T00:00:00.000+00:00"}
     for build in BUILDS:
         cell = Cell(build=build, model="glm")
-        template = trial_row(blank, cell_columns(cell, {}), control=False) | {"run": "2026-01-01T00:00:00.000+00:00"}
+        template = trial_row(blank, cell_columns(cell, {}) | shared).model_dump(mode="json")
         folder.cell_path(cell.key).mkdir(parents=True)
         (folder.cell_path(cell.key) / CELL_FILE).write_text("{}")
         with (folder.cell_path(cell.key) / ROWS_FILE).open("w") as file:

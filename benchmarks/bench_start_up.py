@@ -8,8 +8,8 @@ import time
 
 from evalkit.backends import scripted
 from evalkit.backends.serving.local import COLD_VARIABLE, LocalServer
-from evalkit.core.cell import make_cell
 from evalkit.processes.warm import warm_pool
+from evalkit.running.cells import make_cell
 
 BUILD, ROUNDS, TARGET = "0.32.0", 3, 1 / 6
 
@@ -17,12 +17,12 @@ BUILD, ROUNDS, TARGET = "0.32.0", 3, 1 / 6
 def seconds_until_healthy(launch, cold):
     os.environ[COLD_VARIABLE] = "1" if cold else ""
     start = time.monotonic()
-    with LocalServer(launch):
+    with LocalServer(scripted.BACKEND, launch):
         return time.monotonic() - start
 
 
 def main():
-    ours = scripted.prepare(make_cell(build=BUILD, model="glm"))
+    ours = scripted.BACKEND.launch(make_cell(build=BUILD, model="glm"))
     # Left to itself, `vllm serve` spawns its engine, which then imports everything again.
     spawning = {key: value for key, value in ours.environment.items() if key != "VLLM_WORKER_MULTIPROC_METHOD"}
     starts = {

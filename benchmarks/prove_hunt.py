@@ -15,10 +15,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import evalkit
-from evalkit.core.cell import make_cell
 from evalkit.hunt.findings import Finding
 from evalkit.hunt.hunting import hunt
 from evalkit.processes.warm import warm_pool
+from evalkit.running.cells import make_cell
 
 PLANTED = Path(__file__).parent / "planted"
 PLANTED_IN = "0.32.0"

@@ -6,57 +6,35 @@ The names here are the public API; every other module may change.
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from evalkit.core.errors import EvalkitError, InputError, UnsupportedError
-
 if TYPE_CHECKING:
     from evalkit.analysis.bisection import Bisection
     from evalkit.analysis.comparison import Comparison, compare
     from evalkit.analysis.results import Results
     from evalkit.api import Server, bisect, load, run, serve, sweep
+    from evalkit.core.errors import EvalkitError, InputError, UnsupportedError
     from evalkit.formats.case import Case
     from evalkit.issues.issue import write_issue
     from evalkit.processes.warm import warm_pool
     from evalkit.reports.report import write_report
     from evalkit.running.loading import load_cases
 
-# Imported on first use, so that the command line starts without pandas.
+# Imported on first use, so that the command line and pytest start without pandas.
 _HOMES = {
+    **dict.fromkeys(("Server", "bisect", "load", "run", "serve", "sweep"), "api"),
+    **dict.fromkeys(("EvalkitError", "InputError", "UnsupportedError"), "core.errors"),
+    **dict.fromkeys(("Comparison", "compare"), "analysis.comparison"),
     "Bisection": "analysis.bisection",
     "Case": "formats.case",
-    "Comparison": "analysis.comparison",
     "Results": "analysis.results",
-    "Server": "api",
-    "bisect": "api",
-    "compare": "analysis.comparison",
-    "load": "api",
     "load_cases": "running.loading",
-    "run": "api",
-    "serve": "api",
-    "sweep": "api",
     "warm_pool": "processes.warm",
     "write_issue": "issues.issue",
     "write_report": "reports.report",
 }
 __all__ = [
-    "Bisection",
-    "Case",
-    "Comparison",
-    "EvalkitError",
-    "InputError",
-    "Results",
-    "Server",
-    "UnsupportedError",
-    "bisect",
-    "compare",
-    "load",
-    "load_cases",
-    "run",
-    "serve",
-    "sweep",
-    "warm_pool",
-    "write_issue",
-    "write_report",
-]
+    "Bisection", "Case", "Comparison", "EvalkitError", "InputError", "Results", "Server", "UnsupportedError", "bisect",
+    "compare", "load", "load_cases", "run", "serve", "sweep", "warm_pool", "write_issue", "write_report",
+]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:

@@ -9,22 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.analysis.bisection import Bisection
-from evalkit.analysis.frames import load_trials
-from evalkit.analysis.results import Results
-from evalkit.backends.protocol import Server as BackendServer
-from evalkit.backends.protocol import server_for
+from evalkit.analysis.results import Results, results_of
+from evalkit.backends import backend_of, protocol
 from evalkit.bisection.bisector import Bisector
 from evalkit.bisection.candidates import candidates_between
-from evalkit.core.cell import Cell, make_cell
-from evalkit.core.errors import InputError
-from evalkit.core.options import merge_options
-from evalkit.formats.case import Case
-from evalkit.formats.documents import validated
+from evalkit.core import Cell, InputError, RunSettings, merge_options
+from evalkit.formats import Case, validated
 from evalkit.processes.warm import warm_pool
-from evalkit.running.cell_run import open_writer, run_cell, run_on_server
-from evalkit.running.loading import CaseSource, load_cases, with_controls
-from evalkit.running.plan import Assignment, assign, check_runnable
-from evalkit.running.runner import RunSettings
+from evalkit.running.cell_run import CellRun
+from evalkit.running.cells import make_cell
+from evalkit.running.loading import CaseSource, load_cases
+from evalkit.running.plan import Plan, cells_for, make_plans
 from evalkit.store.folder import LOG_FILE, ResultsFolder
 
 Cases = CaseSource | Iterable[CaseSource]
@@ -37,26 +32,34 @@ def _folder(out: str | Path | None) -> ResultsFolder:
     return ResultsFolder.create(out)
 
 
-def _results(folder: ResultsFolder, assignments: Iterable[Assignment]) -> Results:
-    ran = {each.cell.key: {case.id for case in with_controls(each.cases)} for each in assignments}
-    trials = load_trials(folder, list(ran), text=True)
-    ours = [case in ran[cell] for cell, case in zip(trials["cell"], trials["case"], strict=True)]
-    return Results(folder, trials.loc[ours].reset_index(drop=True))
+def _names(patches: str | Path | Sequence[str | Path] | None) -> list[str]:
+    return [str(patches)] if isinstance(patches, str | Path) else [str(patch) for patch in patches or ()]
 
 
-def _names(patches: str | Path | Sequence[str | Path]) -> list[str]:
-    return [str(patches)] if isinstance(patches, str | Path) else [str(patch) for patch in patches]
+def _read_settings(
+    cases: Cases, limit: int | None, source: str, settings: dict[str, Any]
+) -> tuple[list[Case], dict[str, Any], RunSettings]:
+    """Loads the cases, and parts the cell's axes from the settings of its trials."""
+    given = {key: value for key, value in settings.items() if value is not None}
+    of_trials = validated(
+        RunSettings, {key: given.pop(key) for key in RunSettings.model_fields if key in given}, source
+    )
+    axes: dict[str, Any] = given | {
+        "model": str(given.get("model", "")) or None,
+        "patches": _names(given.get("patches")),
+    }
+    return load_cases(cases, limit=limit, seed=of_trials.seed, model=axes["model"]), axes, of_trials
 
 
-def _pop_run_settings(settings: dict[str, Any], source: str) -> RunSettings:
-    own = {key: settings.pop(key) for key in RunSettings.model_fields if key in settings}
-    return validated(RunSettings, {key: value for key, value in own.items() if value is not None}, source)
+def plan_run(cases: Cases, limit: int | None, settings: dict[str, Any]) -> list[Plan]:
+    loaded, axes, of_trials = _read_settings(cases, limit, "run", settings)
+    return make_plans(cells_for(loaded, axes), of_trials)
 
 
 class Server:
     """A running server, from `serve`."""
 
-    def __init__(self, server: BackendServer, cell: Cell, folder: ResultsFolder) -> None:
+    def __init__(self, server: protocol.Server, cell: Cell, folder: ResultsFolder) -> None:
         self._server, self._cell, self._folder = server, cell, folder
 
     @property
@@ -72,17 +75,14 @@ class Server:
         """Runs cases and their controls here. `settings` are `repeat`, `seed`, `concurrency` and `timeout`."""
         run_settings = validated(RunSettings, settings, "run")
         loaded = load_cases(cases, limit=limit, seed=run_settings.seed, model=self._cell.model)
-        check_runnable(self._cell, loaded)
+        plan = Plan(self._cell, loaded, run_settings).check()
         for case in loaded:
-            self._check_options(case)
-        writer = open_writer(self._folder, self._cell, run_settings)
-        with writer.exclusive():
-            run_on_server(writer, self._server, self._cell, loaded, run_settings, set(), leave_running=True)
-        return _results(self._folder, [Assignment(self._cell, loaded)])
-
-    def _check_options(self, case: Case) -> None:
-        if self._server.is_ours and merge_options(case.options, self._cell.options) != self._cell.options:
-            raise InputError(f"case {case.id} needs a server started with options={case.options}")
+            if self._server.is_ours and merge_options(case.options, self._cell.options) != self._cell.options:
+                raise InputError(f"case {case.id} needs a server started with options={case.options}")
+        cell_run = CellRun(self._folder, plan)
+        with cell_run.writer.exclusive():
+            cell_run.run_on(self._server, set(), leave_running=True)
+        return results_of(self._folder, [plan])
 
 
 @contextlib.contextmanager
@@ -101,7 +101,7 @@ def serve(
     """
     made = make_cell(build=build, model=str(model), patches=_names(patches), **cell)
     folder = _folder(out)
-    with server_for(made, folder.cell_path(made.key) / LOG_FILE, port) as server:
+    with backend_of(made).server(made, folder.cell_path(made.key) / LOG_FILE, port) as server:
         yield Server(server, made, folder)
 
 
@@ -122,15 +122,12 @@ def run(
     are replaced, unless `resume` keeps those whose inputs are unchanged. A server that cannot start gives
     `error` or `unsupported` trials, not an exception.
     """
-    run_settings = _pop_run_settings(settings, "run")
-    model = str(model) if model else None
-    loaded = load_cases(cases, limit=limit, seed=run_settings.seed, model=model)
-    assignments = assign(loaded, {"build": build, "patches": _names(patches), "model": model} | settings)
+    plans = plan_run(cases, limit, {"build": build, "patches": patches, "model": model} | settings)
     folder = _folder(out)
     with warm_pool():
-        for each in assignments:
-            run_cell(folder, each.cell, each.cases, run_settings, resume)
-    return _results(folder, assignments)
+        for plan in plans:
+            CellRun(folder, plan).run(resume)
+    return results_of(folder, plans)
 
 
 def sweep(
@@ -150,7 +147,7 @@ def sweep(
     planned = plan_sweep(sweep)
     folder = _folder(out)
     run_sweep(planned, folder, jobs, executor)
-    return _results(folder, [Assignment(job.cell, job.cases) for job in planned])
+    return results_of(folder, [job.plan for job in planned])
 
 
 def bisect(
@@ -168,11 +165,8 @@ def bisect(
 
     `settings` takes what `run` takes. Steps that `out` holds already are not run again.
     """
-    run_settings = _pop_run_settings(settings, "bisect")
-    model = str(model) if model else None
-    loaded = load_cases(cases, limit=limit, seed=run_settings.seed, model=model)
-    cell = {"patches": _names(patches), "model": model} | settings
-    return Bisector(loaded, candidates_between(start, end), cell, run_settings).run(_folder(out))
+    loaded, axes, of_trials = _read_settings(cases, limit, "bisect", {"patches": patches, "model": model} | settings)
+    return Bisector(loaded, candidates_between(start, end), axes, of_trials).run(_folder(out))
 
 
 def load(folder: str | Path) -> Results:

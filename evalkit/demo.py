@@ -2,15 +2,14 @@
 
 import subprocess
 import sys
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from evalkit.analysis.plots.matrix import verdict_matrix
 from evalkit.analysis.plots.tokens import token_use
 from evalkit.analysis.results import Results
 from evalkit.api import load, serve
-from evalkit.core.errors import EvalkitError
+from evalkit.core import EvalkitError
 from evalkit.issues.issue import write_issue
 from evalkit.processes.warm import warm_pool
 from evalkit.progress import say
@@ -20,8 +19,7 @@ from evalkit.store.folder import ResultsFolder
 from evalkit.sweeps.notebooks import execute_notebook, shipped_notebook
 
 
-@dataclass(frozen=True)
-class FoundingReport:
+class FoundingReport(NamedTuple):
     case: str  # and the name of its notebook
     build: str
     patch: str
@@ -37,8 +35,7 @@ HEADLINE_CASES = [report.case for report in REPORTS] + ["schema-with-tools-loop"
 _SHORT_BLOWUP = {"turn_tokens": 256, "token_budget": 2048}
 
 
-@dataclass(frozen=True)
-class ReproCheck:
+class ReproCheck(NamedTuple):
     """The exit status of an issue's repro.py, against the broken server and the patched one."""
 
     report: FoundingReport

@@ -5,23 +5,20 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import psutil
 
 from evalkit.builds.index import find_version, require_wheel_platform
 from evalkit.builds.install import CPU_TORCH, TORCH_INDEX_VARIABLE, base_python, cpu_torch_is_offered
 from evalkit.builds.resolve import cached_builds
-from evalkit.core.errors import EvalkitError
-from evalkit.paths import cache_root
+from evalkit.core import EvalkitError
+from evalkit.paths import GIB, cache_root
 
-_GIB = 2**30
 _DISK_GIB, _MEMORY_GIB = 3, 3  # for a first build, and for one server beside its warm process
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     subject: str
     state: Literal["ok", "note", "missing"]  # a note is about something optional
     detail: str
@@ -51,14 +48,14 @@ def _cache() -> str:
         tempfile.TemporaryFile(dir=root).close()
     except OSError as error:
         raise EvalkitError(f"cannot write to {root} ({error.strerror}); set EVALKIT_CACHE") from None
-    free = shutil.disk_usage(root).free / _GIB
+    free = shutil.disk_usage(root).free / GIB
     if free < _DISK_GIB:
         raise EvalkitError(f"{root} has {free:.1f} GiB free, and a build needs {_DISK_GIB}; see `evalkit cache`")
     return f"{root}: {len(cached_builds())} builds, {free:.0f} GiB free"
 
 
 def _memory() -> str:
-    free = psutil.virtual_memory().available / _GIB
+    free = psutil.virtual_memory().available / GIB
     if free < _MEMORY_GIB:
         raise EvalkitError(f"{free:.1f} GiB is free, and a server needs about {_MEMORY_GIB}")
     return f"{free:.0f} GiB free"

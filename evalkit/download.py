@@ -1,6 +1,6 @@
 """Fetches a small file."""
 
-from evalkit.core.errors import EvalkitError
+from evalkit.core import EvalkitError
 from evalkit.redaction import redact
 
 _LIMIT = 8 * 2**20

@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from evalkit.core.errors import EvalkitError
+from evalkit.core import EvalkitError
 
 
 def run_git(folder: Path, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:

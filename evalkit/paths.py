@@ -21,6 +21,7 @@ NOTEBOOKS = PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else PACKA
 # Goes before a command whose processes must not outlive their owner.
 KEEPER = (sys.executable, "-I", "-S", str(PACKAGE / "processes" / "keeper.py"))
 COMPLETE_MARK = ".complete"
+GIB = 2**30
 _held_marks: dict[Path, int] = {}
 _held_marks_lock = threading.Lock()
 
@@ -85,9 +86,14 @@ def _hold(mark: Path) -> bool:
 
 
 def write_atomically(path: Path, text: str) -> None:
-    """Readers see the old file or the new one, whole, even after a crash or on a full disk."""
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives the path of a draft to write. Readers see the old file or the new one, whole, even after a crash."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as scratch:
-        draft = Path(scratch) / "draft"
-        draft.write_text(text, encoding="utf-8")
+        yield (draft := Path(scratch) / "draft")
         draft.replace(path)

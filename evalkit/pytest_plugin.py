@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from evalkit.core.errors import EvalkitError, InputError, UnsupportedError
+import evalkit
 
 if TYPE_CHECKING:
-    from evalkit.analysis.results import Results
     from evalkit.api import Cases, Server
-    from evalkit.core.cell import Cell
+    from evalkit.core import Cell
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -39,15 +38,14 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 
 def _marked_cases(folder: Path, *sources: str, model: str | None = None) -> list[Any]:
-    from evalkit.formats.documents import portable_name
+    from evalkit.formats import portable_name
     from evalkit.paths import CATALOG
-    from evalkit.running.loading import load_cases
 
-    cases = load_cases(sources or CATALOG / "cases", model=model, beside=folder)
-    wanted = model and portable_name("models", "model", model, folder)
+    cases = evalkit.load_cases(sources or CATALOG / "cases", model=model, beside=folder)
+    wanted = model and portable_name("models", model, folder)
     kept = [case for case in cases if not wanted or case.model == wanted]
     if not kept:
-        raise InputError(f"evalkit_cases: none of these cases is written for {model}")
+        raise evalkit.InputError(f"evalkit_cases: none of these cases is written for {model}")
     return sorted(kept, key=lambda case: (case.model, case.spec, repr(case.options)))  # fewest server starts
 
 
@@ -62,23 +60,20 @@ class Checker:
     def __call__(self, cases: "Cases", **settings: Any) -> None:
         """Fails the test unless every case passes. `settings` are `model`, `patches`, `spec` and `options`."""
         __tracebackhide__ = True
-        from evalkit.running.loading import load_cases
-        from evalkit.running.plan import assign
+        from evalkit.api import plan_run
 
-        loaded = load_cases(cases, model=settings.get("model"))
         try:
-            assignments = assign(loaded, settings | {"build": self._build})
-            results = [self._server_for(each.cell).run(each.cases) for each in assignments]
-        except UnsupportedError as error:
+            plans = plan_run(cases, None, settings | {"build": self._build})
+            results = [self._server_for(p.cell).run(p.asked, **p.settings.model_dump()) for p in plans]
+        except evalkit.UnsupportedError as error:
             pytest.skip(str(error))
         _judge(results)
 
     def _server_for(self, cell: "Cell") -> "Server":
-        from evalkit.api import serve
 
         if self._running is None or self._running[0] != cell:
             self.close()
-            server = serve(out=self._out, **cell.model_dump(exclude_defaults=True))
+            server = evalkit.serve(out=self._out, **cell.model_dump(exclude_defaults=True))
             self._running = (cell, self._resources.enter_context(server))
         return self._running[1]
 
@@ -87,7 +82,7 @@ class Checker:
         self._resources.close()
 
 
-def _judge(results: "list[Results]") -> None:
+def _judge(results: "list[evalkit.Results]") -> None:
     """An inconclusive case fails the test: a broken control may well be the checkout's doing."""
     __tracebackhide__ = True
     from evalkit.cli.output import printable
@@ -102,7 +97,7 @@ def _judge(results: "list[Results]") -> None:
         for row in rows
     )
     if "error" in verdicts:
-        raise EvalkitError(report)
+        raise evalkit.EvalkitError(report)
     if verdicts - {"unsupported"}:
         pytest.fail(report, pytrace=False)
     if verdicts:
@@ -112,11 +107,10 @@ def _judge(results: "list[Results]") -> None:
 @pytest.fixture(scope="session")
 def evalkit_check(pytestconfig: pytest.Config) -> Iterator[Checker]:
     """A function that runs cases on a real vLLM server, and fails the test unless they all pass."""
-    from evalkit.processes.warm import warm_pool
 
     build = pytestconfig.getoption("evalkit_build")
     if not build and not (pytestconfig.rootpath / "vllm" / "__init__.py").is_file():
         pytest.fail(f"{pytestconfig.rootpath} is not a vLLM checkout; give --evalkit-build", pytrace=False)
     checker = Checker(build or str(pytestconfig.rootpath), pytestconfig.getoption("evalkit_out"))
-    with warm_pool(), contextlib.closing(checker):
+    with evalkit.warm_pool(), contextlib.closing(checker):
         yield checker

@@ -5,9 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from evalkit.formats.case import Case
-from evalkit.formats.hardware import Hardware
-from evalkit.formats.patches import Patch
+from evalkit.checks import WAIVABLE
+from evalkit.formats import Case, Hardware, Patch
 from evalkit.models.profile import ModelProfile
 from evalkit.paths import write_atomically
 from evalkit.sweeps.sweep_file import PLURALS, SweepFile
@@ -39,7 +38,7 @@ def _with_shorthands(axes: dict[str, Any]) -> None:
 def _sweep_schema() -> dict[str, Any]:
     schema = SweepFile.model_json_schema()
     _with_shorthands(schema)
-    _with_shorthands(schema["$defs"]["Axes"])
+    _with_shorthands(schema["$defs"]["GridAxes"])
     speculation = schema["$defs"]["Speculation"]["properties"]
     speculation["tokens"] = _one_or_many(speculation["tokens"])
     return schema
@@ -56,8 +55,10 @@ def schema_files() -> dict[str, str]:
     """Each schema's text, by file name."""
     hardware = _inheritable(Hardware.model_json_schema())
     hardware["properties"]["environment"] = {"type": "object", "additionalProperties": _TEXT_OR_NUMBER}
+    case = Case.model_json_schema()
+    case["$defs"]["Case"]["properties"]["waive"]["propertyNames"] = {"enum": WAIVABLE}
     schemas = {
-        "case": Case.model_json_schema(),
+        "case": case,
         "sweep": _sweep_schema(),
         "model": _inheritable(ModelProfile.model_json_schema()),
         "patch": Patch.model_json_schema(),

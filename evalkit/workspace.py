@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from evalkit.core.errors import InputError
+from evalkit.core import InputError
 from evalkit.paths import NOTEBOOKS, PACKAGE, write_atomically
 from evalkit.schemas import schema_files
 

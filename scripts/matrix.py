@@ -11,14 +11,16 @@ import typer
 import evalkit
 from evalkit import plots
 from evalkit.analysis.frames import build_order
+from evalkit.analysis.grouping import verdicts_by
+from evalkit.analysis.style import VERDICT_SIGNS
 from evalkit.analysis.tables import backend_note
-from evalkit.core.verdicts import EXIT_STATUS, overall
-from evalkit.formats.documents import locate, read_document
-from evalkit.running.loading import with_controls
+from evalkit.core.verdicts import EXIT_STATUS
+from evalkit.formats.case import with_controls
+from evalkit.formats.catalog import locate
+from evalkit.formats.documents import read_document
 
-SWEEP = locate("sweeps", "sweep", "matrix")
+SWEEP = locate("sweeps", "matrix")
 NOT_RUN = ""
-_SIGNS = {"pass": "✓", "fail": "✗", "inconclusive": "?", "unsupported": "–", "error": "!", NOT_RUN: ""}
 _PAGE = """\
 # Conformance matrix
 
@@ -49,7 +51,7 @@ def matrix_cases() -> list[evalkit.Case]:
 def verdict_table(trials: pd.DataFrame) -> pd.DataFrame:
     """Cases down and releases across. A case fails if it does so in either mode."""
     trials = trials[["case", "build", "verdict"]].astype(str)
-    table = trials.groupby(["case", "build"])["verdict"].agg(overall).unstack(fill_value=NOT_RUN)
+    table = verdicts_by(trials, ["case", "build"]).astype(str).unstack(fill_value=NOT_RUN)
     return table[sorted(table.columns, key=build_order)]
 
 
@@ -78,7 +80,7 @@ def case_table(table: pd.DataFrame, cases: list[evalkit.Case]) -> pd.DataFrame:
             "what must hold": case.title.replace("|", "\\|").replace("<", "&lt;"),
             "upstream": _link(case.upstream),
             "fails on": failing_ranges(table.loc[case.id]),
-            table.columns[-1]: _SIGNS[table.loc[case.id].iloc[-1]],
+            table.columns[-1]: VERDICT_SIGNS.get(table.loc[case.id].iloc[-1], ""),
         }
         for case in cases
     }

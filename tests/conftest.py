@@ -5,6 +5,8 @@ import pytest
 import evalkit
 from evalkit.processes.warm import warm_pool
 
+pytest_plugins = ["build_fixtures", "report_fixtures"]
+
 
 def pytest_configure(config):
     """All servers of a test run, those of its other processes too, fork from shared warm processes."""

@@ -28,6 +28,7 @@ def write_wheel(folder, name, version, files=None, requires=(), tag="py3-none-an
 def write_vllm(folder, version, parser=PARSER, **settings):
     files = {"vllm/parser.py": parser, "vllm/old.py": "", "vllm/_C.abi3.so": f"kernels of {version}"}
     files["vllm/entrypoints/cli/main.py"] = "import sys, xgrammar\ndef main(): print(xgrammar.VERSION, *sys.argv)\n"
+    files[f"vllm-{version}.dist-info/entry_points.txt"] = "[console_scripts]\nvllm = vllm.entrypoints.cli.main:main\n"
     requires = ["xgrammar==0.2.8", "torch==2.10.0", "flashinfer-python", "scipy; extra == 'bench'"]
     return write_wheel(folder, "vllm", version, files, **{"requires": requires} | settings)
 

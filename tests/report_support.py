@@ -25,7 +25,7 @@ def multiplied(source, target, builds, copies):
     """A larger folder: the source's one cell as several builds, with each case under many ids."""
     small, large = ResultsFolder(source), ResultsFolder.create(target)
     (key,) = small.cell_keys()
-    rows = list(small.rows())
+    rows = [row.model_dump(mode="json") for row in small.rows()]
     for build in builds:
         cell = shutil.copytree(small.cell_path(key), large.cell_path(build))
         with (cell / ROWS_FILE).open("w") as file:

@@ -6,6 +6,7 @@ import subprocess
 import time
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import nbformat
 import psutil
@@ -61,7 +62,7 @@ def survivors(folder):
 
 
 def stored_rows(out):
-    return list(ResultsFolder(out).rows()) if (out / "evalkit.json").exists() else []
+    return [row.model_dump(mode="json") for row in ResultsFolder(out).rows()] if (out / "evalkit.json").exists() else []
 
 
 def assert_each_trial_once(out, count):
@@ -71,5 +72,5 @@ def assert_each_trial_once(out, count):
     folder = ResultsFolder(out)
     for row in rows:
         assert row["run"] in folder.cell_record(row["cell"])["runs"]
-        assert bool(folder.detail(row)["exchanges"][0]["request"].get("stream")) == row["stream"]
+        assert bool(folder.detail(SimpleNamespace(**row))["exchanges"][0]["request"].get("stream")) == row["stream"]
     assert all((folder.cell_path(key) / "notebook.ipynb").exists() for key in folder.cell_keys())

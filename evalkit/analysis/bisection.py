@@ -7,10 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from evalkit.analysis.results import Results
-from evalkit.analysis.tables import Table, backend_note
+from evalkit.analysis.tables import ShownAsTable, Table, backend_note
+from evalkit.core import FORMAT_VERSION
 from evalkit.paths import write_atomically
 from evalkit.redaction import redacted_json
-from evalkit.store.folder import FORMAT_VERSION
 
 BISECT_FILE = "bisect.json"
 
@@ -35,8 +35,8 @@ class Step:
         return f"{self.verdict} {count}/{self.repeats}" if self.tells and self.repeats > 1 else self.verdict
 
 
-@dataclass
-class Bisection:
+@dataclass(repr=False)
+class Bisection(ShownAsTable):
     """A search across builds. Displays as a table of its steps."""
 
     path: Path
@@ -71,9 +71,3 @@ class Bisection:
         record = {"format_version": FORMAT_VERSION} | {name: getattr(self, name) for name in names}
         record["steps"] = [dataclasses.asdict(step) for step in self.steps]
         write_atomically(self.path / BISECT_FILE, redacted_json(record, indent=1) + "\n")
-
-    def __repr__(self) -> str:
-        return repr(self.table())
-
-    def _repr_html_(self) -> str:
-        return self.table()._repr_html_()

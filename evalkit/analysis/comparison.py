@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evalkit.analysis.grouping import By, group_label, grouping
 from evalkit.analysis.pairing import CELLS, paired_attempts, warnings_about
-from evalkit.analysis.rates import By, grouping
 from evalkit.analysis.results import Results
 from evalkit.analysis.statistics import holm, mcnemar_p, paired_interval
-from evalkit.analysis.tables import AXES, Table, axis_label, group_label
-from evalkit.core.errors import InputError
-from evalkit.core.verdicts import Verdict
+from evalkit.analysis.tables import Table
+from evalkit.core import AXES, InputError, Verdict, axis_label, counted
 from evalkit.store.folder import ResultsFolder
 
 ALL = "all"
+_MISSING = "missing"  # in place of a verdict
 _FLIPS = ("worse", "lost", "better", "gained")
 
 
@@ -29,6 +29,7 @@ class Comparison:
     """One line for each case on each pair of servers, with its `change`."""
     warnings: list[str]
     note: str
+    _has_damaged_lines: bool = False
 
     @property
     def flips(self) -> pd.DataFrame:
@@ -41,12 +42,25 @@ class Comparison:
         """`fail` on a regression. Never `pass` if a run had an error, or a case that passed is no longer judged."""
         if (self.groups["finding"] == "regression").any():
             return "fail"
-        if (self.cases[["a", "b"]] == "error").any(axis=None):
+        if self._has_damaged_lines or (self.cases[["a", "b"]] == "error").any(axis=None):
             return "error"
         return "inconclusive" if (self.cases["change"] == "lost").any() or not self.groups["cases"].any() else "pass"
 
+    @property
+    def conclusion(self) -> str:
+        """The verdict in one line, with what was not judged."""
+        unjudged = int(self.cases["change"].isin(["lost", "gained", "unjudged"]).sum())
+        judged = counted(len(self.cases) - unjudged, "case")
+        verdict = {
+            "pass": f"No regression in the {judged} judged" if unjudged else "No regression",
+            "fail": "Regression",
+            "error": "Cannot tell: some trials ended in an error or are damaged, and should be run again",
+            "inconclusive": "Cannot tell: cases that passed in A were not judged in B, or none was judged in both",
+        }[self.verdict]
+        return f"{verdict}; {unjudged:,} of {len(self.cases):,} were not judged." if unjudged else f"{verdict}."
+
     def _tables(self) -> list[Table]:
-        caption = " ".join([self.note, *(f"Warning: {warning}." for warning in self.warnings)])
+        caption = " ".join([self.conclusion, self.note, *(f"Warning: {warning}." for warning in self.warnings)])
         return [Table(self.groups, caption), *([Table(self.flips, "Cases that flipped")] if len(self.flips) else [])]
 
     def __repr__(self) -> str:
@@ -93,7 +107,8 @@ def compare(
     cases["why"] = _reasons(a, b, cases)
     warnings = warnings_about(a, b, pairs, [varied] if isinstance(varied, str) else varied)
     shown = cases[["servers", "case", "a", "b", "change", "why"]]
-    return Comparison(groups.drop(columns="order"), shown, warnings, _note(a, b, cases, exact, alpha))
+    damaged = bool(a._folder.damaged or b._folder.damaged)
+    return Comparison(groups.drop(columns="order"), shown, warnings, _note(a, b, cases, exact, alpha), damaged)
 
 
 def _holm(p_values: "pd.Series[float]") -> "pd.Series[float]":
@@ -102,19 +117,15 @@ def _holm(p_values: "pd.Series[float]") -> "pd.Series[float]":
 
 def _servers(a: Results, b: Results, pairs: pd.DataFrame) -> dict[Any, dict[str, Any]]:
     """For each pair of cells: a name made of the settings that tell servers apart, and whether both are scripted."""
-    first, second = (each.summary.drop_duplicates("cell").set_index("cell") for each in (a, b))
+    first, second = ({x["cell"]: x for x in each.summary.drop_duplicates("cell").to_dict("records")} for each in (a, b))
     keys = list(pairs[CELLS].drop_duplicates().itertuples(index=False, name=None))
-    labels = {
-        key: {
-            axis: [axis_label(axis, first.at[key[0], axis]), axis_label(axis, second.at[key[1], axis])] for axis in AXES
-        }
-        for key in keys
-    }
+    sides = {key: (first[key[0]], second.get(key[1], first[key[0]])) for key in keys}  # B may lack the server
+    labels = {key: {axis: [axis_label(axis, side[axis]) for side in sides[key]] for axis in AXES} for key in keys}
     axes = [axis for axis in AXES if len({word for each in labels.values() for word in each[axis]}) > 1] or ["build"]
     return {
         key: {
             "servers": ", ".join(filter(None, (" → ".join(filter(None, dict.fromkeys(labels[key][x]))) for x in axes))),
-            "scripted": bool(first.at[key[0], "scripted"] and second.at[key[1], "scripted"]),
+            "scripted": all(side["scripted"] for side in sides[key]),
             "order": order,
         }
         for order, key in enumerate(keys)
@@ -132,7 +143,7 @@ def _by_case(pairs: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     unjudged, gain = cases["share_a"].isna(), cases["share_b"] - cases["share_a"]
     conditions = [gain < 0, gain > 0, ~unjudged, cases["a"] == "pass", cases["b"] == "pass"]
     cases["change"] = np.select(conditions, ["worse", "better", "same", "lost", "gained"], "unjudged")
-    return cases.astype({"a": str, "b": str})
+    return cases.astype({"a": object, "b": object}).fillna({"b": _MISSING})
 
 
 def _test(cases: pd.DataFrame) -> dict[str, Any]:
@@ -176,10 +187,10 @@ def _reasons(a: Results, b: Results, cases: pd.DataFrame) -> list[str]:
     ]
     reasons: dict[Any, str] = dict.fromkeys(filter(None, places), "")
     for side, results in (("a", a), ("b", b)):
-        for row in ResultsFolder(results.path).rows(list({place[1] for place in reasons if place[0] == side})):
-            if reasons.get(place := (side, row["cell"], row["case"], row["verdict"])) == "":
-                reasons[place] = row["reason"]
-    return [reasons.get(place, "") for place in places]
+        for row in results._folder.rows(list({place[1] for place in reasons if place[0] == side})):
+            if reasons.get(place := (side, row.cell, row.case, row.verdict)) == "":
+                reasons[place] = row.reason
+    return ["B did not run it" if place and place[3] == _MISSING else reasons.get(place, "") for place in places]
 
 
 def _side_to_explain(line: dict[Any, Any]) -> str | None:
@@ -192,4 +203,5 @@ def _note(a: Results, b: Results, cases: pd.DataFrame, exact: "pd.Series[bool]",
     backends = " and ".join(sorted({*a.summary["backend"].unique(), *b.summary["backend"].unique()}))
     rules = {True: "any case that got worse", False: f"a loss with an adjusted p of at most {alpha:g}"}
     rule = rules[bool(exact.iloc[0])] if exact.nunique() == 1 else f"{rules[True]} on a script, or else {rules[False]}"
-    return f"Cases in both runs: {cases['case'].nunique():,}; backend: {backends}. A regression is {rule}."
+    shared = cases.loc[cases["b"] != _MISSING, "case"].nunique()
+    return f"Cases in both runs: {shared:,}; backend: {backends}. A regression is {rule}."

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from evalkit.analysis.rates import By, cases_with, grouping, without_controls
+from evalkit.analysis.grouping import By, grouping, without_controls
+from evalkit.analysis.rates import cases_with
 
 MEASURES = ("completion_tokens", "blowup_ratio", "first_token_seconds", "seconds")
 _QUANTILES = {"p5": 0.05, "p25": 0.25, "median": 0.5, "p75": 0.75, "p95": 0.95, "max": 1.0}

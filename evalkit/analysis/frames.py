@@ -1,9 +1,12 @@
 """Loads stored trials as a tidy data frame: one row a trial."""
 
+import contextlib
 import io
+import itertools
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -11,35 +14,25 @@ import pyarrow.compute as pc
 import pyarrow.json
 from packaging.version import InvalidVersion, Version
 
-from evalkit.core.errors import InputError
+from evalkit.core import BY_WEIGHT, FORMAT_VERSION, NO_PATCH, Row, StoredCall
 from evalkit.store.folder import ROWS_FILE, ResultsFolder
 
-NO_PATCH = "none"
 _BLOCK_BYTES = 8 * 2**20
-_LABELS = (
-    "case", "build", "model", "backend", "spec_method", "hardware", "options", "tokenizer", "endpoint",
-    "constraint", "verdict", "transport", "finish_reason", "blowup", "tags", "cell", "run", "case_hash",
-    "outcome",
-)  # fmt: skip
-_COUNTS = (
-    "spec", "repeat", "status", "turns", "prompt_tokens", "completion_tokens", "control_tokens", "drafts",
-    "draft_tokens", "accepted_tokens", "detail_size",
-)  # fmt: skip
+_BLOCK_ROWS = 10_000
 _JOINED = {"patches": "+", "failed_checks": ", "}
-_SUMMARY = {
-    **dict.fromkeys(_LABELS, pa.string()),
-    **dict.fromkeys(_JOINED, pa.list_(pa.string())),
-    **dict.fromkeys(_COUNTS, pa.int32()),
-    **dict.fromkeys(("stream", "control", "scripted"), pa.bool_()),
-    **dict.fromkeys(("seconds", "first_token_seconds"), pa.float32()),
-    "draft_accuracy": pa.float64(),
-    "detail_offset": pa.int64(),
-}
-_TEXT = {
-    **dict.fromkeys(("reason", "content", "reasoning"), pa.string()),
-    "tool_calls": pa.list_(pa.struct({"name": pa.string(), "arguments": pa.string()})),
-    "accepted_by_position": pa.list_(pa.int32()),
-}
+_TEXT = ("reason", "content", "reasoning", "tool_calls", "accepted_by_position")
+_SCALARS = {"string": pa.string(), "integer": pa.int32(), "boolean": pa.bool_(), "number": pa.float32()}
+
+
+def _arrow_type(schema: dict[str, Any]) -> pa.DataType:
+    schema = schema.get("anyOf", [schema])[0]
+    if "$ref" in schema:
+        return pa.struct(dict.fromkeys(StoredCall.__annotations__, pa.string()))
+    return pa.list_(_arrow_type(schema["items"])) if schema["type"] == "array" else _SCALARS[schema["type"]]
+
+
+_COLUMNS = {name: _arrow_type(each) for name, each in Row.model_json_schema(mode="serialization")["properties"].items()}
+_COLUMNS |= {"draft_accuracy": pa.float64(), "detail_offset": pa.int64()}
 
 
 def build_order(build: str) -> tuple[int, Version, str]:
@@ -64,22 +57,37 @@ def _compact(table: pa.Table) -> pa.Table:
     for name, separator in _JOINED.items():
         columns[name] = pc.binary_join(columns[name], separator)
     columns["patches"] = pc.if_else(pc.equal(columns["patches"], ""), NO_PATCH, columns["patches"])
-    return pa.table({k: v.dictionary_encode() if k in (*_LABELS, *_JOINED) else v for k, v in columns.items()})
+    return pa.table(
+        {k: v.dictionary_encode() if v.type == pa.string() and k not in _TEXT else v for k, v in columns.items()}
+    )
+
+
+def _parsed(block: bytes, schema: pa.Schema) -> pa.Table:
+    parsing = pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
+    return _compact(pyarrow.json.read_json(io.BytesIO(block), pyarrow.json.ReadOptions(block_size=len(block)), parsing))
+
+
+def _cell_tables(folder: ResultsFolder, key: str, schema: pa.Schema) -> list[pa.Table]:
+    """Arrow reads a sound file of today's format quickly. Any other goes through the store's own reader."""
+    with contextlib.suppress(pa.ArrowInvalid):
+        tables = [_parsed(block, schema) for block in _blocks(folder.cell_path(key) / ROWS_FILE)]
+        allowed: dict[str, set[Any]] = {
+            "format_version": {FORMAT_VERSION},
+            "verdict": set(BY_WEIGHT),
+            "control": {True, False},
+        }
+        if all(set(table[name].unique().to_pylist()) <= allowed[name] for table in tables for name in allowed):
+            return tables
+    lines = (row.model_dump_json().encode() + b"\n" for row in folder.rows([key]))
+    return [_parsed(block, schema) for block in iter(lambda: b"".join(itertools.islice(lines, _BLOCK_ROWS)), b"")]
 
 
 def load_trials(folder: ResultsFolder, cells: list[str] | None = None, *, text: bool = False) -> pd.DataFrame:
     """Labels are categories and each tag is a column. What the model wrote is loaded only with `text`."""
-    schema = pa.schema(_SUMMARY | _TEXT if text else _SUMMARY)
-    parsing = pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
+    schema = pa.schema({name: kind for name, kind in _COLUMNS.items() if text or name not in _TEXT})
     tables = [_compact(schema.empty_table())]
     for key in folder.cell_keys() if cells is None else cells:
-        path = folder.cell_path(key) / ROWS_FILE
-        for block in _blocks(path):
-            reading = pyarrow.json.ReadOptions(block_size=len(block))
-            try:
-                tables.append(_compact(pyarrow.json.read_json(io.BytesIO(block), reading, parsing)))
-            except pa.ArrowInvalid as error:
-                raise InputError(f"{path} is damaged: {error}") from None
+        tables += _cell_tables(folder, key, schema)
     frame: pd.DataFrame = pa.concat_tables(tables).to_pandas(types_mapper={pa.int32(): pd.Int32Dtype()}.get)
     builds = frame["build"].cat
     frame["build"] = builds.reorder_categories(sorted(builds.categories, key=build_order))

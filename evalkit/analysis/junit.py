@@ -13,7 +13,7 @@ _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
 def describe_group(line: dict[Any, Any]) -> str:
-    aside = f"; {line['set_aside']:,} set aside" * bool(line["set_aside"])
+    aside = f"; {line['set_aside']:,} set aside" if line["set_aside"] else ""
     if not line["cases"]:
         return f"no case was judged in both runs{aside}"
     change = f"{line['change'] * 100:+.1f} points ({line['low'] * 100:+.1f} to {line['high'] * 100:+.1f})"

@@ -5,21 +5,22 @@ from typing import Any
 
 import pandas as pd
 
-from evalkit.analysis.rates import attempts, without_controls
+from evalkit.analysis.grouping import varying, without_controls
+from evalkit.analysis.rates import attempts
 from evalkit.analysis.results import Results
-from evalkit.analysis.tables import AXES, varying
-from evalkit.core.errors import InputError
-from evalkit.formats.documents import suggestion
+from evalkit.core import AXES, InputError, suggestion
 from evalkit.store.folder import ResultsFolder
 
 CELLS = ["cell_a", "cell_b"]
+NO_CELL = ""
 SETTINGS = (*AXES, "tokenizer", "chat_template", "packages", "seed", "cases")
 # A change in the key brings these along, so they are no news.
 _FOLLOWS = {
     "model": ("tokenizer", "chat_template"),
-    "build": ("packages",),
+    "build": ("packages", "url"),
+    "url": ("served_model",),
     "spec": ("spec_method",),
-    "backend": ("tokenizer", "chat_template", "packages", "hardware", "spec_method"),
+    "backend": ("tokenizer", "chat_template", "packages", "hardware", "spec_method", "url", "served_model"),
 }
 _WORDING = ("model", "title", "notes", "upstream", "tags", "controls")
 
@@ -27,7 +28,8 @@ _WORDING = ("model", "title", "notes", "upstream", "tags", "controls")
 def paired_attempts(a: pd.DataFrame, b: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     """One line for each case and repeat that both ran, with each side's cell, verdict and `passed`.
 
-    Where a run holds several servers, each meets those of the other run that are like it.
+    Where a run holds several servers, each meets those of the other run that are like it. A case that only
+    `a` ran has lines too, with no verdict for `b`.
     """
     a, b = without_controls(a), without_controls(b)
     either = dict.fromkeys(varying(a) + varying(b))
@@ -35,9 +37,17 @@ def paired_attempts(a: pd.DataFrame, b: pd.DataFrame, by: Sequence[str]) -> pd.D
     keys = list(dict.fromkeys([*alike, *by, "case", "repeat"]))
     first, second = (attempts(each, keys).astype(dict.fromkeys([*keys, "cell"], object)) for each in (a, b))
     pairs = first.merge(second, on=keys, suffixes=("_a", "_b"))
+    if "cell" in keys:
+        pairs = pairs.assign(cell_a=pairs["cell"], cell_b=pairs["cell"])
     if pairs.empty:
         raise InputError("the two runs have no case in common; run both with the same cases, --limit and --seed")
-    return pairs
+    tried = list(dict.fromkeys(["cell", *(key for key in keys if key != "repeat")]))
+    paired = pairs.assign(cell=pairs["cell_a"])[tried].drop_duplicates().assign(is_paired=True)
+    alone = first[first[tried].merge(paired, how="left")["is_paired"].isna().to_numpy()]
+    partners = dict(zip(pairs["cell_a"], pairs["cell_b"], strict=True))
+    alone = alone.assign(cell_a=alone["cell"], cell_b=[partners.get(cell, NO_CELL) for cell in alone["cell"]])
+    alone = alone.rename(columns={"verdict": "verdict_a", "passed": "passed_a"}).reindex(columns=pairs.columns)
+    return pd.concat([pairs, alone.astype(pairs.dtypes.to_dict())], ignore_index=True)
 
 
 def warnings_about(a: Results, b: Results, pairs: pd.DataFrame, varied: Sequence[str]) -> list[str]:
@@ -45,6 +55,7 @@ def warnings_about(a: Results, b: Results, pairs: pd.DataFrame, varied: Sequence
     for name in varied:
         if name not in SETTINGS:
             raise InputError(f"varied: {name!r} is none of {', '.join(SETTINGS)}{suggestion(name, SETTINGS)}")
+    pairs = pairs[pairs["verdict_b"].notna()]
     found = list(_unpaired(a, b, pairs))
     for (cell_a, cell_b), group in pairs.groupby(CELLS, sort=False):
         sides = [_Side(a, str(cell_a)), _Side(b, str(cell_b))]
@@ -56,7 +67,7 @@ def warnings_about(a: Results, b: Results, pairs: pd.DataFrame, varied: Sequence
             differing["packages"] = f"packages ({', '.join(sorted(first['packages'] ^ second['packages']))})"
         unmeant = [text for name, text in differing.items() if name not in varied]
         if len(unmeant) > (0 if varied else 1):
-            found.append(f"the runs {'also ' * bool(varied)}differ in {' and '.join(unmeant)}")
+            found.append(f"the runs {'also differ' if varied else 'differ'} in {' and '.join(unmeant)}")
         if "cases" not in varied and (edited := _edited_cases(sides[0], sides[1], set(group["case"]))):
             found.append(f"{len(edited):,} of the cases changed between the runs, such as {edited[0]}")
     return list(dict.fromkeys(found))

@@ -6,42 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evalkit.analysis.grouping import By, grouping, ranked_verdicts, verdicts_by, without_controls
 from evalkit.analysis.statistics import wilson_interval
-from evalkit.analysis.tables import AXES, varying
-from evalkit.core.errors import InputError
-from evalkit.core.verdicts import BY_WEIGHT
-from evalkit.formats.documents import suggestion
+from evalkit.core import BY_WEIGHT
 
-By = str | Sequence[str] | None
 SET_ASIDE = ("inconclusive", "unsupported", "error")
-
-
-def grouping(trials: pd.DataFrame, by: By) -> list[str]:
-    """The columns that `by` names. Left out, the axes that vary, so that unlike servers are never pooled."""
-    if not by:
-        return varying(trials, AXES) or ["build"]
-    columns = [by] if isinstance(by, str) else list(dict.fromkeys(by))
-    for column in columns:
-        if column == "verdict":
-            raise InputError("a rate cannot be grouped by verdict")
-        if column not in trials:
-            raise InputError(f"results have no column {column!r}{suggestion(column, trials.columns)}")
-    return columns
-
-
-def without_controls(trials: pd.DataFrame) -> pd.DataFrame:
-    return trials[~trials["control"]] if trials["control"].any() else trials
-
-
-def _verdicts(trials: pd.DataFrame) -> "pd.Series[Any]":
-    """Ordered so that the least of several is their overall verdict."""
-    return trials["verdict"].astype("category").cat.set_categories(BY_WEIGHT, ordered=True)
 
 
 def attempts(trials: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     """One line for each time that a case was tried: `passed` is 1 if both modes passed, and NaN if set aside."""
     keys = list(dict.fromkeys([*by, "cell", "case", "repeat"]))
-    table = _verdicts(trials).groupby([trials[key] for key in keys], observed=True, dropna=False).min().reset_index()
+    table = verdicts_by(trials, keys).reset_index()
     passed = np.array([{"pass": 1, "fail": 0}.get(verdict, np.nan) for verdict in BY_WEIGHT], dtype="float32")
     return table.assign(passed=passed[table["verdict"].cat.codes])
 
@@ -74,7 +49,7 @@ def rates(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
 
 def describe_rate(line: Mapping[Any, Any], interval: bool = False) -> str:
     """A line of `rates` in words."""
-    bounds = f" ({line['low']:.1%} to {line['high']:.1%})" * interval
+    bounds = f" ({line['low']:.1%} to {line['high']:.1%})" if interval else ""
     judged = f"{line['rate']:.1%} of {line['cases']:,}{bounds}" if line["cases"] else "none judged"
     return "; ".join([judged, *(f"{line[verdict]:,} {verdict}" for verdict in SET_ASIDE if line[verdict])])
 
@@ -97,7 +72,7 @@ def outcomes(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
     trials = without_controls(trials)
     columns = grouping(trials, by)
     each_case = list(dict.fromkeys([*columns, "cell", "case"]))
-    ranked = trials[each_case].assign(weight=_verdicts(trials), outcome=trials["outcome"])
+    ranked = trials[each_case].assign(weight=ranked_verdicts(trials), outcome=trials["outcome"])
     telling = ranked.sort_values("weight", kind="stable").drop_duplicates(each_case)
     names = telling["outcome"].astype(object).fillna(telling["weight"].astype(object))
     keys = [telling[column] for column in columns]

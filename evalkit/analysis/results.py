@@ -1,6 +1,7 @@
 """Stored results, as a notebook sees them."""
 
 import functools
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,23 +9,15 @@ import pandas as pd
 
 from evalkit.analysis.distributions import distributions
 from evalkit.analysis.frames import load_trials
-from evalkit.analysis.rates import By, failures, outcomes, rates
-from evalkit.analysis.tables import (
-    AXES,
-    Table,
-    axis_label,
-    backend_note,
-    delta_table,
-    trace_table,
-    varying,
-    verdict_table,
-)
-from evalkit.core.errors import InputError
-from evalkit.core.verdicts import Verdict, overall
+from evalkit.analysis.grouping import By, varying
+from evalkit.analysis.rates import failures, outcomes, rates
+from evalkit.analysis.tables import ShownAsTable, Table, backend_note, delta_table, trace_table, verdict_table
+from evalkit.core import EvalkitError, InputError, Verdict, axis_label, overall
+from evalkit.running.plan import Plan
 from evalkit.store.folder import ResultsFolder
 
 
-class Results:
+class Results(ShownAsTable):
     """The trials of a results folder, or a part of them. Displays as a table of verdicts."""
 
     def __init__(self, folder: ResultsFolder, trials: pd.DataFrame | None = None) -> None:
@@ -63,8 +56,12 @@ class Results:
 
     @property
     def verdict(self) -> Verdict:
-        """The verdict of all the trials together. Controls count only through the cases that they guard."""
-        return overall(self.summary.loc[~self.summary["control"], "verdict"].unique())
+        """The verdict of all the trials together. Controls count only through the cases that they guard.
+
+        A damaged line may have held a failure, so with one the verdict is `error`.
+        """
+        verdict = overall(self.summary.loc[~self.summary["control"], "verdict"].unique())
+        return "error" if self._folder.damaged else verdict
 
     def where(self, **values: Any) -> "Results":
         """The trials whose columns have these values. A list means any of its items."""
@@ -83,12 +80,12 @@ class Results:
         trials = self.where(**values | ({"case": case} if case else {})).trials
         if trials.empty:
             raise InputError(f"no trial matches {values | {'case': case}}")
-        return self._folder.detail(trials.iloc[0])
+        return dict(self._folder.detail(trials.iloc[0]))
 
     def trace(self, *cases: str, stream: bool = False, **values: Any) -> Table:
         """For each cell that ran the cases: what the model wanted, whether a grammar was on, and what it wrote."""
         trials = self.where(**values | ({"case": list(cases)} if cases else {}), stream=stream, repeat=0).trials
-        axes = varying(trials, AXES)
+        axes = varying(trials)
         parts = [pd.DataFrame(columns=["trial", "verdict"])]
         for _, row in trials.iterrows():
             exchanges = self._folder.detail(row)["exchanges"]
@@ -112,8 +109,8 @@ class Results:
     def provenance(self) -> list[dict[str, Any]]:
         """For each server behind these trials: its cell's settings, versions, patch hashes and command."""
         runs = self.trials[["cell", "run"]].drop_duplicates().itertuples(index=False)
-        records = ((self._folder.cell_record(cell), run) for cell, run in runs)
-        return [{"settings": record["settings"]} | record["runs"][run] for record, run in records]
+        records = ((self._folder.cell_record(cell), str(run)) for cell, run in runs)
+        return [{"settings": record["settings"]} | dict(record["runs"][run]) for record, run in records]
 
     def __add__(self, other: "Results") -> "Results":
         """The trials of two runs into one folder, together."""
@@ -127,8 +124,13 @@ class Results:
     def __len__(self) -> int:
         return len(self.summary)
 
-    def __repr__(self) -> str:
-        return repr(self.table())
 
-    def _repr_html_(self) -> str:
-        return self.table()._repr_html_()
+def results_of(folder: ResultsFolder, plans: Sequence[Plan]) -> Results:
+    """The trials of these plans, which have run. One that went missing must not read as a pass."""
+    planned = {plan.cell.key: plan for plan in plans}
+    trials = load_trials(folder, list(planned), text=True)
+    keys = zip(trials["cell"], trials["case"], trials["repeat"], strict=True)
+    ours = [key in planned and case in planned[key].cases and n < planned[key].settings.repeat for key, case, n in keys]
+    if sum(ours) != (count := sum(plan.trial_count() for plan in planned.values())):
+        raise EvalkitError(f"{folder.path} holds {sum(ours):,} of this run's trials, but {count:,} were planned")
+    return Results(folder, trials.loc[ours].reset_index(drop=True))

@@ -2,55 +2,15 @@
 
 import html
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
-from evalkit.analysis.frames import NO_PATCH
+from evalkit.analysis.grouping import varying
 from evalkit.analysis.style import VERDICT_TINTS
-from evalkit.core.verdicts import overall
-from evalkit.endpoints.reply import Reply, read_reply
-from evalkit.endpoints.values import quoted
-from evalkit.formats.case import Endpoint
-
-AXES = ("build", "patches", "model", "backend", "spec", "spec_method", "hardware", "options")
-
-
-def varying(trials: pd.DataFrame, axes: Sequence[str] = AXES) -> list[str]:
-    return [axis for axis in axes if trials[axis].nunique(dropna=False) > 1]
-
-
-def axes_within_cases(trials: pd.DataFrame) -> list[str]:
-    """The axes on which one case was run several ways. A model that each case merely brings along is none."""
-    return [
-        axis
-        for axis in varying(trials)
-        if axis in ("build", "patches") or trials.groupby("case", observed=True)[axis].nunique(dropna=False).max() > 1
-    ]
-
-
-def axis_label(axis: str, value: Any) -> str:
-    if axis == "patches":
-        return "no patch" if value == NO_PATCH else f"+{value}"
-    if axis == "spec":
-        return f"spec {value}" if value else "spec off"
-    if axis == "options":
-        return "default options" if value == "{}" else str(value)
-    return "" if pd.isna(value) else str(value)
-
-
-def group_label(line: Mapping[Any, Any], columns: Sequence[str]) -> str:
-    def word(column: str) -> str:
-        if column == "stream":
-            return "streamed" if line[column] else "plain"
-        if pd.isna(line[column]):
-            return f"no {column}"
-        named = column in AXES or isinstance(line[column], str)
-        return axis_label(column, line[column]) if named else f"{column} {line[column]}"
-
-    text = "  ".join(map(word, columns))
-    return text if len(text) <= 70 else f"{text[:69]}…"
+from evalkit.core import counted, overall
+from evalkit.endpoints import ENDPOINTS, quoted
 
 
 def backend_note(trials: pd.DataFrame) -> str:
@@ -58,10 +18,7 @@ def backend_note(trials: pd.DataFrame) -> str:
     if trials.empty:
         return "No trials."
     backends = ", ".join(sorted(trials["backend"].unique()))
-    cases = trials["case"].nunique()
-    note = (
-        f"{len(trials):,} trial{'s' * (len(trials) != 1)} of {cases:,} case{'s' * (cases != 1)}; backend: {backends}."
-    )
+    note = f"{counted(len(trials), 'trial')} of {counted(trials['case'].nunique(), 'case')}; backend: {backends}."
     if trials["scripted"].any():
         note += " A script shows what the server does if a model writes it, not how often one does."
     return note
@@ -69,7 +26,7 @@ def backend_note(trials: pd.DataFrame) -> str:
 
 def verdict_table(trials: pd.DataFrame) -> pd.DataFrame:
     """One line for each case on each cell. `trials` must have been loaded with text."""
-    keys = ["case", "build", "patches", *varying(trials, AXES[2:])]
+    keys = list(dict.fromkeys(["case", "build", "patches", *varying(trials)]))
     lines = []
     for values, group in trials.groupby(keys, observed=True, dropna=False, sort=False):
         verdict = overall(group["verdict"])
@@ -112,14 +69,11 @@ def trace_table(trace: dict[str, Any]) -> pd.DataFrame:
     return pd.DataFrame(lines, columns=["tokens", "grammar", "wanted", "written"])
 
 
-def delta_table(events: Sequence[tuple[Endpoint, Any]]) -> pd.DataFrame:
+def delta_table(events: Sequence[tuple[str, Any]]) -> pd.DataFrame:
     """Text is quoted, so that white space shows."""
     lines = []
     for number, (endpoint, event) in enumerate(events):
-        try:
-            part = read_reply(endpoint, [event])
-        except (LookupError, TypeError, AttributeError):
-            part = Reply(error=f"malformed: {quoted(event)}")
+        part = ENDPOINTS[endpoint].read_alone(event)
         texts = [
             part.reasoning,
             part.content,
@@ -140,7 +94,7 @@ class Table:
     def __init__(self, frame: pd.DataFrame, caption: str = "", limit: int = 200) -> None:
         self.frame = frame
         self._shown = frame.head(limit).astype(object).fillna("")
-        self._caption = caption + f" (first {limit} of {len(frame):,} lines)" * (len(frame) > limit)
+        self._caption = f"{caption} (first {limit} of {len(frame):,} lines)" if len(frame) > limit else caption
 
     def __repr__(self) -> str:
         return f"{self._caption}\n{self._shown.to_string(index=False)}"
@@ -152,6 +106,17 @@ class Table:
         # The class keeps MathJax from reading a model's dollar signs as mathematics.
         opening = '<table class="tex2jax_ignore mathjax_ignore" style="table-layout:auto">'
         return f"{opening}{caption}<tr>{head}</tr>{body}</table>"
+
+
+class ShownAsTable:
+    def table(self) -> Table:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return repr(self.table())
+
+    def _repr_html_(self) -> str:
+        return self.table()._repr_html_()
 
 
 def _cell(value: object) -> str:

@@ -2,68 +2,75 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from evalkit.backends.scripted import launch_with_our_worker
-from evalkit.backends.serving.launch import Launch, cell_options
-from evalkit.core.cell import Cell
-from evalkit.core.errors import InputError
-from evalkit.formats.documents import read_document
-from evalkit.models.profile import ModelProfile
+from evalkit.backends.protocol import Needs
+from evalkit.backends.serving.launch import cell_options
+from evalkit.backends.serving.own_worker import OwnWorkerBackend, ServedModel
+from evalkit.core import Cell, InputError, Provenance
+from evalkit.formats import read_document
+from evalkit.models.profile import load_model
 from evalkit.models.weights import fetch_weights
+from evalkit.paths import GIB
 
 _MAX_THREADS = 8  # a small model's step is bound by memory, and gains nothing from more
 _MAX_CONTEXT = 32_768  # unless `max-model-len` asks for more
 _NGRAM = {"prompt_lookup_min": 2, "prompt_lookup_max": 5}
 
 
-def prepare(cell: Cell) -> Launch:
-    profile = cell.profile
-    names = weight_names(cell)
-    folders = dict(zip(names, fetch_weights(list(names.values())), strict=True))
-    config = _config(folders["weights"])
-    if "draft_weights" in folders and _config(folders["draft_weights"])["vocab_size"] != config["vocab_size"]:
-        raise InputError(f"model {profile.id}: draft_weights: its vocabulary is not that of {profile.weights}")
-    context = min(config.get("max_position_embeddings") or config.get("n_positions") or _MAX_CONTEXT, _MAX_CONTEXT)
-    options = own_options(cell)
-    final = cell_options(cell, options)
-    lookup = _NGRAM | (final.get("speculative-config") or {})
-    if str(final.get("max-model-len")).isdecimal():  # a batch must hold the longest prompt
-        context = max(context, int(final["max-model-len"]))
-    settings = {key: str(folder) for key, folder in folders.items()} | {
-        "threads": _threads(),
-        "ngram": [lookup[key] for key in _NGRAM],
-    }
-    provenance = names | {
-        "tokenizer": names["weights"],
-        "chat_template": profile.chat_template or "the tokenizer's own",
-        "weights_revision": None if Path(names["weights"]).is_absolute() else folders["weights"].name,
-    }
-    return launch_with_our_worker(cell, str(folders["weights"]), context, provenance, options, settings)
+class Cpu(OwnWorkerBackend):
+    name, token_source = "cpu", "weights.WeightsSource"
+    evidence = "A real small model ran on a CPU, through evalkit's worker in an official vLLM server."
+    spec_methods = ("ngram", "draft_model")
+
+    def needs(self, cell: Cell) -> Needs:
+        return Needs(2, 4 * GIB)
+
+    def model(self, cell: Cell) -> ServedModel:
+        profile, names, options = load_model(cell.model), _weight_names(cell), _own_options(cell)
+        folders = dict(zip(names, fetch_weights(list(names.values())), strict=True))
+        config = _config(folders["weights"])
+        if "draft_weights" in folders and _config(folders["draft_weights"])["vocab_size"] != config["vocab_size"]:
+            raise InputError(f"model {profile.id}: draft_weights: its vocabulary is not that of {profile.weights}")
+        context = min(config.get("max_position_embeddings") or config.get("n_positions") or _MAX_CONTEXT, _MAX_CONTEXT)
+        final = cell_options(cell, options)
+        lookup = _NGRAM | (final.get("speculative-config") or {})
+        if str(final.get("max-model-len")).isdecimal():  # a batch must hold the longest prompt
+            context = max(context, int(final["max-model-len"]))
+        settings: dict[str, Any] = {key: str(folder) for key, folder in folders.items()}
+        settings |= {"threads": _threads(), "ngram": [lookup[key] for key in _NGRAM]}
+        provenance = cast(Provenance, names) | Provenance(
+            tokenizer=names["weights"],
+            chat_template=profile.chat_template or "the tokenizer's own",
+            weights_revision=None if Path(names["weights"]).is_absolute() else folders["weights"].name,
+        )
+        return ServedModel(str(folders["weights"]), context, options, provenance, settings)
+
+    def planned_model(self, cell: Cell) -> ServedModel:
+        return ServedModel(_weight_names(cell)["weights"], "<context-length>", _own_options(cell))
 
 
-def weight_names(cell: Cell) -> dict[str, str]:
-    profile = cell.profile
+BACKEND = Cpu()
+
+
+def _weight_names(cell: Cell) -> dict[str, str]:
+    profile = load_model(cell.model)
     if not profile.weights:
         raise InputError(f"model {profile.id}: the cpu backend needs `weights`; try --model smollm2")
     names = {"weights": profile.weights}
-    if cell.spec and (cell.spec_method or _default_method(profile)) == "draft_model":
+    if cell.spec and (cell.spec_method == "draft_model" or (not cell.spec_method and profile.draft_weights)):
         if not profile.draft_weights:
             raise InputError(f"model {profile.id}: drafting with a model needs `draft_weights`, as smollm2-360m has")
         names["draft_weights"] = profile.draft_weights
     return names
 
 
-def _default_method(profile: ModelProfile) -> str:
-    return "draft_model" if profile.draft_weights else "ngram"
-
-
-def own_options(cell: Cell) -> dict[str, Any]:
+def _own_options(cell: Cell) -> dict[str, Any]:
     return {
         # vLLM reads the real configuration and tokenizer, but builds no layer: transformers does.
         "hf-overrides": {"architectures": ["EvalkitForCausalLM"]},
         "dtype": "float32",
-        "chat-template": cell.profile.chat_template,
+        "chat-template": load_model(cell.model).chat_template,
     } | ({"speculative-config": _NGRAM} if cell.spec else {})
 
 

@@ -4,14 +4,18 @@ import contextlib
 import json
 import os
 import re
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 import httpx2
 
-from evalkit.core.cell import Cell
-from evalkit.core.errors import EvalkitError, InputError
-from evalkit.redaction import LOOPBACK_HOSTS, hide_host_of, hide_secret
+from evalkit.backends.protocol import Backend, Needs
+from evalkit.backends.serving.dry_run import comment
+from evalkit.core import Cell, EvalkitError, InputError, Provenance
+from evalkit.models.profile import load_model
+from evalkit.paths import GIB
+from evalkit.redaction import LOOPBACK_HOSTS, hide_host_of, hide_secret, holds_credentials
 from evalkit.worker.settings import ABOUT_PATH
 
 KEY_VARIABLES = ("EVALKIT_API_KEY", "VLLM_API_KEY", "OPENAI_API_KEY")
@@ -38,8 +42,33 @@ def api_url(address: str) -> str:
     return root if re.search(r"/v\d\w*(/|$)", urlsplit(root).path) else f"{root}/v1"
 
 
+class Url(Backend):
+    name, evidence = "url", "A running deployment was reached by its address."
+    own_axes, starts_server = ("url", "served_model"), False
+
+    def check(self, cell: Cell) -> None:
+        if not re.match(r"https?://[^/\s]", cell.url or ""):
+            raise InputError("the url backend needs an address, such as --url http://127.0.0.1:8000")
+        if holds_credentials(cell.url or ""):
+            raise InputError("url: leave credentials out of the address; set EVALKIT_API_KEY instead")
+        if cell.patches:
+            raise InputError("patches cannot be applied to a server that someone else runs")
+
+    def needs(self, cell: Cell) -> Needs:
+        return Needs(1, GIB // 2)
+
+    def server(self, cell: Cell, log: Path | None = None, port: int = 0) -> "RemoteServer":
+        return RemoteServer(cell)
+
+    def dry_run(self, cell: Cell, port: int) -> list[str]:
+        return [comment(f"Nothing is started: requests go to {api_url(str(cell.url))}")]
+
+
+BACKEND = Url()
+
+
 class RemoteServer:
-    is_ours = False
+    is_ours = groups_deltas = False
 
     def __init__(self, cell: Cell) -> None:
         self._cell = cell
@@ -52,7 +81,9 @@ class RemoteServer:
         hide_secret(self.api_key)
         hide_host_of(self.base_url)
 
-    def __enter__(self) -> "RemoteServer":
+    def __enter__(self) -> Self:
+        from evalkit.backends import BACKENDS  # the table holds this module, so it cannot be imported above
+
         headers = {"Authorization": f"Bearer {self.api_key}"}
         self._http = httpx2.Client(headers=headers, timeout=_PROBE_SECONDS, trust_env=not is_loopback(self.base_url))
         with contextlib.ExitStack() as on_failure:
@@ -63,8 +94,8 @@ class RemoteServer:
             version = self._ask("/version").get("version")
             self._version = version if isinstance(version, str) else None
             self.is_vllm = self._version is not None
-            worker = self._ask(ABOUT_PATH).get("backend")  # set behind `evalkit serve`
-            self.worker: str | None = worker if worker in ("scripted", "cpu") else None
+            behind = str(self._ask(ABOUT_PATH).get("backend"))  # `evalkit serve` says which backend it runs
+            self.token_source = BACKENDS.get(behind, BACKEND)
             on_failure.pop_all()
         return self
 
@@ -73,7 +104,7 @@ class RemoteServer:
 
     def _choose_model(self) -> str:
         """The profile's own if it is served, or else the only one. With no listing, the profile's id."""
-        profile = self._cell.profile
+        profile = load_model(self._cell.model)
         served: dict[str, str] = {}
         with contextlib.suppress(httpx2.HTTPError, ValueError, LookupError, TypeError):
             listing = self._http.get(f"{self.api_url}/models")
@@ -117,10 +148,10 @@ class RemoteServer:
     def take_trace(self, name: str) -> list[dict[str, Any]]:
         return list(json.loads(self.get(f"{ABOUT_PATH}/{name}") or "[]"))
 
-    def provenance(self) -> dict[str, Any]:
+    def provenance(self) -> Provenance:
         return {
             "versions": {"vllm": self._version} if self._version else {},
             "served_model": self.model_name,
             "tokenizer": "the server's",
-            "worker": self.worker,
+            "worker": self.token_source.name if self.token_source.has_own_worker else None,
         }

@@ -5,18 +5,16 @@ from typing import Any
 import pandas as pd
 
 from evalkit.analysis.bisection import Bisection, Step
-from evalkit.analysis.frames import load_trials
-from evalkit.analysis.results import Results
+from evalkit.analysis.grouping import without_controls
+from evalkit.analysis.results import results_of
+from evalkit.backends import backend_of
 from evalkit.bisection.candidates import Candidate, subject_of
 from evalkit.bisection.search import bracket, next_position, repeats_needed
-from evalkit.core.errors import EvalkitError, InputError
-from evalkit.core.verdicts import overall
-from evalkit.formats.case import Case
+from evalkit.core import EvalkitError, InputError, RunSettings, overall
+from evalkit.formats import Case
 from evalkit.progress import say
-from evalkit.running.cell_run import run_cell
-from evalkit.running.loading import with_controls
-from evalkit.running.plan import assign
-from evalkit.running.runner import RunSettings
+from evalkit.running.cell_run import CellRun
+from evalkit.running.plan import Plan, cells_for, make_plans
 from evalkit.store.folder import ResultsFolder
 
 _FIRST_REPEATS = 10  # at the two ends, where a model and not a script chooses the tokens
@@ -30,25 +28,25 @@ class Bisector:
     ) -> None:
         """Checks the input, and starts nothing. Unless `settings` names `repeat`, the search chooses it."""
         self._cases, self._candidates, self._cell, self._settings = cases, candidates, cell, settings
-        backend = assign(cases, cell | {"build": candidates[0].build})[0].cell.backend
-        if backend == "url":
-            raise InputError("a bisection starts its own servers, so it cannot use the url backend")
-        self._adapts = backend != "scripted" and "repeat" not in settings.model_fields_set
+        backend = backend_of(make_plans(cells_for(cases, cell | {"build": candidates[0].build}), settings)[0].cell)
+        if not backend.starts_server:
+            raise InputError(f"a bisection starts its own servers, so it cannot use the {backend.name} backend")
+        self._adapts = not backend.follows_scripts and "repeat" not in settings.model_fields_set
         self._repeats = _FIRST_REPEATS if self._adapts else settings.repeat
-        self._cell_keys: dict[str, None] = {}
+        self._plans: dict[str, Plan] = {}  # the last for each cell
         self._steps: dict[int, Step] = {}
         self._versions: dict[int, dict[str, str]] = {}
         self._failed_cases: set[str] = set()
 
     def run(self, folder: ResultsFolder) -> Bisection:
         self._folder = folder
-        name = ", ".join(case.id for case in self._cases[:3]) + ", ..." * (len(self._cases) > 3)
+        name = ", ".join(case.id for case in self._cases[:3]) + (", ..." if len(self._cases) > 3 else "")
         self._found = Bisection(folder.path, name, [candidate.label for candidate in self._candidates])
         between = len(self._candidates) - 2
         say(f"{between:,} builds lie between the ends: about {between.bit_length() + 2} steps")
         with folder.locked():
             self._found.summary = self._check_ends() or self._search()
-            self._found.results = Results(folder, self._trials(list(self._cell_keys)))
+            self._found.results = results_of(folder, list(self._plans.values()))
             self._found.save()
         return self._found
 
@@ -62,7 +60,7 @@ class Bisector:
         if passing.verdict != failing.verdict:
             if self._adapts:
                 self._repeats = max(self._repeats, repeats_needed(failing.failed_repeats, failing.repeats))
-            # Its pass may have been luck, or that of other cases than the one that fails at the other end.
+            # The passing end is judged again, now that it is known which cases must pass, and how many times.
             if not (passing := self._try(passing.position)).tells:
                 return f"The end {passing.label} is {passing.verdict}, so the search cannot start: {passing.reason}"
         if passing.verdict == failing.verdict:
@@ -79,7 +77,7 @@ class Bisector:
         found.last_same, found.first_different = same.build, different.build
         found.untestable = [step.build for step in untestable]
         subject = subject_of(different.build)
-        where = different.label + f" ({subject})" * bool(subject)
+        where = f"{different.label} ({subject})" if subject else different.label
         summary = f"{found.case} {_VERBS[same.verdict]} on {same.label} and {_VERBS[different.verdict]} on {where}."
         if untestable:
             summary += (
@@ -110,23 +108,17 @@ class Bisector:
 
     def _run_step(self, position: int) -> Step:
         candidate = self._candidates[position]
+        settings = self._settings.model_copy(update={"repeat": self._repeats})
         try:
-            assignments = assign(self._cases, self._cell | {"build": candidate.build})
+            plans = make_plans(cells_for(self._cases, self._cell | {"build": candidate.build}), settings)
         except EvalkitError as error:  # the index lists it, but has nothing that suits this machine
             return Step(candidate.build, candidate.label, position, "error", str(error), 0, 0)
-        settings = self._settings.model_copy(update={"repeat": self._repeats})
-        for each in assignments:
-            run_cell(self._folder, each.cell, each.cases, settings, resume=True)
-            self._cell_keys[each.cell.key] = None
-        trials = self._trials([each.cell.key for each in assignments])
-        self._versions[position] = Results(self._folder, trials).provenance()[0]["versions"]
-        return self._judge(position, trials[trials["case"].isin([case.id for case in self._cases])])
-
-    def _trials(self, cells: list[str]) -> pd.DataFrame:
-        """The folder may also hold other cases, or more repeats, from an earlier run."""
-        trials = load_trials(self._folder, cells, text=True)
-        ours = trials["case"].isin([case.id for case in with_controls(self._cases)])
-        return trials[ours & (trials["repeat"] < self._repeats)].reset_index(drop=True)
+        for plan in plans:
+            CellRun(self._folder, plan).run(resume=True)
+            self._plans[plan.cell.key] = plan
+        results = results_of(self._folder, plans)
+        self._versions[position] = results.provenance()[0]["versions"]
+        return self._judge(position, without_controls(results.trials))
 
     def _judge(self, position: int, trials: pd.DataFrame) -> Step:
         failed = trials[trials["verdict"] == "fail"]

@@ -1,7 +1,8 @@
 """The builds that lie between two others."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from packaging.version import Version
 
@@ -10,7 +11,7 @@ from evalkit.builds.index import list_versions
 from evalkit.builds.names import BuildName, parse_build
 from evalkit.builds.releases import all_releases, between
 from evalkit.builds.resolve import lasting
-from evalkit.core.errors import InputError
+from evalkit.core import InputError
 
 _HINT = (
     "give two releases, two commits of one checkout as PATH@REV, or one build with two versions of a dependency;"
@@ -18,8 +19,7 @@ _HINT = (
 )
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     build: str
     label: str  # what sets it apart from the others
 

@@ -5,7 +5,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from evalkit.core.errors import InputError
+from evalkit.core import InputError
 
 INSPECT = """
 import importlib.metadata as metadata, importlib.util, json, platform, sys

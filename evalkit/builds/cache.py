@@ -4,9 +4,9 @@ import contextlib
 import os
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
@@ -15,8 +15,7 @@ from evalkit.paths import COMPLETE_MARK, cache_root
 _ENVIRONMENTS = ("builds", "native")
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     folder: Path
     last_used: datetime
     is_complete: bool
@@ -39,7 +38,7 @@ class Entry:
             for name in names:
                 with contextlib.suppress(OSError):
                     status = os.lstat(f"{folder}/{name}")
-                    total += status.st_size * (status.st_ino not in counted)
+                    total += 0 if status.st_ino in counted else status.st_size
                     if status.st_nlink > 1:
                         counted.add(status.st_ino)
         return total

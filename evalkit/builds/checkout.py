@@ -12,7 +12,7 @@ from pathlib import Path
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.version import InvalidVersion, Version
 
-from evalkit.core.errors import InputError
+from evalkit.core import InputError
 from evalkit.git import complaint, run_git
 from evalkit.paths import digest
 

@@ -13,7 +13,7 @@ from packaging.version import Version
 
 from evalkit.builds.install import base_python
 from evalkit.builds.uv import UvError, run_pip, run_uv
-from evalkit.core.errors import EvalkitError, InputError
+from evalkit.core import EvalkitError, InputError
 from evalkit.paths import cache_root, digest, write_atomically
 from evalkit.progress import say
 

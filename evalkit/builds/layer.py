@@ -62,7 +62,8 @@ def _fall_back_on(python: Path, folder: Path) -> None:
     (own_site,) = folder.glob("env/lib/*/site-packages")
     (own_site / "base.pth").write_text("".join(f"import site; site.addsitedir({s!r})\n" for s in sites.splitlines()))
     programs = python_in(folder).parent
-    code = "import sys; from vllm.entrypoints.cli.main import main; sys.argv[0] = 'vllm'; sys.exit(main())"
+    entry = "importlib.metadata.distribution('vllm').entry_points['vllm']"
+    code = f"import importlib.metadata, sys; sys.argv[0] = 'vllm'; sys.exit({entry}.load()())"
     (programs / "vllm").write_text(f'#!/bin/sh\nexec {shlex.join([str(programs / "python"), "-P", "-c", code])} "$@"\n')
     (programs / "vllm").chmod(0o755)
     for program in python.parent.iterdir():  # kernels that are compiled on first use look for ninja

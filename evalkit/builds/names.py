@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 
-from evalkit.core.errors import InputError
+from evalkit.core import InputError
 from evalkit.redaction import redact
 
 Kind = Literal["release", "range", "wheel", "nightly", "checkout", "python"]

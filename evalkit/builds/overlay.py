@@ -3,14 +3,13 @@
 import hashlib
 import json
 import shutil
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from evalkit.builds.build import Build
 from evalkit.builds.snapshot import link_or_copy
-from evalkit.core.errors import UnsupportedError
-from evalkit.formats.diffs import parse_diff
-from evalkit.formats.patches import Patch
+from evalkit.core import UnsupportedError
+from evalkit.formats import Patch, parse_diff
 from evalkit.git import complaint
 from evalkit.paths import cached_folder, digest
 from evalkit.progress import say
@@ -18,8 +17,7 @@ from evalkit.progress import say
 _NEEDS_A_BUILD = ("csrc/", "cmake/", "rust/", "requirements/common.txt")
 
 
-@dataclass(frozen=True)
-class Overlay:
+class Overlay(NamedTuple):
     folder: Path  # goes ahead of the build on the import path
     files: dict[str, str]  # each patched file's path, from `vllm/` on, to its SHA-256
 

@@ -5,7 +5,7 @@ import functools
 from packaging.version import InvalidVersion, Version
 
 from evalkit.builds.index import IndexUnreachableError, find_version, list_versions, require_wheel_platform
-from evalkit.core.errors import InputError
+from evalkit.core import InputError
 from evalkit.paths import COMPLETE_MARK, cache_root
 from evalkit.progress import say
 

@@ -15,7 +15,7 @@ from evalkit.builds.names import BuildName, parse_build
 from evalkit.builds.releases import find_release, installed_releases, release_at_or_before, releases_in
 from evalkit.builds.snapshot import with_sources
 from evalkit.builds.wheels import nightly_wheel, wheel_key, wheel_version
-from evalkit.core.errors import EvalkitError, InputError
+from evalkit.core import EvalkitError, InputError
 from evalkit.paths import COMPLETE_MARK, cache_root, cached_folder, digest
 from evalkit.progress import say
 from evalkit.redaction import redact

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
-from evalkit.core.errors import EvalkitError
+from evalkit.core import EvalkitError
 from evalkit.paths import KEEPER
 from evalkit.redaction import redact
 

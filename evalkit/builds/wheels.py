@@ -11,7 +11,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
-from evalkit.core.errors import EvalkitError, InputError
+from evalkit.core import EvalkitError, InputError
 from evalkit.download import fetch
 from evalkit.paths import digest
 

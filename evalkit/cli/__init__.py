@@ -9,8 +9,7 @@ import traceback
 import typer
 
 from evalkit.cli import commands
-from evalkit.core.errors import EvalkitError, UnsupportedError
-from evalkit.core.verdicts import EXIT_STATUS
+from evalkit.core import EXIT_STATUS, EvalkitError
 from evalkit.redaction import redact
 
 app = typer.Typer(
@@ -36,7 +35,7 @@ def main() -> None:
         app(prog_name="evalkit")
     except (EvalkitError, OSError) as error:
         print(f"evalkit: {redact(str(error))}", file=sys.stderr)
-        sys.exit(EXIT_STATUS["unsupported" if isinstance(error, UnsupportedError) else "error"])
+        sys.exit(EXIT_STATUS[error.verdict if isinstance(error, EvalkitError) else "error"])
     except Exception:  # Python's own status for a crash is 1, which would read as a fault of vLLM's
         print(redact(traceback.format_exc()), file=sys.stderr)
         sys.exit(EXIT_STATUS["error"])

@@ -1,40 +1,54 @@
 """Options that several commands share."""
 
+import functools
+import inspect
 import json
+from collections.abc import Callable, Container
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from evalkit.core.errors import InputError
+from evalkit.core import Axes, InputError, RunSettings, flag_of
 
-Build = Annotated[
-    str | None,
-    Option(help="A release, `latest`, a wheel's path or URL, commit:SHA, a checkout's path, or python:PATH."),
-]
-Patches = Annotated[list[str] | None, Option("--patch", help="A catalog patch, a file, or pr:NUMBER. May be repeated.")]
-Model = Annotated[str | None, Option(help="A model profile, by name or path.")]
-Backend = Annotated[str | None, Option(help="scripted (the default), cpu, native or url.")]
-Url = Annotated[str | None, Option(help="The address for the url backend. The key is read from EVALKIT_API_KEY.")]
-ServedModel = Annotated[str | None, Option(help="The model to ask for at --url, if it serves several.")]
-Spec = Annotated[int, Option(help="Draft tokens for speculation; 0 is off.")]
-SpecMethod = Annotated[str | None, Option(help="How to draft: ngram or draft_model on cpu; any of vLLM's on native.")]
-Hardware = Annotated[str | None, Option(help="A hardware profile for the native backend, by name or path.")]
-ServerOptions = Annotated[
-    list[str] | None, Option("--option", metavar="NAME[=VALUE]", help="A further `vllm serve` option. May be repeated.")
-]
-Repeat = Annotated[int, Option(help="How many times to send each case.")]
-Seed = Annotated[int, Option(help="Seeds sampling from suites and from real weights.")]
 Limit = Annotated[int | None, Option(min=1, help="Takes this many cases from each suite, at random.")]
-Concurrency = Annotated[int, Option(help="Requests in flight at once.")]
-Timeout = Annotated[float, Option(help="Seconds that one request may take.")]
 Out = Annotated[Path | None, Option(help="The results folder. By default, a new one under results/.")]
-AllowCrashes = Annotated[bool, Option("--allow-crashes", help="Sends cases that can kill an engine to --url too.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Prints the serve commands, and starts nothing.")]
+TRIAL_SETTINGS = tuple(RunSettings.model_fields)
+_Command = Callable[..., None]
 
 
-def parse_server_options(given: list[str] | None) -> dict[str, Any]:
+def with_settings(*names: str, without: Container[str] = ()) -> Callable[[_Command], _Command]:
+    """Gives a command an option for each named axis or trial setting. Those given reach it as `**settings`."""
+
+    def decorate(command: _Command) -> _Command:
+        @functools.wraps(command)
+        def with_given(**given: Any) -> None:
+            if "options" in given:
+                given["options"] = _parse_server_options(given["options"])
+            command(**{name: value for name, value in given.items() if value is not None or name in own})
+
+        own = {n: p for n, p in inspect.signature(command).parameters.items() if p.kind != p.VAR_KEYWORD}
+        added = [_option_for(name) for name in names if name not in without and name not in own]
+        with_given.__signature__ = inspect.Signature([*own.values(), *added])  # type: ignore[attr-defined]
+        return with_given
+
+    return decorate
+
+
+def _option_for(name: str) -> inspect.Parameter:
+    field = (Axes.model_fields | RunSettings.model_fields)[name]
+    kind: Any = field.annotation
+    text = field.description
+    if isinstance(field.default, tuple | dict):
+        kind, text = list[str], f"{text} May be repeated."
+    default = f"  [default: {field.default}]" if field.default and not field.is_required() else ""
+    annotation = Annotated[kind | None, Option(flag_of(name), help=f"{text}{default}")]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+def _parse_server_options(given: list[str] | None) -> dict[str, Any]:
     options: dict[str, Any] = {}
     for item in given or []:
         name, has_value, text = item.partition("=")

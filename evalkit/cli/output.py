@@ -19,7 +19,9 @@ def printable(text: str) -> str:
 
 
 def print_verdicts(results: "Results", by_case: bool = False) -> None:
-    from evalkit.analysis.tables import AXES, axis_label, backend_note, varying, verdict_table
+    from evalkit.analysis.grouping import varying
+    from evalkit.analysis.tables import backend_note, verdict_table
+    from evalkit.core import axis_label
 
     console = Console(soft_wrap=True, highlight=False, markup=False, emoji=False)
     trials = results.trials.sort_values(["build", "patches"]) if by_case else results.trials
@@ -28,15 +30,12 @@ def print_verdicts(results: "Results", by_case: bool = False) -> None:
         table.sort(key=lambda line: line["case"])
     notable = [line for line in table if {line["plain"], line["streamed"]} - {"pass", "-"}]
     lines = table if len(table) <= _MOST_LINES else notable[:_MOST_LINES]
-    axes = varying(trials, AXES)
+    axes = varying(trials)
     console.print(f"{'plain':<14}{'streamed':<14}case", style="dim")
     for line in lines:
         modes = [Text(f"{line[mode]:<13} ", _STYLES.get(line[mode].split()[0], "")) for mode in ("plain", "streamed")]
-        name = [
-            line["case"],
-            *(axis_label(axis, line[axis]) for axis in axes),
-            "(control)" * (line["role"] == "control"),
-        ]
+        role = "(control)" if line["role"] == "control" else ""
+        name = [line["case"], *(axis_label(axis, line[axis]) for axis in axes if axis in line), role]
         console.print(Text.assemble(*modes, printable("  ".join(filter(None, name)))))
         if line["why"]:
             checks = f"[{line['failed checks']}] " if line["failed checks"] else ""
@@ -55,18 +54,11 @@ def print_suite_rates(results: "Results") -> None:
         of_suite = results.where(suite=suite)
         trials = of_suite.summary
         parts = [tag for tag in ("category", "keyword", "split") if tag in trials and trials[tag].notna().any()]
+        outcomes = sorted(trials["outcome"].dropna().unique())
         print("\nCases that pass, with 95% intervals")
         for column in ["suite", *parts]:
             tables = (of_suite.rates(column).to_dict("records"), of_suite.outcomes(column).to_dict("records"))
             for rate, counts in zip(*tables, strict=True):
-                named = [
-                    f"{counts[name]:,} {name}"
-                    for name in sorted(trials["outcome"].dropna().unique())
-                    if counts.get(name)
-                ]
-                name = "  " * (column != "suite") + str(rate[column])
-                print(
-                    printable(
-                        f"{name:<27} {describe_rate(rate, interval=True)}" + f"  [{', '.join(named)}]" * bool(named)
-                    )
-                )
+                named = ", ".join(f"{counts[name]:,} {name}" for name in outcomes if counts.get(name))
+                name = str(rate[column]) if column == "suite" else f"  {rate[column]}"
+                print(printable(f"{name:<27} {describe_rate(rate, interval=True)}" + (f"  [{named}]" if named else "")))

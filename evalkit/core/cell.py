@@ -1,21 +1,92 @@
-"""A cell: everything that decides which server a case meets."""
+"""A cell: everything that decides which server a case meets.
 
+from pydantic import Field
+
+Each field of `Axes` is an axis. Rows, labels, grouping, sweep keys and command-line flags all come from there.
+"""
+
+import json
 import re
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from evalkit.builds.resolve import resolve_build
 from evalkit.core.options import Options
-from evalkit.formats.documents import Document, portable_name, validated
-from evalkit.formats.hardware import load_hardware
-from evalkit.formats.patches import Patch, load_patch, portable_patch
-from evalkit.models.profile import ModelProfile, load_model
+from evalkit.core.records import Document
 from evalkit.paths import digest
-from evalkit.redaction import holds_credentials, redacted_json
+from evalkit.redaction import redact_value
 
-Backend = Literal["scripted", "cpu", "native", "url"]
+NO_PATCH = "none"
+_FIRST_IN_A_LABEL = ("build", "url", "patches", "model", "backend", "hardware")
+Flat = str | int | None  # an axis's value as one cell of a table
+
+
+@dataclass(frozen=True)
+class Axis:
+    plural: str = ""  # its key in a sweep file, if that is not its name
+    flag: str = ""  # its option on the command line, if that is not its name
+    prefix: str = ""  # goes before its value in a label
+    unset: str = ""  # what a table says where it has no value
+
+
+class Axes(Document):
+    build: Annotated[str, Axis("builds")] = ""
+    """A release, `latest`, a wheel's path or URL, commit:SHA, a checkout's path, or python:PATH."""
+    patches: Annotated[tuple[str, ...], Axis(flag="patch", prefix="+", unset="no patch")] = ()
+    """A catalog patch, a file, or pr:NUMBER."""
+    model: Annotated[str, Axis("models")]
+    """A model profile, by name or path."""
+    backend: Annotated[str, Axis("backends")] = "scripted"
+    """What makes the tokens; `evalkit list backends` names the choices."""
+    spec: Annotated[int, Axis(prefix="spec ", unset="spec off")] = Field(default=0, ge=0, le=64)
+    """Draft tokens for speculation; 0 turns it off."""
+    spec_method: str | None = None
+    """How to draft: ngram or draft_model on the cpu backend, any of vLLM's methods on native."""
+    hardware: str | None = None
+    """A hardware profile for the native backend, by name or path."""
+    url: str | None = None
+    """The address of a running server. The key is read from EVALKIT_API_KEY."""
+    served_model: str | None = None
+    """The model to ask for at that address, if it serves several."""
+    options: Annotated[Options, Axis(flag="option", unset="default options")] = {}
+    """A further `vllm serve` option, as NAME or NAME=VALUE."""
+
+    def flat(self, axis: str) -> Flat:
+        value = getattr(self, axis)
+        if isinstance(value, tuple):
+            return "+".join(value) or NO_PATCH
+        return json.dumps(value) if isinstance(value, dict) else value
+
+    def words(self, axes: Iterable[str]) -> str:
+        """The values that are set on these axes."""
+        return " ".join(filter(None, (axis_word(axis, self.flat(axis)) for axis in axes)))
+
+
+AXES: dict[str, Axis] = {
+    name: next((each for each in field.metadata if isinstance(each, Axis)), Axis())
+    for name, field in Axes.model_fields.items()
+}
+
+
+def axis_word(axis: str, value: Any) -> str:
+    """A flat value in words, or nothing if it is not set."""
+    is_nan = value != value  # how a data frame holds a missing value
+    if is_nan or value in (None, "", 0, "{}") or (axis, value) == ("patches", NO_PATCH):
+        return ""
+    return f"{AXES.get(axis, Axis()).prefix}{value}"
+
+
+def axis_label(axis: str, value: Any) -> str:
+    """A flat value in words, for a place that compares it with others."""
+    return axis_word(axis, value) or AXES.get(axis, Axis()).unset
+
+
+def flag_of(name: str) -> str:
+    """The command line's option for an axis or a setting."""
+    return "--" + (AXES.get(name, Axis()).flag or name).replace("_", "-")
 
 
 def short_name(name: str) -> str:
@@ -23,80 +94,36 @@ def short_name(name: str) -> str:
     return Path(name).stem if "/" in name else name
 
 
-class Cell(Document):
-    model: str
-    build: str = ""
-    patches: tuple[str, ...] = ()
-    backend: Backend = "scripted"
-    spec: int = Field(default=0, ge=0, le=64)
-    """Draft tokens; 0 turns speculation off."""
-    spec_method: str | None = None
-    hardware: str | None = None
-    url: str | None = None
-    served_model: str | None = None
-    options: Options = {}
-
-    @model_validator(mode="after")
-    def _suits_its_backend(self) -> Self:
-        if self.backend == "url":
-            if not re.match(r"https?://[^/\s]", self.url or ""):
-                raise ValueError("the url backend needs an address, such as --url http://127.0.0.1:8000")
-            if holds_credentials(self.url or ""):
-                raise ValueError("url: leave credentials out of the address; set EVALKIT_API_KEY instead")
-            if self.patches:
-                raise ValueError("patches cannot be applied to a server that someone else runs")
-        elif self.url:
-            raise ValueError(f"an address goes with the url backend, not with {self.backend}")
-        elif not self.build and not self.hardware:
-            raise ValueError("a build is needed, such as --build 0.32.0 or --build latest")
-        if self.hardware and self.backend != "native":
-            raise ValueError(f"a hardware profile goes with the native backend, not with {self.backend}")
-        methods = {"scripted": ("scripted",), "cpu": ("ngram", "draft_model")}.get(self.backend)
-        if self.spec_method and methods and self.spec_method not in methods:
-            raise ValueError(f"spec_method: the {self.backend} backend drafts with {' or '.join(methods)}")
-        return self
-
-    @property
-    def profile(self) -> ModelProfile:
-        return load_model(self.model)
-
-    @property
-    def loaded_patches(self) -> list[Patch]:
-        return [load_patch(name) for name in self.patches]
+class Cell(Axes):
+    """`make_cell` gives one whose names have been checked."""
 
     @property
     def label(self) -> str:
-        words = [self.build or self.url or "", *(f"+{short_name(name)}" for name in self.patches)]
-        words += [short_name(self.model), self.backend, short_name(self.hardware or "")]
-        words += [f"spec {self.spec}" if self.spec else "", self.spec_method or ""]
-        words += [redacted_json(self.options) if self.options else ""]
-        return " ".join(filter(None, words))
+        short = {
+            "patches": tuple(map(short_name, self.patches)),
+            "model": short_name(self.model),
+            "hardware": short_name(self.hardware or ""),
+            "options": redact_value(self.options),
+        }
+        return self.model_copy(update=short).words(dict.fromkeys([*_FIRST_IN_A_LABEL, *AXES]))
 
     @property
     def key(self) -> str:
-        """The name of the cell's folder among the results."""
+        """The name of the cell's folder. Stored results are found by it, so it must never change."""
         build = self.build if re.fullmatch(r"[\w.]+", self.build) else self.backend
-        words = [build, *(short_name(name) for name in self.patches), short_name(self.model)]
+        words = [build, *map(short_name, self.patches), short_name(self.model)]
         readable = re.sub(r"[^A-Za-z0-9_.-]+", "-", "_".join(words))[:100]
-        return f"{readable}_{digest(self.model_dump(exclude_defaults=True))[:8]}"
+        return f"{readable}_{digest({'model': self.model} | self.model_dump(exclude_defaults=True))[:8]}"
 
 
-def make_cell(beside: Path | None = None, source: object = "settings", **settings: Any) -> Cell:
-    """A cell whose every name has been checked, and means the same from any folder."""
-    settings = {key: value for key, value in settings.items() if value is not None}
-    settings.setdefault(
-        "backend", "url" if settings.get("url") else "native" if settings.get("hardware") else "scripted"
-    )
-    cell = validated(Cell, settings, source)
-    named = cell.model_copy(
-        update={
-            "model": portable_name("models", "model", cell.model, beside),
-            "patches": tuple(dict.fromkeys(portable_patch(p, beside) for p in cell.patches)),
-            "hardware": cell.hardware and portable_name("hardware", "hardware profile", cell.hardware, beside),
-            "spec_method": cell.spec_method if cell.spec else None,
-        }
-    )
-    _ = named.profile, named.loaded_patches, load_hardware(named.hardware)
-    if cell.backend == "url" or not cell.build:  # there a build is only a label
-        return named
-    return named.model_copy(update={"build": resolve_build(cell.build, beside)})
+class RunSettings(Document):
+    repeat: int = Field(default=1, ge=1, le=100_000)
+    """How many times to send each case."""
+    seed: int = 0
+    """Seeds sampling from suites and from real weights."""
+    concurrency: int = Field(default=1, ge=1, le=1024)
+    """Requests in flight at once."""
+    timeout: float = Field(default=300, gt=0)
+    """Seconds that one request may take."""
+    allow_crashes: bool = False
+    """Sends cases that can kill an engine to a deployment too."""

@@ -1,10 +1,8 @@
-"""What a request asks for, in the same terms for all four endpoints."""
+"""What a request asks for, in the same terms for every endpoint."""
 
 import json
 from dataclasses import dataclass
 from typing import Any
-
-from evalkit.formats.case import Endpoint
 
 
 @dataclass(frozen=True)
@@ -24,29 +22,9 @@ class Demands:
     thinking: bool
 
 
-def _mapping(value: Any) -> dict[str, Any]:
+def as_mapping(value: Any) -> dict[str, Any]:
     """A case may send a malformed request on purpose; that is the server's to refuse."""
     return value if isinstance(value, dict) else {}
-
-
-def demands_of(endpoint: Endpoint, request: dict[str, Any]) -> Demands:
-    listed = request.get("tools")
-    functions = [_mapping(_mapping(tool).get("function", tool)) for tool in listed] if isinstance(listed, list) else []
-    choice = request.get("tool_choice") or "auto"
-    named = _mapping(_mapping(choice).get("function", choice)).get("name")
-    if isinstance(choice, dict):
-        choice = "named" if named else {"any": "required", "none": "none"}.get(str(choice.get("type")), "auto")
-    limits = (request.get(key) for key in ("max_completion_tokens", "max_output_tokens", "max_tokens"))
-    template_settings = _mapping(request.get("chat_template_kwargs"))
-    return Demands(
-        tools={str(f["name"]): f.get("parameters", f.get("input_schema")) for f in functions if "name" in f},
-        tool_choice=str(choice),
-        named_tool=named,
-        constraint=_constraint(request),
-        max_tokens=next((limit for limit in limits if isinstance(limit, int)), None),
-        has_stop_text=bool(request.get("stop") or request.get("stop_sequences")),
-        thinking=endpoint != "completions" and template_settings.get("enable_thinking") is not False,
-    )
 
 
 def _parsed(value: Any) -> Any:
@@ -56,21 +34,16 @@ def _parsed(value: Any) -> Any:
         return value
 
 
-def _constraint(request: dict[str, Any]) -> Constraint | None:
-    format_ = _mapping(
-        request.get("response_format")
-        or _mapping(request.get("text")).get("format")
-        or _mapping(request.get("output_config")).get("format")
-    )
+def constraint_of(format_: dict[str, Any], structured: dict[str, Any]) -> Constraint | None:
+    """From an endpoint's response format, or else from vLLM's own `structured_outputs`."""
     match format_.get("type", "json_schema" if "schema" in format_ else None):
         case "json_object":
             return Constraint("json", {"type": "object"})
         case "json_schema":
-            schema = _mapping(format_.get("json_schema", format_)).get("schema")
+            schema = as_mapping(format_.get("json_schema", format_)).get("schema")
             return Constraint("json", {} if schema is None else schema)
         case "structural_tag":
             return Constraint("structural_tag", format_)
-    structured = _mapping(request.get("structured_outputs"))
     if structured.get("json_object"):
         return Constraint("json", {"type": "object"})
     for kind in ("json", "regex", "choice", "grammar", "structural_tag"):

@@ -1,20 +1,20 @@
 """The case format: a request, a script, and what must hold."""
 
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from evalkit.core.options import Options
-from evalkit.formats.documents import ID_PATTERN, Document
+from evalkit.core import ID_PATTERN, Document, InputError, Options
+from evalkit.endpoints import ENDPOINTS, Endpoint
 from evalkit.formats.expect import Expect
 from evalkit.formats.script import Drafts, Script
 
-Endpoint = Literal["chat", "completions", "responses", "messages"]
+if TYPE_CHECKING:
+    EndpointName = str
+else:
+    EndpointName = Literal[tuple(ENDPOINTS)]
 SET_BY_EVALKIT = ("model", "stream", "stream_options")  # for each trial, so a case's request needs none
-StandingCheck = Literal[
-    "status", "constraint", "markers", "arguments", "tool_choice", "finish_reason", "usage", "stream_parity", "alive"
-]
-_PROMPT_KEY = {"chat": "messages", "completions": "prompt", "responses": "input", "messages": "messages"}
 
 
 class LaterTurn(Document):
@@ -54,10 +54,10 @@ class Case(Document):
     title: str = ""
     notes: str = ""
     upstream: str = ""
-    endpoint: Endpoint = "chat"
+    endpoint: EndpointName = "chat"
     script: Script | None = None
     expect: Expect = Expect()
-    waive: dict[StandingCheck, Annotated[str, Field(min_length=1)]] = {}
+    waive: dict[str, Annotated[str, Field(min_length=1)]] = {}
     """Standing checks that do not apply, each with the reason."""
     controls: "list[str | Case]" = []
     """Cases that must pass on the same server for this one to count."""
@@ -93,16 +93,19 @@ class Case(Document):
 
     @model_validator(mode="after")
     def _fits_its_endpoint(self) -> Self:
-        prompt_key = _PROMPT_KEY[self.endpoint]
-        if prompt_key not in self.request and self.expect.status == 200:
-            raise ValueError(f"request: a {self.endpoint} request needs {prompt_key!r}")
-        if self.loop and self.endpoint != "chat":
-            raise ValueError("loop: only the chat endpoint can loop")
+        if self.prompt_key not in self.request and self.expect.status == 200:
+            raise ValueError(f"request: a {self.endpoint} request needs {self.prompt_key!r}")
+        if self.loop and not self.api.can_loop:
+            raise ValueError(f"loop: the {self.endpoint} endpoint cannot loop")
         return self
 
     @property
+    def api(self) -> Endpoint:
+        return ENDPOINTS[self.endpoint]
+
+    @property
     def prompt_key(self) -> str:
-        return _PROMPT_KEY[self.endpoint]
+        return self.api.prompt_key
 
     @property
     def control_cases(self) -> "list[Case]":
@@ -128,3 +131,13 @@ class Case(Document):
             ]
             if value
         }
+
+
+def with_controls(cases: Iterable[Case]) -> list[Case]:
+    """The cases and their controls, each once, with every control ahead of the cases that need it."""
+    ordered: dict[str, Case] = {}
+    for case in cases:
+        for each in [*with_controls(case.control_cases), case]:
+            if ordered.setdefault(each.id, each) != each:
+                raise InputError(f"two different cases have the id {each.id!r}")
+    return list(ordered.values())

@@ -4,17 +4,16 @@ import functools
 import re
 import subprocess
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from evalkit.core.errors import InputError
+from evalkit.core import InputError
 from evalkit.git import complaint, run_git
 
 _DEEPEST_PREFIX = 16
 
 
-@dataclass(frozen=True)
-class Diff:
+class Diff(NamedTuple):
     text: str
     strip: int  # how many folders stand before `vllm/` in its paths
     paths: list[str]  # the files that it changes under `vllm/`

@@ -6,7 +6,7 @@ from typing import Any
 import regex
 from pydantic import ConfigDict, Field, field_validator, model_serializer
 
-from evalkit.formats.documents import Document
+from evalkit.core import Document
 
 
 class Sparse(Document):

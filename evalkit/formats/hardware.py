@@ -7,11 +7,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
-from evalkit.core.errors import InputError
-from evalkit.core.options import Options, merge_options
-from evalkit.formats.documents import ID_PATTERN, Document, locate, portable_name, read_document, validated
+from evalkit.core import ID_PATTERN, Document, InputError, Options
+from evalkit.formats.catalog import id_of_file, locate, portable_name, read_extending
+from evalkit.formats.faults import validated
 
-_MAX_EXTENDS = 8
 _SECRET_VARIABLE = re.compile(r"(^|_)(TOKEN|KEY|SECRET|PASSWORD)$", re.IGNORECASE)
 
 
@@ -90,30 +89,16 @@ def load_hardware(name: str | Path | None) -> Hardware:
     """A profile by its catalog name or path. Without one: a single NVIDIA GPU."""
     if name is None:
         return Hardware(id="default")
-    path = locate("hardware", "hardware profile", name)
-    return validated(Hardware, _with_inherited(path, 0), path)
+    path = locate("hardware", name)
+    return validated(Hardware, read_extending("hardware", path, _complete), path)
 
 
-def _with_inherited(path: Path, depth: int) -> dict[str, Any]:
-    document = read_document(path)
-    if not isinstance(document, dict):
-        raise InputError(f"{path}: expected keys and values, such as `devices: 2`")
-    if depth > _MAX_EXTENDS:
-        raise InputError(f"{path}: extends: the profiles lead back to this one")
-    _anchor_paths(document, path)
-    extends = document.get("extends")
-    parent = {}
-    if isinstance(extends, str):
-        parent = _with_inherited(locate("hardware", "hardware profile", extends, path.parent), depth + 1)
-    own_id = re.sub(r"[^A-Za-z0-9_.]+", "-", path.stem).strip("-._")[:100] or "hardware"
-    return merge_options(parent, {"id": own_id, "title": ""}, document)
-
-
-def _anchor_paths(document: dict[str, Any], path: Path) -> None:
+def _complete(document: dict[str, Any], path: Path) -> None:
     """Makes paths absolute, from the profile's folder. Other values are Hugging Face names."""
+    document.setdefault("id", id_of_file(path))
     if isinstance(document.get("model"), str):
         try:
-            document["model"] = portable_name("models", "model", document["model"], path.parent)
+            document["model"] = portable_name("models", document["model"], path.parent)
         except InputError as error:
             raise InputError(f"{path}: model: {error}") from None
     speculation = document.get("speculation")

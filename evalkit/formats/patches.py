@@ -1,24 +1,17 @@
 """The patch format: diffs by version range, server options, or both."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 from pydantic import Field, field_validator
 
-from evalkit.core.errors import InputError, UnsupportedError
-from evalkit.core.options import Options
+from evalkit.core import ID_PATTERN, Document, InputError, Options, UnsupportedError
+from evalkit.formats.catalog import id_of_file, locate, portable_name
 from evalkit.formats.diffs import parse_diff
-from evalkit.formats.documents import (
-    ID_PATTERN,
-    SUFFIXES,
-    Document,
-    locate,
-    portable_name,
-    read_document,
-    read_text,
-    validated,
-)
+from evalkit.formats.documents import SUFFIXES, read_document, read_text
+from evalkit.formats.faults import validated
 from evalkit.formats.pulls import pull_request_file
 
 
@@ -56,12 +49,11 @@ class Patch(Document):
 
 def load_patch(name: str | Path) -> Patch:
     """A patch by its catalog name or path. Any file that is not YAML or JSON is a diff for every version."""
-    path = locate("patches", "patch", name).resolve()
+    path = locate("patches", name).resolve()
     if path.is_dir():
         raise InputError(f"{path} is a folder, not a patch; a checkout goes with --build")
     if path.suffix.lower() not in SUFFIXES:
-        safe_id = "".join(c if c.isascii() and (c.isalnum() or c in "_.") else "-" for c in path.stem)
-        return Patch(id=safe_id.strip("-_.")[:120] or "patch", variants=[Variant(diff=str(path))])
+        return Patch(id=id_of_file(path), variants=[Variant(diff=str(path))])
     patch = validated(Patch, read_document(path), path)
     if not patch.variants and not patch.options:
         raise InputError(f"{path}: a patch needs `variants` or `options`")
@@ -72,11 +64,15 @@ def load_patch(name: str | Path) -> Patch:
     return patch.model_copy(update={"variants": variants})
 
 
+def load_patches(names: Iterable[str]) -> list[Patch]:
+    return [load_patch(name) for name in names]
+
+
 def portable_patch(name: str | Path, beside: Path | None = None) -> str:
     """A catalog name or an absolute path, of a patch whose diffs can be read. A pull request is fetched."""
     is_file = ((beside or Path()) / name).is_file()
     pulled = None if is_file else pull_request_file(str(name))
-    portable = portable_name("patches", "patch", pulled or name, beside)
+    portable = portable_name("patches", pulled or name, beside)
     if Path(portable).is_absolute():
         for variant in load_patch(portable).variants:
             parse_diff(read_text(Path(variant.diff)), variant.diff)

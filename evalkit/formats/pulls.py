@@ -5,7 +5,7 @@ import re
 import time
 from pathlib import Path
 
-from evalkit.core.errors import InputError
+from evalkit.core import InputError
 from evalkit.download import DownloadError, fetch
 from evalkit.formats.diffs import parse_diff
 from evalkit.paths import cached_folder, write_atomically

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
 
-from evalkit.formats.documents import Document
+from evalkit.core import Document, listed
 
 
 class Plain(Document):
@@ -36,8 +36,14 @@ class Turn(Document):
     calls: list[Call] = []
 
 
+def _is_no_bare_part(line: Any) -> Any:
+    if isinstance(line, dict) and line.keys() & {"plain", "repeat", "tokens"}:
+        raise ValueError(f"a part with {listed(list(line))} must stand in a list of parts: put [ ] around it")
+    return line
+
+
 Part = str | Plain | Repeat | Tokens
-Line = str | Annotated[list[Part], Field(min_length=1)] | Turn
+Line = Annotated[str | Annotated[list[Part], Field(min_length=1)] | Turn, BeforeValidator(_is_no_bare_part)]
 
 
 def _as_lines(value: Any) -> Any:

@@ -1,16 +1,14 @@
 """What a family's format can spell without ambiguity, learnt by having its profile spell a few turns."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from evalkit.formats.script import Call, Turn
+from evalkit.formats import Call, Turn
 from evalkit.models.profile import ModelProfile
 
 _PROBE = "Qzx"
 
 
-@dataclass(frozen=True)
-class Abilities:
+class Abilities(NamedTuple):
     profile: ModelProfile
     reasons: bool
     can_stop_thinking: bool

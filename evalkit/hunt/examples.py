@@ -3,8 +3,7 @@
 import json
 from typing import Any
 
-from evalkit.formats.case import Case
-from evalkit.formats.script import Call, Turn
+from evalkit.formats import Call, Case, Turn
 from evalkit.hunt.arguments import AmbiguousError, Arguments, twisted_text
 from evalkit.hunt.twists import ARGUMENT_GROUPS, DRAFT_TOKENS, Example, Group, Repertoire, Twist
 

@@ -5,16 +5,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from evalkit.core.errors import InputError
-from evalkit.core.verdicts import Verdict, overall
-from evalkit.formats.case import Case
-from evalkit.formats.documents import write_document
+from evalkit.core import InputError, Verdict, listed, overall
+from evalkit.formats import Case, write_document
 from evalkit.hunt.examples import case_of
 from evalkit.hunt.search import Cause
 from evalkit.hunt.sending import SYMPTOMS
 from evalkit.hunt.twists import Repertoire, kinds_of
 from evalkit.paths import digest, write_atomically
-from evalkit.reports.sentences import listed
 from evalkit.store.folder import read_json
 
 SUMMARY_FILE, CASES_FOLDER = "hunt.json", "cases"

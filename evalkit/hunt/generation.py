@@ -41,7 +41,7 @@ def _examples(draw: st.DrawFn, repertoire: Repertoire) -> Example:
         twists.append(Twist("prose"))
     if shape in ("call", "json-answer"):
         for slot in range(draw(st.integers(1, 3))):
-            twists += [Twist("further-argument")] * bool(slot) + tried(_FOR_AN_ARGUMENT, slot)
+            twists += ([Twist("further-argument")] if slot else []) + tried(_FOR_AN_ARGUMENT, slot)
     return tuple(twists)
 
 

@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from evalkit.api import run
-from evalkit.core.cell import Cell
-from evalkit.core.errors import EvalkitError, UnsupportedError
-from evalkit.formats.case import Case
+from evalkit.core import Cell, EvalkitError, UnsupportedError
+from evalkit.formats import Case
 from evalkit.hunt.abilities import Abilities
 from evalkit.hunt.findings import Finding, Summary, earlier_files, finding_case, store
 from evalkit.hunt.generation import generate
 from evalkit.hunt.search import Search
 from evalkit.hunt.sending import Outcome, Servers, Target
 from evalkit.hunt.twists import Example, Repertoire, kinds_of
+from evalkit.models.profile import load_model
 from evalkit.processes.warm import warm_pool
 from evalkit.progress import say
 from evalkit.store.folder import ResultsFolder
@@ -28,7 +28,7 @@ def hunt(
     cell: Cell, out: Path, *, seed: int, examples: int, baseline: Cell | None = None, stop_after: int | None = None
 ) -> Summary:
     """Leaves a case file in `out` for each finding, beside the trials that confirmed it."""
-    repertoire = Repertoire(Abilities.of(cell.profile))
+    repertoire = Repertoire(Abilities.of(load_model(cell.model)))
     folder = ResultsFolder.create(out)
     stale = earlier_files(folder.path)
     with warm_pool():

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from evalkit.formats.case import Case
+from evalkit.formats import Case
 from evalkit.hunt.examples import case_of
 from evalkit.hunt.sending import Outcome, Symptom
 from evalkit.hunt.twists import ARGUMENT_GROUPS, Example, Repertoire, Twist, kinds_of, without

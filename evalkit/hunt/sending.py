@@ -3,15 +3,15 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from evalkit.backends.protocol import local_server
-from evalkit.core.cell import Cell
-from evalkit.core.verdicts import Verdict, overall
-from evalkit.formats.case import Case
+from evalkit.backends import backend_of
+from evalkit.core import Cell, RunSettings, Verdict, overall
+from evalkit.formats import Case
 from evalkit.paths import digest
 from evalkit.progress import say
-from evalkit.running.runner import Pair, Runner, RunSettings
-from evalkit.running.trial import Trial
+from evalkit.running.runner import Runner
+from evalkit.running.trial import Pair, Trial
 
 _SETTINGS = RunSettings(concurrency=16, timeout=120)
 # One fault fails several checks. The first of these that failed names it.
@@ -31,8 +31,7 @@ SYMPTOMS = {
 }
 
 
-@dataclass(frozen=True)
-class Symptom:
+class Symptom(NamedTuple):
     check: str
     stream: bool
 
@@ -90,7 +89,7 @@ class Servers:
         if spec not in self._runners:
             cell = self._cell.model_copy(update={"spec": spec})
             say(f"Starting {cell.label}")
-            server = self._resources.enter_context(local_server(cell))
+            server = self._resources.enter_context(backend_of(cell).server(cell))
             self._runners[spec] = self._resources.enter_context(contextlib.closing(Runner(server, cell, _SETTINGS)))
         return self._runners[spec].run(cases)
 

@@ -4,7 +4,7 @@ The kinds that are left once an example has been shrunk name its cause.
 """
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from evalkit.hunt.abilities import Abilities
 
@@ -37,8 +37,7 @@ class Twist:
 Example = tuple[Twist, ...]
 
 
-@dataclass(frozen=True)
-class Kind:
+class Kind(NamedTuple):
     group: Group
     phrase: str
     """How a finding's title names it."""

@@ -4,8 +4,7 @@ import copy
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 Place = tuple[str | int, ...]
 GONE: Any = object()
@@ -25,8 +24,7 @@ _SHORT_TEXT = 80  # characters; a shorter text reads better whole
 _PROSE = re.compile(rf"[A-Za-z][A-Za-z0-9 ,.;!?'-]{{{_SHORT_TEXT},}}")
 
 
-@dataclass(frozen=True)
-class Cut:
+class Cut(NamedTuple):
     changes: dict[Place, Any]
     """The new value for each place in the case's document, or GONE."""
     neutral: bool

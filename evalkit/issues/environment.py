@@ -7,8 +7,9 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
+from evalkit.backends import backend_of
 from evalkit.builds.resolve import ensure_build
-from evalkit.core.errors import EvalkitError
+from evalkit.core import EvalkitError
 from evalkit.issues.evidence import Run
 from evalkit.progress import say
 from evalkit.redaction import redact
@@ -43,16 +44,16 @@ def _collected(name: str, native: bool, fingerprint: str) -> str:
 
 def environment(run: Run) -> tuple[str, str]:
     """A heading in HTML, and the text below it."""
-    recorded = run.provenance
+    recorded, backend = run.provenance, backend_of(run.cell)
     try:
-        if run.cell.backend == "url" or "build_fingerprint" not in recorded:
+        if "build_fingerprint" not in recorded:
             raise EvalkitError("the server did not run from a build on this machine")
         if recorded.get("machine") != machine():
             raise EvalkitError("these results were made on another machine")
-        text = _collected(run.cell.build, run.cell.backend == "native", recorded["build_fingerprint"])
+        text = _collected(run.cell.build, backend.uses_gpus, recorded["build_fingerprint"])
     except (EvalkitError, subprocess.TimeoutExpired) as error:
         say(f"Note: no `vllm collect-env` output, since {redact(str(error))}")
-        facts = recorded.get("versions", {}) | (recorded.get("machine", {}) if run.cell.backend != "url" else {})
+        facts = recorded.get("versions", {}) | (recorded.get("machine", {}) if backend.starts_server else {})
         lines = [f"No `vllm collect-env` output, since {error}.", *(f"{key}: {value}" for key, value in facts.items())]
         return "What evalkit recorded of the server", redact("\n".join(lines))
     versions = ", ".join(f"{name} {version}" for name, version in recorded["versions"].items())

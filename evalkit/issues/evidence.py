@@ -2,21 +2,15 @@
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any
 
 from evalkit.analysis.frames import build_order
-from evalkit.core.cell import Cell
-from evalkit.core.errors import InputError
-from evalkit.core.verdicts import Verdict, overall
-from evalkit.formats.case import Case
-from evalkit.formats.documents import suggestion, validated
-from evalkit.redaction import redact_value
-from evalkit.running.loading import with_controls
+from evalkit.core import AXES, Cell, FullRow, InputError, Provenance, Row, Verdict, overall, suggestion
+from evalkit.formats import Case, validated, with_controls
+from evalkit.redaction import redact_value, redactor
+from evalkit.reports.sentences import server_label, server_order
 from evalkit.running.rows import cell_columns, trial_detail, trial_row
-from evalkit.running.runner import Pair
+from evalkit.running.trial import Pair
 from evalkit.store.folder import ResultsFolder
-
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -25,34 +19,34 @@ class Run:
 
     case: Case
     cell: Cell
-    provenance: dict[str, Any]
-    trials: dict[str, list[Row]]
-    """By case id: the plain and the streamed trial, each a row with its detail."""
+    provenance: Provenance
+    trials: dict[str, list[FullRow]]
+    """By case id: the plain and the streamed trial."""
     repeats: int = 1
     failed_repeats: int = 1
 
     @property
-    def pair(self) -> list[Row]:
+    def pair(self) -> list[FullRow]:
         return self.trials[self.case.id]
 
     @property
-    def telling(self) -> Row:
+    def telling(self) -> FullRow:
         """The trial that shows the fault; the plain one if both do."""
-        return next((trial for trial in self.pair if trial["verdict"] == "fail"), self.pair[0])
+        return next((trial for trial in self.pair if trial.verdict == "fail"), self.pair[0])
 
     @property
     def failures(self) -> dict[str, str]:
-        return {check: problem for trial in self.pair[::-1] for check, problem in trial["failures"].items()}
+        return {check: problem for trial in self.pair[::-1] for check, problem in trial.failures.items()}
 
     @property
     def scripted(self) -> bool:
-        return bool(self.telling["scripted"])
+        return bool(self.telling.scripted)
 
-    def redone(self, case: Case, cell: Cell, provenance: dict[str, Any], pairs: dict[str, Pair]) -> "Run":
+    def redone(self, case: Case, cell: Cell, provenance: Provenance, pairs: dict[str, Pair]) -> "Run":
         """The same, from trials that have just run."""
         columns = cell_columns(cell, provenance)
         trials = {
-            name: [trial_row(trial, columns, name != case.id) | trial_detail(trial) for trial in pair]
+            name: [trial_row(t, columns | {"control": name != case.id}).with_detail(trial_detail(t)) for t in pair]
             for name, pair in pairs.items()
         }
         return dataclasses.replace(
@@ -60,7 +54,7 @@ class Run:
             case=Case.model_validate(redact_value(case.as_document())),
             cell=cell,
             provenance=redact_value(self.provenance | provenance),
-            trials={name: redact_value(pair) for name, pair in trials.items()},
+            trials={name: [trial.redacted(redactor()) for trial in pair] for name, pair in trials.items()},
         )
 
 
@@ -72,21 +66,21 @@ class CaseHistory:
         self.rows: dict[str, list[Row]] = {}
         known = set()
         for row in folder.rows():
-            known.add(row["case"])
-            if row["case"] == case_id:
-                self.rows.setdefault(row["cell"], []).append(redact_value(row) | {"cell": row["cell"]})
+            known.add(row.case)
+            if row.case == case_id:
+                self.rows.setdefault(row.cell, []).append(row.redacted(redactor()))
         if not self.rows:
             raise InputError(f"{folder.path} has no trial of the case {case_id!r}{suggestion(case_id, known)}")
         self.rows = dict(sorted(self.rows.items(), key=lambda each: server_order(each[1][0])))
 
     def verdict(self, key: str) -> Verdict:
-        return overall(row["verdict"] for row in self.rows[key])
+        return overall(row.verdict for row in self.rows[key])
 
     def failing_cell(self, build: str | None, model: str | None) -> str:
         """The plainest server that shows the fault, on the newest build."""
-        asked = {key: rows for key, rows in self.rows.items() if build in (None, rows[0]["build"])}
-        asked = {key: rows for key, rows in asked.items() if model in (None, rows[0]["model"])}
-        failing = {key: rows[0] for key, rows in asked.items() if any(row["verdict"] == "fail" for row in rows)}
+        asked = {key: rows for key, rows in self.rows.items() if build in (None, rows[0].build)}
+        asked = {key: rows for key, rows in asked.items() if model in (None, rows[0].model)}
+        failing = {key: rows[0] for key, rows in asked.items() if any(row.verdict == "fail" for row in rows)}
         if not failing:
             seen = ", ".join(
                 dict.fromkeys(f"{self.verdict(key)} on {server_label(self.rows[key][0])}" for key in asked)
@@ -94,23 +88,23 @@ class CaseHistory:
             raise InputError(
                 f"{self.case_id} has no failure to report: {seen[:300] or 'no such build or model ran it'}"
             )
-        newest_first = sorted(failing, key=lambda key: build_order(failing[key]["build"]), reverse=True)
-        newest = failing[newest_first[0]]["build"]
+        newest_first = sorted(failing, key=lambda key: build_order(failing[key].build), reverse=True)
+        newest = failing[newest_first[0]].build
         return min(
             newest_first,
             key=lambda key: (
-                len(failing[key]["patches"]),
-                failing[key]["build"] != newest,
-                not failing[key]["scripted"],
-                failing[key]["spec"],
+                len(failing[key].patches),
+                failing[key].build != newest,
+                not failing[key].scripted,
+                failing[key].spec,
             ),
         )
 
     def alike(self, key: str, *axes: str) -> list[str]:
         """The cells that ran the same case as `key` and differ from it only on these axes."""
-        same = {"case_hash", "build", "patches", "model", "backend", "spec", "spec_method", "hardware", "options"}
+        same = {"case_hash", *AXES} - set(axes)
         own = self.rows[key][0]
-        return [other for other, rows in self.rows.items() if all(rows[0][a] == own[a] for a in same - set(axes))]
+        return [other for other, rows in self.rows.items() if all(getattr(rows[0], a) == getattr(own, a) for a in same)]
 
     def passing_cell(self, failing: str) -> str | None:
         """The same build with a patch if there is one, else the next build that passes, else an earlier one."""
@@ -119,39 +113,28 @@ class CaseHistory:
         def distance(key: str) -> tuple[bool, bool, int]:
             row = self.rows[key][0]
             return (
-                row["build"] != own["build"],
-                build_order(row["build"]) < build_order(own["build"]),
-                len(row["patches"]),
+                row.build != own.build,
+                build_order(row.build) < build_order(own.build),
+                len(row.patches),
             )
 
         passing = [
-            key for key in self.alike(failing, "build", "patches") if {r["verdict"] for r in self.rows[key]} == {"pass"}
+            key for key in self.alike(failing, "build", "patches") if {r.verdict for r in self.rows[key]} == {"pass"}
         ]
         return min(passing, key=distance, default=None)
 
     def run(self, key: str) -> Run:
         rows = self.rows[key]
-        failed = {row["repeat"] for row in rows if row["verdict"] == "fail"}
-        first = next(row for row in rows if row["repeat"] == min(failed, default=rows[0]["repeat"]))
+        failed = {row.repeat for row in rows if row.verdict == "fail"}
+        first = next(row for row in rows if row.repeat == min(failed, default=rows[0].repeat))
         record = self.folder.cell_record(key)
         source = self.folder.cell_path(key)
-        case = validated(Case, redact_value(self.folder.cases(key)[first["case_hash"]]), source)
-        trials: dict[str, list[Row]] = {each.id: [] for each in with_controls([case])}
+        case = validated(Case, redact_value(self.folder.cases(key)[first.case_hash]), source)
+        trials: dict[str, list[FullRow]] = {each.id: [] for each in with_controls([case])}
         for row in self.folder.rows([key]):
-            if row["case"] in trials and row["repeat"] == first["repeat"]:
-                trials[row["case"]].append(redact_value(row | self.folder.detail(row)))
-        judged = {row["repeat"] for row in rows if row["verdict"] in ("pass", "fail")}
-        provenance = redact_value(next(run for name, run in record["runs"].items() if name == first["run"]))
-        cell = Cell.model_construct(**record["settings"] | {"patches": tuple(record["settings"]["patches"])})
+            if row.case in trials and row.repeat == first.repeat:
+                trials[row.case].append(row.with_detail(self.folder.detail(row)).redacted(redactor()))
+        judged = {row.repeat for row in rows if row.verdict in ("pass", "fail")}
+        provenance = redact_value(record["runs"][first.run])
+        cell = Cell.model_validate(record["settings"])
         return Run(case, cell, provenance, trials, len(judged), len(failed))
-
-
-def server_order(row: Row) -> tuple[Any, ...]:
-    return build_order(row["build"]), row["model"], row["backend"], row["spec"], row["patches"]
-
-
-def server_label(row: Row, *, model: bool = False) -> str:
-    words = [row["build"], *(f"+{patch}" for patch in row["patches"])]
-    words += [row["model"]] * model + [row["backend"]] * (row["backend"] != "scripted")
-    words += [row["hardware"], row["spec"] and f"spec {row['spec']}", row["options"] != "{}" and row["options"]]
-    return " ".join(filter(None, words))

@@ -5,10 +5,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from evalkit.core.errors import EvalkitError, InputError
-from evalkit.formats.case import Case
-from evalkit.formats.documents import SUFFIXES, write_document
-from evalkit.formats.patches import load_patch
+from evalkit.backends import backend_of
+from evalkit.core import EvalkitError, InputError
+from evalkit.formats import SUFFIXES, Case, load_patch, write_document
 from evalkit.issues.environment import environment
 from evalkit.issues.evidence import CaseHistory, Run
 from evalkit.issues.issue_text import fitted, issue_parts
@@ -16,6 +15,7 @@ from evalkit.issues.pull_request import pull_request_text
 from evalkit.issues.repro.script import repro_script
 from evalkit.issues.rerun import shrunk_runs
 from evalkit.issues.sections import attachment_name
+from evalkit.models.profile import load_model
 from evalkit.paths import write_atomically
 from evalkit.processes.warm import warm_pool
 from evalkit.progress import say
@@ -58,14 +58,15 @@ def write_issue(
     failing, passing = history.run(key), history.run(passing_key) if passing_key else None
     if failing.case.scenario:
         raise InputError(f"{failing.case.id} is a scenario, which sends requests of its own that no issue can repeat")
-    if (url or shrink) and (failing.cell.backend == "url") != bool(url):
+    backend = backend_of(failing.cell)
+    if (url or shrink) and backend.starts_server == bool(url):
         raise InputError("--url goes with a failure on the url backend, and shrinking one needs it")
     whole, notes = failing.case, []
     withholder = Withholder(whole.as_document()) if withhold_prompts else None
     # A scripted model does not read its prompt, so the case can be tried as it will be published.
     blank = _withheld(failing, withholder).case if withholder else whole
     to_try = blank if _has_same_answer(failing, blank) else whole
-    if shrink or (shrink is None and (url or failing.cell.backend in ("scripted", "cpu"))):
+    if shrink or (shrink is None and (url or backend.has_own_worker)):
         try:
             with warm_pool():
                 smaller, passing = shrunk_runs(failing, passing, to_try, url)
@@ -73,19 +74,20 @@ def write_issue(
             say(f"Note: {whole.id} is reported as it was stored, since {redact(str(error))}")
             notes.append("The case is given as it was stored: evalkit could not repeat the failure to shrink it.")
         else:
-            notes += [_SHRUNK] * (smaller.case != to_try or smaller.cell.options != failing.cell.options)
+            if smaller.case != to_try or smaller.cell.options != failing.cell.options:
+                notes.append(_SHRUNK)
             failing = smaller
     in_doubt = []
     if withholder:
         tried = failing
         failing, passing = _withheld(failing, withholder), passing and _withheld(passing, withholder)
-        history.rows = {cell: [withholder.trial(row) for row in rows] for cell, rows in history.rows.items()}
-        # Untried, a pass may be for want of the prompt; and a failure too, if the right answer rests on it.
-        expects = any(check.startswith("expect.") for check in failing.failures)
-        in_doubt = (
-            [0, *[1] * (expects and not _has_same_answer(tried, failing.case))] if failing.case != tried.case else []
-        )
-        notes.append("Prompts are withheld." + " The fault may need them." * bool(in_doubt))
+        history.rows = {cell: [withholder.row(row) for row in rows] for cell, rows in history.rows.items()}
+        # If the case never ran without its prompts, repro.py may pass only because they are gone, so it must not
+        # exit 0. It may also fail only for that reason, if what is expected rests on them, and then must not exit 1.
+        if failing.case != tried.case:
+            expects = any(check.startswith("expect.") for check in failing.failures)
+            in_doubt = [0, 1] if expects and not _has_same_answer(tried, failing.case) else [0]
+        notes.append("Prompts are withheld. The fault may need them." if in_doubt else "Prompts are withheld.")
     repro = repro_script(failing, passing, in_doubt)
     body, attachments = fitted(issue_parts(history, key, failing, passing, environment(failing), repro, notes))
     files: dict[str, Any] = _own_files(failing) | (_own_files(passing) if passing else {}) | attachments
@@ -115,7 +117,7 @@ def _own_files(run: Run) -> dict[str, Any]:
     """The user's own profile and patches, which the serve command names and a maintainer lacks."""
     files: dict[str, Any] = {}
     if (name := attachment_name(run.cell.model, "model")) != run.cell.model:
-        profile = run.cell.profile
+        profile = load_model(run.cell.model)
         document = profile.model_dump(mode="json", exclude_defaults=True, exclude={"extends"})
         if template := profile.template_text():
             files[template_name := name.replace(".yaml", ".jinja")] = redactor().text(template, content=True)

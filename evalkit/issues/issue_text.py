@@ -1,20 +1,19 @@
 """The body of an issue, under the headings of vLLM's bug template."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
+from evalkit.backends import backend_of, evidence_of
 from evalkit.issues import sections
-from evalkit.issues.evidence import CaseHistory, Run, server_label
+from evalkit.issues.evidence import CaseHistory, Run
 from evalkit.reports import markdown as md
-from evalkit.reports.sentences import BACKEND_NOTES, capitalised, circumstances, modes, symptom
-from evalkit.sending.client import PATHS
+from evalkit.reports.sentences import capitalised, circumstances, modes, server_label, symptom
 
 GITHUB_LIMIT = 65_536
 _ROOM = GITHUB_LIMIT - 2_000  # for the links that attaching a file adds
 
 
-@dataclass(frozen=True)
-class Movable:
+class Movable(NamedTuple):
     """A part that becomes an attachment when the body has no room for it."""
 
     file: str
@@ -52,35 +51,33 @@ def title(run: Run) -> str:
     command = run.provenance.get("serve_command", [])
     flags = ("--reasoning-parser", "--tool-call-parser") if case["request"].get("tools") else ("--reasoning-parser",)
     parsers = dict.fromkeys(command[command.index(flag) + 1] for flag in flags if flag in command)
-    context = [f"/v1{PATHS[run.case.endpoint]}", *circumstances(trial, case)]
-    context += [f"{'/'.join(parsers)} parser{'s' * (len(parsers) > 1)}"] if parsers else [trial["model"]]
+    context = [f"/v1{run.case.api.path}", *circumstances(trial, case)]
+    context += [f"{'/'.join(parsers)} {'parsers' if len(parsers) > 1 else 'parser'}"] if parsers else [trial.model]
     return f"[Bug]: {md.prose(capitalised(symptom(trial, case)))} ({md.prose(', '.join(context), 150)})"
 
 
 def _opening(run: Run) -> list[str]:
     case, trial = run.case, run.telling
-    how = modes([(each["stream"], ", ".join(each["failed_checks"])) for each in run.pair])
-    how_often = f", in {run.failed_repeats} of {run.repeats} tries" * (run.repeats > 1)
+    how = modes([(each.stream, ", ".join(each.failed_checks)) for each in run.pair])
+    how_often = f", in {run.failed_repeats} of {run.repeats} tries" if run.repeats > 1 else ""
     is_reference = re.fullmatch(r"[\w.-]+/[\w.-]+#\d+|https://github\.com/[\w./-]+", case.upstream)
-    backend = "scripted" if run.scripted else trial["backend"]
-    stand_in = " The tokenizer and chat template are stand-ins with this family's markers." * str(
-        trial["tokenizer"]
-    ).startswith("stand-in")
+    is_stand_in = str(trial.tokenizer).startswith("stand-in")
+    stand_in = " The tokenizer and chat template are stand-ins with this family's markers." if is_stand_in else ""
     return [
         f"On vLLM {md.prose(server_label(trial))}, {md.prose(symptom(trial, case.as_document()))} ({how}{how_often}).",
-        f"**What should hold:** {md.prose(case.title.rstrip('.'), 300)}." * bool(case.title),
+        f"**What should hold:** {md.prose(case.title.rstrip('.'), 300)}." if case.title else "",
         md.prose(case.notes),
-        f"Related: {case.upstream if is_reference else md.prose(case.upstream, 300)}" * bool(case.upstream),
-        f"**Evidence:** evalkit's `{trial['backend']}` backend. {BACKEND_NOTES[backend]}{stand_in}",
+        f"Related: {case.upstream if is_reference else md.prose(case.upstream, 300)}" if case.upstream else "",
+        f"**Evidence:** evalkit's `{trial.backend}` backend. {evidence_of(trial)}{stand_in}",
     ]
 
 
 def _steps(run: Run) -> list[str | Movable]:
     exact = sections.vllm_command(run)
     steps: list[str | Movable]
-    if run.cell.backend == "url":
+    if not backend_of(run.cell).starts_server:
         steps = ["evalkit did not start this server, so it does not know the serve command."]
-    elif run.cell.backend == "native":
+    elif not backend_of(run.cell).has_own_worker:
         steps = ["Start the server:", _code("serve.sh", exact, "bash")]
     else:
         steps = [
@@ -89,10 +86,10 @@ def _steps(run: Run) -> list[str | Movable]:
             _code("vllm-serve.sh", exact, "bash", "The exact <code>vllm serve</code> command that this runs"),
         ]
     lines = "The lines of `script` in `vllm_xargs` are what the model tries to write, most wanted first."
-    turn = " This is the first turn of a loop; `repro.py` plays all of it." * bool(run.case.loop)
+    turn = " This is the first turn of a loop; `repro.py` plays all of it." if run.case.loop else ""
     return [
         *steps,
-        f"Send the request.{f' {lines}' * (run.scripted and bool(run.case.script))}{turn}",
+        f"Send the request.{f' {lines}' if run.scripted and run.case.script else ''}{turn}",
         _code("request.sh", sections.curl_command(run), "bash"),
     ]
 
@@ -124,12 +121,12 @@ def issue_parts(
         parts += ["#### Controls, on the same server", _movable("controls.md", sections.controls_table(run))]
     if trace := sections.trace_lines(run.telling):
         parts += ["#### Trace", _movable("trace.md", trace)]
-        if passing and (good := sections.trace_lines(passing.pair[run.telling["stream"]])) not in ("", trace):
+        if passing and (good := sections.trace_lines(passing.pair[run.telling.stream])) not in ("", trace):
             parts += [
                 _movable("trace-passing.md", f"On {md.prose(server_label(passing.telling))}, where it passes: {good}")
             ]
-    if run.telling["traceback"]:
-        parts += ["#### Traceback", _code("traceback.txt", run.telling["traceback"])]
+    if run.telling.traceback:
+        parts += ["#### Traceback", _code("traceback.txt", run.telling.traceback)]
     return [
         *parts,
         "#### Builds and patches",

@@ -1,25 +1,24 @@
 """The before-and-after section for a pull request that fixes a case."""
 
-from evalkit.core.verdicts import Verdict, overall
+from typing import Any
+
+from evalkit.analysis.frames import load_trials
+from evalkit.analysis.grouping import verdicts_by
+from evalkit.backends import backend_of, evidence_of
+from evalkit.core import counted
 from evalkit.issues import sections
-from evalkit.issues.evidence import Run, server_label
+from evalkit.issues.evidence import Run
 from evalkit.reports import markdown as md
-from evalkit.reports.sentences import BACKEND_NOTES, counted
+from evalkit.reports.sentences import server_label
 from evalkit.store.folder import ResultsFolder
 
 _MOST_CHANGES = 40
 
 
-def _verdicts(folder: ResultsFolder, key: str) -> dict[tuple[str, str], Verdict]:
-    seen: dict[tuple[str, str], set[str]] = {}
-    for row in folder.rows([key]):
-        seen.setdefault((row["case"], row["case_hash"]), set()).add(row["verdict"])
-    return {case: overall(verdicts) for case, verdicts in seen.items()}
-
-
 def _other_cases(folder: ResultsFolder, failing: str, passing: str, case_id: str) -> list[str]:
     """A fix that breaks another case must say so."""
-    before, after = _verdicts(folder, failing), _verdicts(folder, passing)
+    both: list[Any] = [verdicts_by(load_trials(folder, [key]), ["case", "case_hash"]) for key in (failing, passing)]
+    before, after = (verdicts.to_dict() for verdicts in both)
     shared = [case for case in before if case in after and case[0] != case_id]
     changed = sorted((case for case in shared if before[case] != after[case]), key=lambda case: after[case] == "pass")
     if not shared:
@@ -29,7 +28,7 @@ def _other_cases(folder: ResultsFolder, failing: str, passing: str, case_id: str
     lines = [[md.code(case[0]), before[case], after[case]] for case in changed[:_MOST_CHANGES]]
     return [
         summary + (f", and **{broken:,} went from pass to fail**." if broken else "."),
-        md.table(["case", "before", "after"], lines) * bool(lines),
+        md.table(["case", "before", "after"], lines) if lines else "",
     ]
 
 
@@ -44,9 +43,8 @@ def pull_request_text(folder: ResultsFolder, keys: tuple[str, str | None], befor
         "and 0 when it is gone.",
     ]
     for name, run in runs.items():
-        start = sections.serve_command(run) if run.cell.backend != "url" else "# the deployment's own command"
+        start = sections.serve_command(run) if backend_of(run.cell).starts_server else "# the deployment's own command"
         parts.append(md.block(f"# {name}\n{start}\n{repro}  # in another shell", "bash"))
-    backend = "scripted" if before.scripted else before.cell.backend
     parts += [
         "## Test Result",
         f"{md.code(before.case.id)} fails {', '.join(map(md.code, before.failures))} before, "
@@ -54,9 +52,9 @@ def pull_request_text(folder: ResultsFolder, keys: tuple[str, str | None], befor
         sections.replies_table(before.case, columns),
     ]
     for name, run in runs.items():
-        if trace := sections.trace_lines(run.pair[before.telling["stream"]]):
+        if trace := sections.trace_lines(run.pair[before.telling.stream]):
             parts.append(f"**{name.capitalize()}.** {trace}")
     if after and keys[1]:
         parts += _other_cases(folder, keys[0], keys[1], before.case.id)
-    parts.append(f"Evidence: evalkit's `{before.cell.backend}` backend. {BACKEND_NOTES[backend]}")
+    parts.append(f"Evidence: evalkit's `{before.cell.backend}` backend. {evidence_of(before.telling)}")
     return "\n\n".join(filter(None, parts)) + "\n"

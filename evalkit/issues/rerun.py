@@ -2,25 +2,26 @@
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from evalkit.backends.protocol import Server, server_for
+from evalkit.backends import backend_of
+from evalkit.backends.protocol import Server
 from evalkit.backends.serving.local import LocalServer
 from evalkit.backends.serving.logs import fatal_traceback
-from evalkit.core.cell import Cell, make_cell
-from evalkit.core.errors import EvalkitError
-from evalkit.formats.case import Case
+from evalkit.core import Cell, EvalkitError, RunSettings
+from evalkit.formats import Case
 from evalkit.issues.evidence import Run
-from evalkit.issues.shrinking import NotReproducedError, reason_kind, run_with_controls, shrink_case
+from evalkit.issues.shrinking import NotReproducedError, run_with_controls, shrink_case
 from evalkit.progress import say
 from evalkit.redaction import redact
-from evalkit.running.runner import Runner, RunSettings
+from evalkit.reports.sentences import reason_kind
+from evalkit.running.cells import make_cell
+from evalkit.running.runner import Runner
 
 _MOST_OPTION_STARTS = 4
 
 
-@dataclass(frozen=True)
-class _Live:
+class _Live(NamedTuple):
     cell: Cell
     server: Server
     runner: Runner
@@ -29,18 +30,24 @@ class _Live:
 @contextlib.contextmanager
 def _started(cell: Cell, run: Run) -> Iterator[_Live]:
     say(f"{'Reaching' if cell.url else 'Starting'} {redact(cell.label)} to shrink {run.case.id}")
-    settings = RunSettings(seed=run.provenance.get("seed", 0) + run.telling["repeat"])
-    with server_for(cell) as server, contextlib.closing(Runner(server, cell, settings)) as runner:
+    settings = RunSettings(seed=run.provenance.get("seed", 0) + run.telling.repeat)
+    with backend_of(cell).server(cell) as server, contextlib.closing(Runner(server, cell, settings)) as runner:
         yield _Live(cell, server, runner)
 
 
 def _plainer(cell: Cell, case: Case, vouched: bool) -> Iterator[dict[str, object]]:
     """Settings with less in them: without everything first, since that takes one start if it works."""
     names = [name for name in cell.options if vouched or name not in case.options]
-    drops = [[name] for name in names] + [[""]] * bool(cell.spec and not case.drafts.place)  # "" is speculation
-    for dropped in [[name for each in drops for name in each]] * (len(drops) > 1) + drops:
-        changes: dict[str, object] = {"options": {k: v for k, v in cell.options.items() if k not in dropped}}
-        yield changes | ({"spec": 0, "spec_method": None} if "" in dropped else {})
+    no_drafts: dict[str, object] = {"spec": 0, "spec_method": None} if cell.spec and not case.drafts.place else {}
+
+    def without(dropped: list[str]) -> dict[str, object]:
+        return {"options": {name: value for name, value in cell.options.items() if name not in dropped}}
+
+    if len(names) + bool(no_drafts) > 1:
+        yield without(names) | no_drafts
+    yield from (without([name]) for name in names)
+    if no_drafts:
+        yield no_drafts
 
 
 def _on(cell: Cell, case: Case) -> Case:
@@ -53,14 +60,14 @@ def _on(cell: Cell, case: Case) -> Case:
 def _shows_fault(live: _Live, run: Run, case: Case) -> bool:
     pair = run_with_controls(live.runner, _on(live.cell, case))[case.id]
     return [{check: reason_kind(why) for check, why in trial.failures.items()} for trial in pair] == [
-        {check: reason_kind(why) for check, why in trial["failures"].items()} for trial in run.pair
+        {check: reason_kind(why) for check, why in trial.failures.items()} for trial in run.pair
     ]
 
 
 def _plainest_failing(stack: contextlib.ExitStack, cell: Cell, run: Run, case: Case, vouched: bool) -> _Live:
     """The server is kept if its settings are the last to be tried, so a cell with no options starts once."""
     tried: list[Cell] = []
-    while cell.backend != "url" and len(tried) < _MOST_OPTION_STARTS:
+    while backend_of(cell).starts_server and len(tried) < _MOST_OPTION_STARTS:
         candidates = (cell.model_copy(update=changes) for changes in _plainer(cell, case, vouched))
         if (candidate := next((each for each in candidates if each not in tried), None)) is None:
             break
@@ -82,7 +89,7 @@ def shrunk_runs(failing: Run, passing: Run | None, case: Case, url: str | None) 
     """The runs of a smaller `case`. The second is None unless that case passed on the passing cell too."""
     cell = make_cell(**dict(failing.cell.model_copy(update={"url": url})))
     # Two sets of weights may not fit one machine, and a second deployment's address is not known.
-    passing = passing if cell.backend in ("scripted", "cpu") else None
+    passing = passing if backend_of(cell).has_own_worker else None
     with contextlib.ExitStack() as stack:
         live = _plainest_failing(stack, cell, failing, case, vouched=bool(case.controls or passing))
         witness = None
@@ -93,12 +100,13 @@ def shrunk_runs(failing: Run, passing: Run | None, case: Case, url: str | None) 
             except EvalkitError as error:
                 say(f"Note: shrinking without the server on which the case passed: {redact(str(error))}")
         shrunk = shrink_case(_on(live.cell, case), live.runner, witness=witness.runner if witness else None)
-        say(f"  tried {shrunk.tries} cuts" + ", then stopped at the limit" * (not shrunk.complete))
+        say(f"  tried {shrunk.tries} cuts" + ("" if shrunk.complete else ", then stopped at the limit"))
         after = failing.redone(shrunk.case, live.cell, live.server.provenance(), shrunk.pairs)
         if "status" in after.failures and isinstance(live.server, LocalServer):
             logged = len(live.server.log_text())
             run_with_controls(live.runner, shrunk.case.model_copy(update={"controls": []}))
-            after.telling["traceback"] = redact(fatal_traceback(live.server.log_text()[logged:]))
+            logged_traceback = {"traceback": redact(fatal_traceback(live.server.log_text()[logged:]))}
+            after.trials[shrunk.case.id] = [trial.model_copy(update=logged_traceback) for trial in after.pair]
         if passing and witness and shrunk.witness_pairs:
             return after, passing.redone(shrunk.case, witness.cell, witness.server.provenance(), shrunk.witness_pairs)
         return after, None

@@ -8,14 +8,13 @@ from typing import Any
 
 from evalkit.analysis.bisection import BISECT_FILE
 from evalkit.analysis.tables import trace_table
-from evalkit.endpoints.reply import ToolCall
-from evalkit.endpoints.values import quoted_calls
-from evalkit.formats.case import Case
-from evalkit.issues.evidence import CaseHistory, Row, Run, server_label
-from evalkit.issues.repro.script import sent_request, worker_turns
+from evalkit.core import AXES, FullRow, Row, flag_of
+from evalkit.endpoints import ToolCall, quoted_calls
+from evalkit.formats import Case
+from evalkit.issues.evidence import CaseHistory, Run
+from evalkit.issues.repro.script import first_instructions, sent_request
 from evalkit.reports import markdown as md
 from evalkit.reports.sentences import trace_summary
-from evalkit.sending.client import PATHS
 from evalkit.sending.conversation import with_instructions
 from evalkit.store.folder import read_json
 
@@ -30,14 +29,14 @@ def attachment_name(name: str, kind: str) -> str:
 
 
 def serve_command(run: Run) -> str:
-    cell = run.cell
-    words = ["evalkit", "serve", *(["--build", cell.build] if cell.build else [])]
-    words += ["--model", attachment_name(cell.model, "model")]
-    words += [word for patch in cell.patches for word in ("--patch", attachment_name(patch, "patch"))]
-    backend = None if cell.backend == "scripted" else cell.backend
-    flags = {"backend": backend, "hardware": cell.hardware, "spec": cell.spec, "spec-method": cell.spec_method}
-    words += [word for flag, value in flags.items() if value for word in (f"--{flag}", str(value))]
-    words += [word for name, value in cell.options.items() for word in ("--option", f"{name}={json.dumps(value)}")]
+    cell, words = run.cell, ["evalkit", "serve"]
+    values = {axis: [str(value)] for axis, value in cell.model_dump(exclude_defaults=True).items()} | {
+        "model": [attachment_name(cell.model, "model")],
+        "patches": [attachment_name(patch, "patch") for patch in cell.patches],
+        "options": [f"{name}={json.dumps(value)}" for name, value in cell.options.items()],
+    }
+    for axis in sorted(AXES, key=lambda axis: axis not in ("build", "model")):
+        words += [word for value in values.get(axis, []) for word in (flag_of(axis), value)]
     return shlex.join(words)
 
 
@@ -52,11 +51,11 @@ def vllm_command(run: Run) -> str:
 
 def curl_command(run: Run) -> str:
     """The body goes in a quoted here-document, where a shell expands nothing. No line of JSON can end it."""
-    body = {"model": run.telling["exchanges"][0]["request"]["model"]} | sent_request(run, run.case)
-    body |= {"stream": True} if run.telling["stream"] else {}
-    if turns := worker_turns(run, run.case, run.cell.profile):
-        body = with_instructions(body, turns[0])
-    address = f"{BASE_URL}/v1{PATHS[run.case.endpoint]}"
+    body = {"model": run.telling.exchanges[0]["request"]["model"]} | sent_request(run, run.case)
+    body |= {"stream": True} if run.telling.stream else {}
+    if instructions := first_instructions(run, run.case):
+        body = with_instructions(body, instructions)
+    address = f"{BASE_URL}/v1{run.case.api.path}"
     return f"curl -s {address} -H 'Content-Type: application/json' -d @- <<'EOF'\n{md.json_text(body)}\nEOF"
 
 
@@ -65,9 +64,9 @@ def _shown(value: Any) -> str:
 
 
 def _observed(trial: Row, field: str) -> str:
-    if field == "tool_calls" and trial[field]:
-        return md.code(quoted_calls([ToolCall(**call) for call in trial[field]]))
-    return _shown(trial[field])
+    if field == "tool_calls" and trial.tool_calls:
+        return md.code(quoted_calls([ToolCall(**call) for call in trial.tool_calls]))
+    return _shown(getattr(trial, field))
 
 
 def _expected(case: Case, field: str) -> str:
@@ -80,12 +79,12 @@ def _expected(case: Case, field: str) -> str:
     return _shown(value) if field in stated or value else ""
 
 
-def replies_table(case: Case, columns: dict[str, list[Row]]) -> str:
+def replies_table(case: Case, columns: dict[str, list[FullRow]]) -> str:
     """What is expected, beside each pair of trials. The two modes share a column where they agree."""
     shown: dict[str, list[str]] = {"expected": [_expected(case, field) for field in _FIELDS]}
     for name, pair in columns.items():
         plain, streamed = ([_observed(trial, field) for field in _FIELDS] for trial in pair)
-        same = all((pair[0][field] or None) == (pair[1][field] or None) for field in _FIELDS)
+        same = all((getattr(pair[0], field) or None) == (getattr(pair[1], field) or None) for field in _FIELDS)
         shown |= {name: plain} if same else {f"{name}, plain": plain, f"{name}, streamed": streamed}
     lines = zip(map(md.code, _FIELDS), *shown.values(), strict=True)
     return md.table(["", *shown], [line for line in lines if set(line[1:]) - {"", "`null`", "`[]`"}])
@@ -99,26 +98,26 @@ def controls_table(run: Run) -> str:
             f"another {md.code(key)}" if key in own else md.code(key) for key in other if own.get(key) != other[key]
         ]
         words = [f"the {control.endpoint} endpoint"] if control.endpoint != run.case.endpoint else words
-        return ", ".join(words + ["another script"] * (control.script != run.case.script and run.scripted))
+        return ", ".join(words + (["another script"] if control.script != run.case.script and run.scripted else []))
 
     lines = []
     for control in run.case.control_cases:
         for trial in run.trials[control.id][:1]:
-            reply = _observed(trial, "tool_calls" if trial["tool_calls"] else "content")
-            lines.append([md.prose(control.title or control.id), difference(control), trial["verdict"], reply])
+            reply = _observed(trial, "tool_calls" if trial.tool_calls else "content")
+            lines.append([md.prose(control.title or control.id), difference(control), trial.verdict, reply])
     return md.table(["control", "differs by", "verdict", "reply"], lines)
 
 
-def trace_lines(trial: Row) -> str:
+def trace_lines(trial: FullRow) -> str:
     """A sentence and the few lines around the grammar's first move; nothing if the worker kept no trace."""
-    trace = trial["exchanges"][-1]["trace"] if trial["exchanges"] else None
+    trace = trial.exchanges[-1]["trace"] if trial.exchanges else None
     if not trace or not trace["written"]:
         return ""
     lines = trace_table(trace).to_numpy().tolist()
     rows = [[at, grammar, "the same" if wanted == "(the same)" else md.code(wanted), md.code(written)]
             for at, grammar, wanted, written in lines[:_MOST_TRACE_LINES]]  # fmt: skip
-    rows += [["…", "", "", f"{len(lines) - len(rows)} more lines"]] * (len(lines) > len(rows))
-    summary = trace_summary(trace, bool(trial["constraint"]))
+    rows += [["…", "", "", f"{len(lines) - len(rows)} more lines"]] if len(lines) > len(rows) else []
+    summary = trace_summary(trace, bool(trial.constraint))
     return f"{summary}\n\n{md.table(['tokens', 'grammar', 'the model wanted', 'it wrote'], rows)}"
 
 
@@ -126,11 +125,11 @@ def builds_table(history: CaseHistory) -> str:
     lines = []
     for key, rows in list(history.rows.items())[-_MOST_BUILD_LINES:]:
         first, verdict = rows[0], history.verdict(key)
-        telling = [row for row in rows if row["verdict"] == verdict]
-        tally = f" ({len(telling)} of {len(rows)} trials)" * (len(telling) < len(rows) or len(rows) > 2)
-        why = ", ".join(map(md.code, telling[0]["failed_checks"])) or md.prose(telling[0]["reason"], 120)
-        server = server_label(first | {"build": "", "patches": [], "backend": "scripted"}, model=True)
-        cells = [first["build"], ", ".join(first["patches"]) or "none", server, first["backend"]]
+        telling = [row for row in rows if row.verdict == verdict]
+        tally = f" ({len(telling)} of {len(rows)} trials)" if len(telling) < len(rows) or len(rows) > 2 else ""
+        why = ", ".join(map(md.code, telling[0].failed_checks)) or md.prose(telling[0].reason, 120)
+        server = first.words(axis for axis in AXES if axis not in ("build", "patches", "backend"))
+        cells = [first.build, ", ".join(first.patches) or "none", server, first.backend]
         lines.append(
             [
                 *(md.prose(cell, 200) for cell in cells),
@@ -149,9 +148,9 @@ def first_bad_build(history: CaseHistory, failing: str) -> str:
         is_bad = any(step["verdict"] == "fail" for step in found["steps"] if changed in (step["build"], step["label"]))
         kind = "bad" if is_bad else "fixed"
         return f"**First {kind} build: {md.prose(changed)}**, by bisection. {md.prose(found['summary'])}"
-    tried = {history.rows[key][0]["build"]: history.verdict(key) for key in history.alike(failing, "build")}
+    tried = {history.rows[key][0].build: history.verdict(key) for key in history.alike(failing, "build")}
     builds = [build for build, verdict in tried.items() if verdict in ("pass", "fail") and re.match(r"\d", build)]
-    if (own := history.rows[failing][0]["build"]) not in builds:
+    if (own := history.rows[failing][0].build) not in builds:
         return ""
     before, after = builds[: builds.index(own)], builds[builds.index(own) :]
     sentences = []

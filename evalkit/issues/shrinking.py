@@ -5,23 +5,20 @@ blames the server for nothing. So a cut that may change the right answer is made
 vouches for it: a second server on which the case still passes, or a control that takes the same cut.
 """
 
-import re
 import time
 from collections.abc import Hashable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from evalkit.core.errors import EvalkitError
-from evalkit.formats.case import Case
+from evalkit.core import EvalkitError
+from evalkit.formats import Case, with_controls
 from evalkit.issues.cuts import Cut, cuts_of, value_at
 from evalkit.paths import digest
-from evalkit.running.runner import Pair, Runner
-from evalkit.running.trial import Trial
+from evalkit.reports.sentences import reason_kind
+from evalkit.running.runner import Runner
+from evalkit.running.trial import Pair, Trial
 
-# Quoted text (which may be cut short) and numbers, but for a status: these change as a case shrinks.
-_PARTICULARS = re.compile(r"""status \d+|"(?:\\.|[^"\\…])*["…]|(?<!\w)'[^']*'|\d+""")
 _WRONG_FOR_ANY_REQUEST = {"alive", "stream_parity"}
 
 
@@ -29,8 +26,7 @@ class NotReproducedError(EvalkitError):
     """The case does not fail on this server, so there is nothing to shrink."""
 
 
-@dataclass(frozen=True)
-class Shrunk:
+class Shrunk(NamedTuple):
     case: Case
     pairs: dict[str, Pair]
     """The trials of the smaller case and of its controls, by case id."""
@@ -39,10 +35,6 @@ class Shrunk:
     tries: int
     complete: bool
     """No cut was left untried."""
-
-
-def reason_kind(problem: str) -> str:
-    return _PARTICULARS.sub(lambda found: found[0] if found[0].startswith("status") else "_", problem)
 
 
 def _trial_signature(trial: Trial) -> Hashable:
@@ -59,7 +51,7 @@ def fault_signature(pair: Pair) -> Hashable:
 
 
 def run_with_controls(runner: Runner, case: Case) -> dict[str, Pair]:
-    return {pair.whole.case.id: pair for pair in runner.run([case])}
+    return {pair.whole.case.id: pair for pair in runner.run(with_controls([case]))}
 
 
 def _passes(pair: Pair) -> bool:
@@ -97,8 +89,7 @@ def shrink_case(
     return Shrunk(case, pairs, witnessed, len(tried), complete=True)
 
 
-@dataclass(frozen=True)
-class _Trust:
+class _Trust(NamedTuple):
     """Which cuts may be made with no witness."""
 
     any_cut: bool

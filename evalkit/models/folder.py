@@ -2,11 +2,10 @@
 
 import json
 import shutil
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from evalkit.core.errors import EvalkitError, InputError
+from evalkit.core import EvalkitError, InputError
 from evalkit.models.profile import ModelProfile, StandIn
 from evalkit.paths import cached_folder, digest
 from evalkit.progress import say
@@ -16,8 +15,7 @@ _TOKENIZER_FILES = ["tokenizer*", "special_tokens_map.json", "chat_template.*", 
 _LAYOUT_VERSION = 2
 
 
-@dataclass(frozen=True)
-class ModelFolder:
+class ModelFolder(NamedTuple):
     path: Path
     tokenizer: str  # for results: which tokenizer and template were used
     chat_template: str

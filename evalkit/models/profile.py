@@ -9,12 +9,9 @@ from jinja2 import StrictUndefined, Template, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 from pydantic import Field, field_validator
 
-from evalkit.core.errors import InputError, UnsupportedError
-from evalkit.core.options import Options, merge_options
-from evalkit.formats.documents import ID_PATTERN, Document, locate, read_document, read_text, validated
-from evalkit.formats.script import Turn
+from evalkit.core import ID_PATTERN, Document, InputError, Options, UnsupportedError
+from evalkit.formats import Turn, locate, read_extending, read_text, validated
 
-_MAX_EXTENDS = 8
 Marker = Annotated[str, Field(min_length=1)]
 
 
@@ -95,25 +92,14 @@ def _template(source: str) -> Template:
 
 def load_model(name: str | Path) -> ModelProfile:
     """A profile by its catalog name or path."""
-    path = locate("models", "model", name)
-    return validated(ModelProfile, _with_inherited(path, 0), path)
+    path = locate("models", name)
+    return validated(ModelProfile, read_extending("models", path, _complete), path)
 
 
-def _with_inherited(path: Path, depth: int) -> Any:
-    document = read_document(path)
-    if not isinstance(document, dict):
-        return document
-    if depth > _MAX_EXTENDS:
-        raise InputError(f"{path}: extends: the profiles lead back to this one")
-    _anchor_paths(document, path)
-    if not isinstance(document.get("extends"), str):
-        return {"family": document.get("id")} | document
-    parent = _with_inherited(locate("models", "model", document["extends"], path.parent), depth + 1)
-    return merge_options(parent, {"id": path.stem, "title": ""}, document)
-
-
-def _anchor_paths(document: dict[str, Any], path: Path) -> None:
+def _complete(document: dict[str, Any], path: Path) -> None:
     """Makes paths absolute, from the profile's folder. Other values are Hugging Face names."""
+    if not document.get("extends"):
+        document.setdefault("family", document.get("id"))
     stand_in = document.get("stand_in")
     for holder in [document, *([stand_in] if isinstance(stand_in, dict) else [])]:
         for key in ("weights", "draft_weights", "tokenizer", "chat_template"):

@@ -7,11 +7,11 @@ import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from evalkit.core.errors import EvalkitError, InputError
+from evalkit.core import EvalkitError, InputError
 from evalkit.models.folder import fetch_repository
+from evalkit.paths import GIB
 from evalkit.progress import say
 
-GIB = 2**30
 WEIGHT_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
 
 

@@ -1,10 +1,10 @@
-"""A process that imports vLLM once, and forks a fresh `vllm serve` for each connection.
+"""A process that pays for slow imports once, and forks a fresh program for each connection.
 
-It never serves a request itself, so one server leaves nothing behind for the next. The connection is
-the server's lifeline. Usage: `python -m evalkit_worker.forkserver SOCKET`.
+It runs no program itself, so one leaves nothing behind for the next. The connection is the program's lifeline.
+Usage: `python -m PACKAGE.forkserver MODULE SOCKET`, where the module has `preload()` and `run_program()`.
+It also runs inside the vLLM under test, so it imports nothing of evalkit but the keeper.
 """
 
-import contextlib
 import gc
 import importlib
 import json
@@ -13,6 +13,7 @@ import select
 import socket
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from .keeper import keep
@@ -20,20 +21,7 @@ from .keeper import keep
 _IDLE_SECONDS = 120  # a warm process holds most of a gigabyte
 
 
-def _preload() -> None:
-    import vllm.platforms
-
-    _ = vllm.platforms.current_platform  # chosen first, as in a plain start
-    from .vllm_internals import preloaded_modules
-
-    for name in preloaded_modules():
-        with contextlib.suppress(Exception):  # if the server needs it, it meets the fault itself, and logs it
-            importlib.import_module(name)
-
-
-def _serve(connection: socket.socket) -> None:
-    from .vllm_internals import run_vllm_command
-
+def _serve(connection: socket.socket, run: Callable[[], object]) -> None:
     order = json.loads(connection.makefile().readline())
     log = os.open(order["log"], os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
     os.dup2(log, 1)
@@ -41,13 +29,15 @@ def _serve(connection: socket.socket) -> None:
     os.chdir(order["folder"])
     os.environ.update(order["environment"])
     sys.argv = order["command"]
-    status = keep(connection.fileno(), run_vllm_command, lambda pid: connection.sendall(b"%d\n" % pid))
+    status = keep(connection.fileno(), run, lambda pid: connection.sendall(b"%d\n" % pid))
     connection.sendall(b"%d\n" % status)
 
 
-def main(address: Path) -> None:
+def main(module: str, address: Path) -> None:
+    owner = os.getppid()
     gc.disable()  # nothing that is imported is garbage, and looking for it takes seconds
-    _preload()
+    program = importlib.import_module(module)
+    program.preload()
     gc.freeze()
     gc.enable()
     listener = socket.socket(socket.AF_UNIX)
@@ -56,14 +46,14 @@ def main(address: Path) -> None:
     Path(f"{address}.new").replace(address)  # it appears only once it accepts connections
     keepers: set[int] = set()
     last_busy = time.monotonic()
-    while time.monotonic() - last_busy < _IDLE_SECONDS:
+    while time.monotonic() - last_busy < _IDLE_SECONDS and os.getppid() == owner:  # Ray kills our keeper outright
         if select.select([listener], [], [], 0.5)[0]:
             connection, _ = listener.accept()
             if (keeper := os.fork()) == 0:
                 try:
-                    os.setsid()
+                    os.setsid()  # it must outlive this process, to end the program's group
                     listener.close()
-                    _serve(connection)
+                    _serve(connection, program.run_program)
                 finally:
                     os._exit(0)
             connection.close()
@@ -76,4 +66,4 @@ def main(address: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(sys.argv[1], Path(sys.argv[2]))

@@ -3,18 +3,12 @@
 import contextlib
 import os
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
-from typing import IO, Protocol
 
+from evalkit.core import EvalkitError
 from evalkit.paths import KEEPER
-
-
-class Process(Protocol):
-    def exit_status(self) -> int | None:
-        """None while it runs."""
-
-    def stop(self) -> None:
-        """Ends the whole group, and waits for that."""
+from evalkit.redaction import redact
 
 
 class KeptProcess:
@@ -39,12 +33,23 @@ class KeptProcess:
             )
 
     def exit_status(self) -> int | None:
+        """None while it runs."""
         return self._keeper.poll()
 
     def stop(self) -> None:
-        pipe: IO[bytes] | None = self._keeper.stdin
-        if pipe is not None:
+        if pipe := self._keeper.stdin:
             with contextlib.suppress(OSError):
                 pipe.close()
         self._keeper.terminate()
         self._keeper.wait()
+
+
+def output_of(command: Sequence[str | Path], failure: str) -> str:
+    """What a short command prints. If it fails, the error starts with `failure` and ends in the command's words."""
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    except OSError as error:
+        raise EvalkitError(f"{failure}: it needs {command[0]}: {error.strerror}") from None
+    if done.returncode:
+        raise EvalkitError(f"{failure}: {redact(' '.join(done.stderr.split())[-400:])}")
+    return done.stdout.strip()

@@ -1,4 +1,4 @@
-"""Warm starts: servers forked from a process that has the build's vLLM imported already."""
+"""Warm starts: servers and kernels forked from a process that has done their imports already."""
 
 import contextlib
 import json
@@ -9,11 +9,11 @@ import socket
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock
 
-from evalkit.backends.serving.launch import WORKER_PACKAGE
-from evalkit.core.errors import EvalkitError
+from evalkit.core import EvalkitError
 from evalkit.paths import digest, socket_folder
 from evalkit.processes.kept import KeptProcess
 
@@ -22,7 +22,16 @@ _LIFELINE = "lifeline"
 
 
 class ImportFailedError(EvalkitError):
-    """vLLM could not be imported. The reason is in the server's log."""
+    """The warm process did not start. The reason is in the order's log."""
+
+
+class Order(NamedTuple):
+    """What one forked program gets for itself."""
+
+    command: list[str]
+    environment: dict[str, str]
+    log: str
+    folder: str
 
 
 @contextlib.contextmanager
@@ -65,25 +74,23 @@ def shared_pool() -> Path | None:
 
 
 class ForkedProcess:
-    def __init__(
-        self, pool: Path, python: Path, shared: dict[str, str], order: dict[str, object], timeout: float
-    ) -> None:
-        """`shared` is the environment that the imports see. It names the overlay, so patches never mix."""
+    def __init__(self, pool: Path, host: list[str], shared: dict[str, str], order: Order, timeout: float) -> None:
+        """`host` starts the fork server. `shared` is what its imports see: it names the patches, so they never mix."""
         inherited = {key: value for key, value in os.environ.items() if key.startswith("VLLM_")}
-        address = pool / digest([str(python), shared, inherited])
+        address = pool / digest([host, shared, inherited])
         self._status: int | None = None
         with FileLock(f"{address}.lock"):
             try:
                 self._begin(address, order)
             except (OSError, ValueError):  # there is none yet, or it ended while idle
-                _start_warm_process(address, python, shared, Path(str(order["log"])), timeout)
+                _start_warm_process(address, host, shared, Path(order.log), timeout)
                 self._begin(address, order)
 
-    def _begin(self, address: Path, order: dict[str, object]) -> None:
+    def _begin(self, address: Path, order: Order) -> None:
         self._connection = socket.socket(socket.AF_UNIX)
         try:
             self._connection.connect(str(address))
-            self._connection.sendall(json.dumps(order).encode() + b"\n")
+            self._connection.sendall(json.dumps(order._asdict()).encode() + b"\n")
             self._group = int(self._read_line())
         except BaseException:
             self._connection.close()
@@ -113,13 +120,12 @@ class ForkedProcess:
                 self._collect_status()
 
 
-def _start_warm_process(address: Path, python: Path, shared: dict[str, str], log: Path, timeout: float) -> None:
+def _start_warm_process(address: Path, host: list[str], shared: dict[str, str], log: Path, timeout: float) -> None:
     address.unlink(missing_ok=True)
     lifeline = os.open(address.parent / _LIFELINE, os.O_RDONLY | os.O_NONBLOCK)
     try:
-        command = [str(python), "-m", f"{WORKER_PACKAGE}.forkserver", str(address)]
         # Started in the pool's folder, because `-m` would import a `vllm` that lies in the current one.
-        process = KeptProcess(command, shared, log, address.parent, lifeline)
+        process = KeptProcess([*host, str(address)], shared, log, address.parent, lifeline)
     finally:
         os.close(lifeline)
     deadline = time.monotonic() + timeout
@@ -128,3 +134,6 @@ def _start_warm_process(address: Path, python: Path, shared: dict[str, str], log
             process.stop()
             raise ImportFailedError
         time.sleep(0.02)
+
+
+Process = KeptProcess | ForkedProcess

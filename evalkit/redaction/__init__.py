@@ -1,5 +1,6 @@
 """Removes what must not be published from text, before it is stored or shown.
 
+Identifiers, such as a case's id, are never changed: results are found and grouped by them.
 Logs and commands lose all that looks private. Cases and model output are full of made-up addresses and
 passwords that a verdict may turn on, so they lose only what is surely private, in a way that keeps its shape.
 """
@@ -11,12 +12,11 @@ import json
 import os
 import re
 import socket
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from evalkit.paths import write_atomically
+from evalkit.paths import digest, write_atomically
 from evalkit.redaction.rules import (
     HOST,
     IN_CONTENT,
@@ -36,6 +36,12 @@ _MIN_SECRET_LENGTH = 8
 _SECRET_VARIABLE = re.compile(r"(^|_)((API)?KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)($|_)", re.IGNORECASE)
 # Under these keys lies what a user asked or a model wrote.
 _CONTENT_KEYS = {"request", "script", "expect", "loop", "body", "deltas", "trace", "content", "reasoning", "tool_calls"}
+# Outside content, a plain name under one of these keys or flags identifies something. A path there is still redacted.
+_IDENTIFIER_KEY = re.compile(
+    r"id|cases?|base_case|suite|cell|build|patches|model|served_model|backend|spec_method|hardware|endpoint|verdict"
+    r"|failed_checks|(--)?(served-model-name|[\w-]+-parser)"
+)
+_PLAIN_NAME = re.compile(r"[\w.@+-]+")
 _STREAMED_KEYS = {"content", "reasoning", "reasoning_content", "arguments", "text", "delta", "thinking", "partial_json"}
 _TEXTLESS = {int, float, bool, type(None)}  # most of a stream's values, which are not worth a call each
 _Streams = dict[tuple[str, ...], list[tuple[str, dict[str, Any]]]]
@@ -67,12 +73,17 @@ class Redactor:
             # A database password of `password` must not take the word out of every case.
             rules = wordlike if re.fullmatch(r"[a-z]{,11}|\d{,11}", secret) else own
             for form in dict.fromkeys([secret, json.dumps(secret)[1:-1], quote(secret, safe="", errors="replace")]):
-                cut_short = rf"|{re.escape(form[:12])}[\w-]*(?=…)" * (len(form) > 12)  # as messages quote text
+                cut_short = rf"|{re.escape(form[:12])}[\w-]*(?=…)" if len(form) > 12 else ""  # as messages quote it
                 rules.append(rule((form[:12],), re.escape(form) + cut_short))
         for host in filter(None, map(str.strip, hosts)):
-            # A host named by a plain word is hidden only in URLs.
-            before = r"(?<=://)" if host.isalpha() or len(host) < 4 else rf"(?<!\.){WORD_START}"
-            own += [rule((host,), rf"{before}{re.escape(host)}(?![\w-])", HOST)] * (host not in LOOPBACK_HOSTS)
+            if host in LOOPBACK_HOSTS:
+                continue
+            # A host may be named after a model. So one with no dot is hidden in content only as an address,
+            # and one that is a plain word is hidden only as an address anywhere.
+            own.append(rule((host,), rf"(?<=://){re.escape(host)}(?![\w-])", HOST))
+            if not host.isalpha() and len(host) >= 4:
+                rules = own if "." in host or ":" in host else wordlike
+                rules.append(rule((host,), rf"(?<!\.){WORD_START}{re.escape(host)}(?![\w-])", HOST))
         if len(home) > 1:
             at_home = rule((home,), rf"(?<![./#<]){WORD_START}{re.escape(home)}(?![\w-])", "~")
             # In content, /root names nobody, and any other home keeps the shape of a path.
@@ -113,13 +124,10 @@ class Redactor:
         return pieces
 
     def value(self, item: Any, key: str = "", content: bool = False) -> Any:
-        """Any JSON value, with every string in it redacted. Parts that need no change may be shared, not copied."""
-        if not content and key in _CONTENT_KEYS and self._is_public(item, key):
-            return item
+        """Any JSON value, with every string in it redacted but the identifiers."""
         content = (content or key in _CONTENT_KEYS) and key != "error"
         if isinstance(item, str):
-            named = item and _is_secret_key(key) and (not content or re.search(RANDOM, item))
-            return SECRET if named else self.text(item, content)
+            return self._string(item, key, content)
         if isinstance(item, dict):
             clean = {}
             for name, inner in item.items():
@@ -138,20 +146,17 @@ class Redactor:
             self._across_deltas(item, items)
         return items
 
-    def _is_public(self, content: Any, key: str) -> bool:
-        """Nearly all content is. Looking once at each distinct text costs far less than copying a stream."""
-        names, texts = set[str](), set[str]()
-        _gather_texts([content], names, texts)
-        with_own_rules = {"error", "trace"} if key == "trace" else {"error", "trace", "deltas"}  # a trace's are counts
-        if names & with_own_rules or any(map(_is_secret_key, map(str, names))):
-            return False
-        if key == "trace" and isinstance(content, dict):
-            texts.update(map("".join, _token_lists(content).values()))
-        elif key == "deltas":
-            streams: _Streams = {}
-            _gather_streams(content, content, (), streams)
-            texts.update("".join(text for text, _ in fields) for fields in streams.values())
-        return all(self.text(text, True) == text for text in texts.union(map(str, names)))
+    def _string(self, text: str, key: str, content: bool) -> str:
+        if text and _is_secret_key(key) and (not content or re.search(RANDOM, text)):
+            return SECRET
+        if not content and _IDENTIFIER_KEY.fullmatch(key) and _PLAIN_NAME.fullmatch(text):
+            return text
+        if not content and key == "url" and f"://{HOST}-" in text:  # it has its alias already
+            return text
+        clean = self.text(text, content)
+        if not content and key == "url" and HOST not in text:  # two private deployments must stay apart
+            return clean.replace(HOST, f"{HOST}-{digest(text)[:6]}")
+        return clean
 
     def _across_tokens(self, trace: dict[str, Any], clean: dict[str, Any]) -> None:
         for name, tokens in _token_lists(trace).items():
@@ -174,19 +179,6 @@ def _token_lists(trace: dict[str, Any]) -> dict[str, list[str]]:
     return {name: tokens for name, tokens in lists.items() if set(map(type, tokens)) <= {str}}
 
 
-def _gather_texts(items: Iterable[Any], names: set[str], texts: set[str]) -> None:
-    for item in items:
-        if type(item) in _TEXTLESS or not item:
-            continue
-        if isinstance(item, str):
-            texts.add(item)
-        elif isinstance(item, dict):
-            names.update(item)
-            _gather_texts(item.values(), names, texts)
-        elif isinstance(item, (list, tuple)):
-            _gather_texts(item, names, texts)
-
-
 def _gather_streams(item: Any, clean: Any, path: tuple[str, ...], streams: _Streams) -> None:
     """Files each piece of streamed text, and the part of `clean` that holds it, by its path less list positions."""
     if isinstance(item, list):
@@ -205,17 +197,12 @@ def _is_secret_key(key: str) -> bool:
     return bool(SECRET_KEY.fullmatch(key))
 
 
-@functools.lru_cache(maxsize=8)
-def _secret_variables(names: tuple[str, ...]) -> list[str]:
-    return [name for name in names if _SECRET_VARIABLE.search(name)]
-
-
 _redactor_for = functools.lru_cache(maxsize=4)(Redactor)
 
 
 def redactor() -> Redactor:
     """For many texts in a row: the environment is read once."""
-    values = {os.environ.get(name, "").strip() for name in _secret_variables(tuple(os.environ))} | _known_secrets
+    values = {os.environ[name].strip() for name in os.environ if _SECRET_VARIABLE.search(name)} | _known_secrets
     secrets = frozenset(value for value in values if len(value) >= _MIN_SECRET_LENGTH and not value.startswith("/"))
     hosts = (*os.environ.get(HIDDEN_HOSTS_VARIABLE, "").split(","), socket.gethostname())
     return _redactor_for(secrets, hosts, str(Path.home()))
@@ -226,7 +213,6 @@ def redact(text: str) -> str:
 
 
 def redact_value(value: Any) -> Any:
-    """Any JSON value, with every string in it redacted."""
     return redactor().value(value)
 
 

@@ -1,16 +1,16 @@
 """What a results folder shows, in plain sentences, most telling first."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from evalkit.analysis.bisection import BISECT_FILE
-from evalkit.issues.shrinking import reason_kind
+from evalkit.analysis.grouping import Heading
+from evalkit.core import counted, listed
 from evalkit.redaction import redact
-from evalkit.reports.sentences import capitalised, counted, listed, modes
-from evalkit.reports.survey import Brief, CaseTrials, Survey, verdict_of
+from evalkit.reports.sentences import capitalised, modes, reason_kind
+from evalkit.reports.survey import Brief, CaseTrials, Survey
 from evalkit.store.folder import read_json
 
-Heading = tuple[str, ...]
 _MOST_FINDINGS, _MOST_REASONS = 25, 3
 _SET_ASIDE = {
     "error": "ended in an error of evalkit or its set-up, which says nothing about vLLM",
@@ -19,8 +19,7 @@ _SET_ASIDE = {
 }
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     verdict: str
     sentence: str
     cases: list[str]
@@ -52,8 +51,10 @@ def _story(by_column: dict[Heading, list[Brief]]) -> tuple[bool, str, Heading]:
         failed, judged = (
             {(t.cell, t.repeat) for t in trials if t.verdict in of} for of in (["fail"], ["fail", "pass"])
         )
-        often = f", in {len(failed):,} of {len(judged):,} tries" * (len(failed) < len(judged))
-        sentences.append(f"{capitalised(words)} on {_on(headings)}{f', {how}' * how.startswith('only')}{often}.")
+        often = f", in {len(failed):,} of {len(judged):,} tries" if len(failed) < len(judged) else ""
+        sentences.append(
+            f"{capitalised(words)} on {_on(headings)}{f', {how}' if how.startswith('only') else ''}{often}."
+        )
     fixes = [heading for heading in passing if _unpatched(heading) in failing]
     broken = [heading for heading in failing if _unpatched(heading) in passing]
     if fixes:
@@ -63,7 +64,7 @@ def _story(by_column: dict[Heading, list[Brief]]) -> tuple[bool, str, Heading]:
             f"A patch breaks it: unpatched, it passes on {_on(list(dict.fromkeys(map(_unpatched, broken))))}."
         )
     if others := [heading for heading in passing if heading not in [*fixes, *map(_unpatched, broken)]]:
-        sentences.append(f"It {'also ' * bool(fixes or broken)}passes on {_on(others)}.")
+        sentences.append(f"It {'also passes' if fixes or broken else 'passes'} on {_on(others)}.")
     return broken == failing, " ".join(sentences), failing[0]
 
 
@@ -79,7 +80,7 @@ def _failures(survey: Survey, cases: list[CaseTrials]) -> list[Finding]:
     for case in cases:
         by_column = survey.by_column(case)
         for heading, trials in by_column.items():
-            judged[heading] += verdict_of(trials) in ("pass", "fail")
+            judged[heading] += any(trial.verdict in ("pass", "fail") for trial in trials)
             if words := next((trial.symptom for trial in trials if trial.symptom), ""):
                 symptoms[heading, words].append((case.id, _example(trials)))
         if "fail" in case.verdicts and len(stories) <= _MOST_FINDINGS:
@@ -122,7 +123,11 @@ def findings(survey: Survey) -> list[Finding]:
     found = _failures(survey, cases)
     if (path := survey.folder.path / BISECT_FILE).exists():
         bisection = read_json(path)
-        found.insert(0, Finding("bisection", redact(bisection["summary"]), [redact(bisection["case"])]))
+        found.insert(0, Finding("bisection", redact(bisection["summary"]), [bisection["case"]]))
+    if damaged := sum(map(len, survey.folder.damaged.values())):
+        found.insert(
+            0, Finding("error", f"{counted(damaged, 'stored trial')} could not be read, and may have failed.", [])
+        )
     found += [finding for verdict in _SET_ASIDE for finding in _set_aside(survey, cases, verdict)]
     if clean := [case for case in cases if case.verdicts == {"pass"}]:
         share = "Every case" if len(clean) == len(cases) else f"{len(clean):,} of {counted(len(cases), 'case')}"

@@ -26,7 +26,7 @@ def _ticks(text: str, least: int) -> str:
 
 def code(text: str, limit: int = 300) -> str:
     text = visible(clipped(text, limit)).replace("\n", "⏎")
-    padding = " " * (text[:1] in "` " or text[-1:] in "` ")
+    padding = " " if text[:1] in "` " or text[-1:] in "` " else ""
     return f"{_ticks(text, 1)}{padding}{text}{padding}{_ticks(text, 1)}"
 
 

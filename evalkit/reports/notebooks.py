@@ -1,10 +1,10 @@
 """The executed notebooks of a results folder, as pages for a sandboxed frame."""
 
 import json
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from evalkit.core.errors import InputError
+from evalkit.core import InputError
 from evalkit.progress import say
 from evalkit.redaction import redact, redact_value
 from evalkit.store.folder import CELLS, NOTEBOOK_FILE, read_json
@@ -14,8 +14,7 @@ _MOST_BYTES = 12 * 2**20
 _STYLE = (Path(__file__).parent / "page" / "notebook.css").read_text(encoding="utf-8")
 
 
-@dataclass(frozen=True)
-class Notebook:
+class Notebook(NamedTuple):
     name: str
     html: str
 

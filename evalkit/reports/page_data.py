@@ -1,13 +1,11 @@
 """What the page's script reads: every trial in brief, and as many in full as a page can carry."""
 
-import contextlib
 import json
 from collections import defaultdict
 from typing import Any
 
-from evalkit.core.verdicts import BY_WEIGHT
-from evalkit.endpoints.reply import read_reply
-from evalkit.issues.evidence import Row
+from evalkit.core import BY_WEIGHT, FullRow
+from evalkit.endpoints import ENDPOINTS
 from evalkit.redaction import redactor
 from evalkit.reports.markdown import clipped, json_text
 from evalkit.reports.sentences import trace_summary
@@ -42,7 +40,7 @@ def _chosen(survey: Survey) -> list[list[Brief]]:
 def _strip(trace: dict[str, Any]) -> list[Any]:
     """For each token: what was written, whether a grammar was on, and what was wanted if that was something else."""
     tokens: list[Any] = [
-        [written, int(grammar), *[wanted] * (wanted != written)]
+        [written, int(grammar)] if wanted == written else [written, int(grammar), wanted]
         for written, grammar, wanted in zip(trace["written"], trace["grammar"], trace["wanted"], strict=True)
     ]
     if len(tokens) > _TOKENS:
@@ -50,27 +48,28 @@ def _strip(trace: dict[str, Any]) -> list[Any]:
     return tokens
 
 
-def _deltas(endpoint: Any, events: list[Any]) -> list[list[str]]:
+def _deltas(endpoint: str, events: list[Any]) -> list[list[str]]:
     pieces = []
     for event in events[:_DELTAS]:
-        with contextlib.suppress(LookupError, TypeError, AttributeError):  # a malformed event is a fault on show
-            reply = read_reply(endpoint, [event])
-            pieces += [[kind, text] for kind in ("reasoning", "content") if (text := getattr(reply, kind))]
-            pieces += [["call", call.name + call.arguments] for call in reply.tool_calls]
-    more = [["more", f"… {len(events) - _DELTAS:,} more"]] * (len(events) > _DELTAS)
+        reply = ENDPOINTS[endpoint].read_alone(event)
+        pieces += [[kind, text] for kind in ("reasoning", "content") if (text := getattr(reply, kind))]
+        pieces += [["call", call.name + call.arguments] for call in reply.tool_calls]
+    more = [["more", f"… {len(events) - _DELTAS:,} more"]] if len(events) > _DELTAS else []
     return [[kind, clipped(text, 200)] for kind, text in pieces if text] + more
 
 
-def _in_full(trial: Row, has_twin: bool) -> dict[str, Any]:
-    calls = [f"{call['name']}({call['arguments']})" for call in trial["tool_calls"]]
-    texts = {key: trial[key] for key in ("reason", "content", "reasoning", "traceback")} | {"calls": "\n".join(calls)}
+def _in_full(trial: FullRow, has_twin: bool) -> dict[str, Any]:
+    calls = [f"{call['name']}({call['arguments']})" for call in trial.tool_calls]
+    texts = {key: getattr(trial, key) for key in ("reason", "content", "reasoning", "traceback")} | {
+        "calls": "\n".join(calls)
+    }
     full = {key: text and clipped(text, _TEXT) for key, text in texts.items()}
-    full |= {key: trial[key] for key in ("status", "finish_reason", "turns", "blowup", "failures")}
-    for exchange in trial["exchanges"][-1:]:
-        full["deltas"] = _deltas(trial["endpoint"], exchange["deltas"])
+    full |= {key: getattr(trial, key) for key in ("status", "finish_reason", "turns", "blowup", "failures")}
+    for exchange in trial.exchanges[-1:]:
+        full["deltas"] = _deltas(trial.endpoint, exchange["deltas"])
         if (trace := exchange["trace"]) and trace["written"]:
-            full |= {"strip": _strip(trace), "summary": trace_summary(trace, bool(trial["constraint"]))}
-        if not trial["stream"] or not has_twin:
+            full |= {"strip": _strip(trace), "summary": trace_summary(trace, bool(trial.constraint))}
+        if not trial.stream or not has_twin:
             request = dict(exchange["request"])
             further = dict(request.pop("vllm_xargs", None) or {})
             full["script"] = clipped(further.pop(REQUEST_KEY, ""), _TEXT)
@@ -87,13 +86,13 @@ def _details(survey: Survey) -> dict[tuple[str, int], dict[str, Any]]:
         documents = folder.cases(key) if survey.withhold_prompts else {}
         for line, row in enumerate(folder.rows([key])):
             if (key, line) in wanted:
-                stored[key, line] = row, documents.get(row["case_hash"])
+                stored[key, line] = row, documents.get(row.case_hash)
     details, size = {}, 0
     for pair in pairs:
         for trial in pair:
             row, document = stored[trial.cell, trial.line]
             detail = folder.detail(row)
-            whole = clean.value(row | detail | {"exchanges": detail["exchanges"][-1:]})
+            whole = row.with_detail(detail | {"exchanges": detail["exchanges"][-1:]}).redacted(clean)
             whole = Withholder(document).trial(whole) if document else whole
             details[trial.cell, trial.line] = full = _in_full(whole, has_twin=len(pair) > 1)
             size += len(json.dumps(full))
@@ -121,7 +120,7 @@ def page_data(survey: Survey) -> dict[str, Any]:
         "headings": survey.headings,
         "cells": [
             {"column": survey.headings.index(heading)}
-            | {name: survey.cells[key][name] for name in ("model", "backend")}
+            | {name: getattr(survey.cells[key], name) for name in ("model", "backend")}
             for key, heading in survey.columns.items()
         ],
         "cases": cases,

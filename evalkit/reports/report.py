@@ -9,18 +9,19 @@ from typing import Any
 
 import jinja2
 
+from evalkit.analysis.grouping import verdict_grid
 from evalkit.analysis.style import VERDICT_TINTS
-from evalkit.core.errors import InputError
-from evalkit.issues.evidence import server_label
+from evalkit.backends import evidence_of
+from evalkit.core import InputError, counted, listed
 from evalkit.paths import write_atomically
 from evalkit.redaction import redact_value
 from evalkit.reports import figures, notebooks
 from evalkit.reports import markdown as md
 from evalkit.reports.findings import Finding, findings
 from evalkit.reports.page_data import page_data
-from evalkit.reports.sentences import BACKEND_NOTES, counted, listed
+from evalkit.reports.sentences import server_label
 from evalkit.reports.spreadsheet import write_csv
-from evalkit.reports.survey import Survey, verdict_of
+from evalkit.reports.survey import Survey
 from evalkit.store.folder import ResultsFolder
 
 _PAGE = Path(__file__).parent / "page"
@@ -38,7 +39,7 @@ def write_report(folder: str | Path, out: str | Path | None = None, *, withhold_
     (target / "figures").mkdir(parents=True, exist_ok=True)
     survey = Survey(results, withhold_prompts)
     write_csv(target / "trials.csv", survey.published_rows())
-    found, pictures, servers = findings(survey), figures.pictures(results), _servers(survey)
+    found, pictures, servers = findings(survey), figures.pictures(survey), _servers(survey)
     for name in figures.NAMES:  # an earlier report may have had more
         for kind in ("png", "svg"):
             (target / "figures" / f"{name}.{kind}").unlink(missing_ok=True)
@@ -56,8 +57,7 @@ def _overview(survey: Survey) -> str:
 
 
 def _backends(survey: Survey) -> dict[str, str]:
-    rows = survey.cells.values()
-    return {row["backend"]: BACKEND_NOTES["scripted" if row["scripted"] else row["backend"]] for row in rows}
+    return {row.backend: evidence_of(row) for row in survey.cells.values()}
 
 
 def _servers(survey: Survey) -> list[tuple[str, dict[str, str]]]:
@@ -65,7 +65,7 @@ def _servers(survey: Survey) -> list[tuple[str, dict[str, str]]]:
     servers = []
     for key, row in survey.cells.items():
         for started, run in redact_value(survey.folder.cell_record(key)["runs"]).items():
-            facts = {"started": started, "backend": row["backend"]}
+            facts = {"started": started, "backend": row.backend}
             facts |= {name.replace("_", " "): _worded(value) for name, value in run.items() if value not in (None, {})}
             facts |= {"serve command": shlex.join(run["serve_command"])} if "serve_command" in run else {}
             servers.append((server_label(row, model=True), facts))
@@ -111,24 +111,19 @@ def _markdown(survey: Survey, found: list[Finding], pictures: list[figures.Pictu
     counts = listed([f"{count:,} {verdict}" for verdict, count in survey.counts().items()])
     parts = [
         "# evalkit report",
-        f"{_overview(survey)} Verdicts: {counts}." + " Prompts are withheld." * survey.withhold_prompts,
+        f"{_overview(survey)} Verdicts: {counts}." + (" Prompts are withheld." if survey.withhold_prompts else ""),
     ]
     parts += [f"**Backend `{backend}`.** {note}" for backend, note in _backends(survey).items()]
     lines = []
     for finding in found:
-        cases = listed([md.code(case) for case in finding.cases])
-        example = f" For example: {md.code(finding.example)}" * bool(finding.example)
-        lines.append(
-            f"- **{finding.verdict}:** {md.prose(finding.sentence)}{f' Cases: {cases}.' * bool(cases)}{example}"
-        )
+        cases = f" Cases: {listed([md.code(case) for case in finding.cases])}." if finding.cases else ""
+        example = f" For example: {md.code(finding.example)}" if finding.example else ""
+        lines.append(f"- **{finding.verdict}:** {md.prose(finding.sentence)}{cases}{example}")
     parts += ["## Findings", "\n".join(lines), "## Verdicts"]
-    cases_shown = [case for case in survey.cases if not case.control]
-    rows = []
-    for case in cases_shown[:_MOST_MARKDOWN_CASES]:
-        verdicts = {heading: verdict_of(trials) for heading, trials in survey.by_column(case).items()}
-        cells = [verdicts.get(heading, "") for heading in survey.headings]
-        rows.append([md.code(case.id), *(f"**{cell}**" if cell == "fail" else cell for cell in cells)])
-    parts.append(md.table(["case", *(md.prose(" ".join(heading)) for heading in survey.headings)], rows))
+    cases_shown = [case.id for case in survey.cases if not case.control]
+    grid = verdict_grid(survey.trials).loc[cases_shown[:_MOST_MARKDOWN_CASES]].fillna("").replace("fail", "**fail**")
+    rows = [[md.code(case), *verdicts] for case, *verdicts in grid.itertuples(name=None)]
+    parts.append(md.table(["case", *(md.prose(" ".join(heading)) for heading in grid.columns)], rows))
     if len(rows) < len(cases_shown):
         parts.append(f"These are the first {len(rows)} of {len(cases_shown):,} cases. `trials.csv` has them all.")
     parts.append("## Figures")

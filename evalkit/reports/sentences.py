@@ -1,53 +1,40 @@
 """What a failure is, in words of evalkit's own: they hold no model output, so they can go in a title."""
 
+import re
 from typing import Any
 
-from evalkit.endpoints.demands import demands_of
+from evalkit.analysis.frames import build_order
+from evalkit.backends import DEFAULT_BACKEND
+from evalkit.checks import CHECKS
+from evalkit.core import AXES, Row
+from evalkit.endpoints import ENDPOINTS
 
-BACKEND_NOTES = {
-    "scripted": "An official vLLM server ran on a CPU, with a worker that writes a fixed script and obeys vLLM's own "
-    "grammar mask. This shows what the server does if a model writes that text, not how often one does.",
-    "cpu": "A real small model ran on a CPU, through evalkit's worker in an official vLLM server.",
-    "native": "The real model ran on vLLM's stock worker.",
-    "url": "A running deployment was reached by its address.",
-}
+# Quoted text (which may be cut short) and numbers, but for a status: these differ between two showings of one fault.
+_PARTICULARS = re.compile(r"""status \d+|"(?:\\.|[^"\\…])*["…]|(?<!\w)'[^']*'|\d+""")
 _CONSTRAINTS = {
     "json": "JSON schema",
     "regex": "regex",
     "structural_tag": "structural tag",
     "choice": "list of choices",
 }
-_SYMPTOMS = {
-    "alive": "one request kills the engine",
-    "markers": "the model's markers leak into the reply",
-    "budget": "an agent's loop never finishes",
-    "too_tight": "the grammar blocks a value that fits the schema",
-    "too_loose": "the grammar allows a value that breaks the schema",
-    "arguments": "a tool call does not fit the tools offered",
-    "tool_choice": "tool_choice is not obeyed",
-    "stream_parity": "the streamed reply differs from the plain one",
-    "finish_reason": "finish_reason disagrees with the reply",
-    "usage": "usage disagrees with the reply",
-    "expect.tool_calls": "the tool calls are wrong",
-    "expect.accepted_calls": "the tool calls are wrong",
-    "expect.content": "the content is wrong",
-    "expect.reasoning": "the reasoning is wrong",
-    "expect.finish_reason": "finish_reason is wrong",
-}
 
 
-def symptom(trial: dict[str, Any], case: dict[str, Any]) -> str:
+def reason_kind(problem: str) -> str:
+    return _PARTICULARS.sub(lambda found: found[0] if found[0].startswith("status") else "_", problem)
+
+
+def symptom(trial: Row, case: dict[str, Any]) -> str:
     """For a failed trial's row, and its case as a document."""
-    failed, expected = trial["failed_checks"], case.get("expect", {})
-    constraint = _CONSTRAINTS.get(trial["constraint"], trial["constraint"])
+    failed, expected = trial.failed_checks, case.get("expect", {})
+    constraint = _CONSTRAINTS.get(trial.constraint or "", trial.constraint)
     if "status" in failed and "alive" not in failed:
-        if trial["transport"] or trial["status"] == expected.get("status", 200):
+        if trial.transport or trial.status == expected.get("status", 200):
             return "the reply breaks off"
-        return f"the request gets status {trial['status']}, not {expected.get('status', 200)}"
+        return f"the request gets status {trial.status}, not {expected.get('status', 200)}"
     if "constraint" in failed and not {"markers", "too_loose"} & set(failed):
         return f"the {constraint} is not enforced"
     if "expect.tool_calls" in failed and not {"alive", "markers", "budget"} & set(failed):
-        if not trial["tool_calls"]:
+        if not trial.tool_calls:
             return "a tool call is lost"
         if not expected.get("tool_calls"):
             return (
@@ -55,15 +42,18 @@ def symptom(trial: dict[str, Any], case: dict[str, Any]) -> str:
                 if constraint
                 else "a stray tool call is returned"
             )
-    return next((words for check, words in _SYMPTOMS.items() if check in failed), f"the {failed[0]} check fails")
+    return next(
+        (check.symptom for check in CHECKS.values() if check.name in failed and check.name != "constraint"),
+        f"the {failed[0]} check fails",
+    )
 
 
-def circumstances(trial: dict[str, Any], case: dict[str, Any]) -> list[str]:
+def circumstances(trial: Row, case: dict[str, Any]) -> list[str]:
     """What the request and the server had in play."""
-    demands = demands_of(trial["endpoint"], case["request"])
+    demands = ENDPOINTS[trial.endpoint].demands(case["request"])
     words = [f"tool_choice={demands.tool_choice}"] if demands.tools and demands.tool_choice.isalpha() else []
-    words += ["structural_tag"] * (trial["constraint"] == "structural_tag")
-    return words + ["speculative decoding"] * bool(trial["spec"])
+    words += ["structural_tag"] if trial.constraint == "structural_tag" else []
+    return [*words, "speculative decoding"] if trial.spec else words
 
 
 def modes(failures: list[tuple[bool, str]]) -> str:
@@ -80,7 +70,7 @@ def trace_summary(trace: dict[str, Any], has_constraint: bool) -> str:
         at for at, (wanted, got) in enumerate(zip(trace["wanted"], trace["written"], strict=True)) if wanted != got
     ]
     if not any(grammar):
-        return "No grammar was on at any token" + ", though the request has a constraint" * has_constraint + "."
+        return "No grammar was on at any token" + (", though the request has a constraint." if has_constraint else ".")
     opening = f"The grammar came on at token {grammar.index(True)}"
     if not overruled:
         return f"{opening}, and allowed all that the model wanted."
@@ -92,10 +82,10 @@ def capitalised(words: str) -> str:
     return words if "_" in words.split()[0] else words[0].upper() + words[1:]
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+def server_order(row: Row) -> tuple[Any, ...]:
+    return build_order(row.build), row.model, row.backend, row.spec, row.patches
 
 
-def listed(words: list[str], most: int = 5) -> str:
-    shown = words if len(words) <= most else [*words[: most - 1], f"{len(words) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+def server_label(row: Row, *, model: bool = False) -> str:
+    left_out = {"model": not model, "backend": row.backend == DEFAULT_BACKEND.name}
+    return row.words(axis for axis in AXES if not left_out.get(axis))

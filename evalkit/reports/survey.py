@@ -1,20 +1,20 @@
 """One pass over a results folder: what a report needs of every trial, small enough for 100,000 of them."""
 
 import functools
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from evalkit.core.verdicts import BY_WEIGHT, Verdict, overall
-from evalkit.issues.evidence import Row, server_order
+import pandas as pd
+
+from evalkit.analysis.frames import load_trials
+from evalkit.analysis.grouping import headings
+from evalkit.core import AXES, BY_WEIGHT, Row, Verdict
 from evalkit.redaction import redactor
-from evalkit.reports.sentences import symptom
+from evalkit.reports.sentences import server_order, symptom
 from evalkit.reports.withholding import Withholder
 from evalkit.store.folder import ResultsFolder
 
-_SERVER_AXES = ("model", "backend", "hardware", "spec", "spec_method", "options")
-_FREE_TEXT = ("case", "build", "options", "tokenizer", "tags", "reason", "content", "reasoning", "tool_calls")
 _REASON_LENGTH = 240
 
 
@@ -50,6 +50,18 @@ class Survey:
         self.cells: dict[str, Row] = {}  # the first row of each
         self._cases: dict[str, CaseTrials] = {}
         self._redactor = redactor()
+        self.trials = self.load()
+        self.columns = headings(self.trials)  # by cell
+        self.headings = list(dict.fromkeys(self.columns.values()))
+
+    def load(self, cells: list[str] | None = None, text: bool = False) -> pd.DataFrame:
+        """The folder's trials, with labels that are fit to publish."""
+        trials = load_trials(self.folder, cells, text=text)
+        for axis in AXES:
+            clean = {value: self._redactor.value(value, axis) for value in trials[axis].dropna().unique()}
+            if any(value != redacted for value, redacted in clean.items()):
+                trials[axis] = trials[axis].astype(object).map(clean).astype("category")
+        return trials
 
     def published_rows(self) -> Iterator[Row]:
         """Every row, fit to publish. The survey is whole once they have all been taken."""
@@ -57,26 +69,24 @@ class Survey:
             documents = self.folder.cases(key)
             withholder = functools.lru_cache(maxsize=1)(lambda name, documents=documents: Withholder(documents[name]))
             for line, stored in enumerate(self.folder.rows([key])):
-                document = documents[stored["case_hash"]]
-                row = stored | {name: self._redactor.value(stored[name], name) for name in _FREE_TEXT}
-                row = withholder(stored["case_hash"]).trial(row) if self.withhold_prompts else row
+                document = documents.get(stored.case_hash, {})
+                row = stored.redacted(self._redactor)
+                row = withholder(stored.case_hash).row(row) if self.withhold_prompts else row
                 self._note(key, line, row, document)
                 yield row
         self.cells = dict(sorted(self.cells.items(), key=lambda each: server_order(each[1])))
 
     def _note(self, key: str, line: int, row: Row, document: dict[str, Any]) -> None:
         self.cells.setdefault(key, row)
-        if row["case"] not in self._cases:
+        if row.case not in self._cases:
             title = self._redactor.text(document.get("title", ""), content=True)
-            self._cases[row["case"]] = CaseTrials(row["case"], title)
-        case = self._cases[row["case"]]
-        case.control &= row["control"]
-        words = symptom(row, document) if row["verdict"] == "fail" else ""
-        checks, reason = ", ".join(row["failed_checks"]), row["reason"][:_REASON_LENGTH]
+            self._cases[row.case] = CaseTrials(row.case, title)
+        case = self._cases[row.case]
+        case.control &= row.control
+        words = symptom(row, document) if row.verdict == "fail" else ""
+        checks, reason = ", ".join(row.failed_checks), row.reason[:_REASON_LENGTH]
         case.trials.append(
-            Brief(
-                key, row["repeat"], row["stream"], row["verdict"], checks, words, reason, row["completion_tokens"], line
-            )
+            Brief(key, row.repeat, row.stream, row.verdict, checks, words, reason, row.completion_tokens, line)
         )
 
     @functools.cached_property
@@ -88,27 +98,6 @@ class Survey:
 
         return sorted(self._cases.values(), key=order)
 
-    @functools.cached_property
-    def columns(self) -> dict[str, tuple[str, ...]]:
-        """Each cell's heading. Cells share one where they differ only by what their cases bring, such as a model."""
-        groups = {frozenset(trial.cell for trial in case.trials) for case in self.cases if not case.control}
-        axes = [a for a in _SERVER_AXES if any(len({self.cells[key][a] for key in group}) > 1 for group in groups)]
-        backends = {row["backend"] for row in self.cells.values()}
-        axes += ["backend"] * (len(backends) > 1 and "backend" not in axes)
-
-        def heading(row: Row) -> tuple[str, ...]:
-            worded = row | {"spec": row["spec"] and f"spec {row['spec']}", "options": row["options"].replace("{}", "")}
-            worded["spec_method"] = row["spec_method"] != "scripted" and row["spec_method"]
-            return row["build"], *(f"+{patch}" for patch in row["patches"]), *filter(None, map(worded.get, axes))
-
-        headings = {key: heading(row) for key, row in self.cells.items()}
-        builds = list(dict.fromkeys(words[0] for words in headings.values()))
-        return dict(sorted(headings.items(), key=lambda each: (builds.index(each[1][0]), len(each[1]), each[1])))
-
-    @functools.cached_property
-    def headings(self) -> list[tuple[str, ...]]:
-        return list(dict.fromkeys(self.columns.values()))
-
     def by_column(self, case: CaseTrials) -> dict[tuple[str, ...], list[Brief]]:
         found: dict[tuple[str, ...], list[Brief]] = {}
         for trial in case.trials:
@@ -116,9 +105,5 @@ class Survey:
         return {heading: found[heading] for heading in self.headings if heading in found}
 
     def counts(self) -> dict[str, int]:
-        counted = Counter(trial.verdict for case in self.cases for trial in case.trials)
-        return {verdict: counted[verdict] for verdict in BY_WEIGHT if counted[verdict]}
-
-
-def verdict_of(trials: list[Brief]) -> Verdict:
-    return overall(trial.verdict for trial in trials)
+        counts = self.trials["verdict"].value_counts()
+        return {verdict: int(counts[verdict]) for verdict in BY_WEIGHT if counts.get(verdict)}

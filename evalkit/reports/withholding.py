@@ -3,9 +3,12 @@
 import itertools
 import json
 import operator
-from typing import Any
+from typing import Any, TypeVar
+
+from evalkit.core import FullRow, Row
 
 WITHHELD = "[withheld]"
+RowT = TypeVar("RowT", bound=Row)
 _PROMPT_KEYS = ("messages", "prompt", "input", "system", "instructions", "suffix", "documents")
 _STRUCTURE_KEYS = ("role", "type", "name", "id", "tool_call_id", "call_id", "tool_use_id", "status")
 _WINDOW, _STRIDE = 16, 5  # characters; so every quotation of 20 is found. Shorter ones turn up by chance.
@@ -81,15 +84,14 @@ class Withholder:
             return [self.value(inner) for inner in item]
         return self.text(item) if isinstance(item, str) and key not in ("id", "case", "cell", "model") else item
 
-    def trial(self, trial: dict[str, Any]) -> dict[str, Any]:
-        """A row, with or without its detail."""
-        exchanges = [self._exchange(exchange) for exchange in trial.get("exchanges", [])]
+    def row(self, row: RowT) -> RowT:
         texts = ("reason", "content", "reasoning", "tool_calls", "failures", "traceback")
-        clean = trial | {key: self.value(trial[key]) for key in texts if key in trial}
-        if "exchanges" in trial:
-            echoed = any(clean[key] != trial[key] for key in ("content", "reasoning", "tool_calls"))
-            clean["exchanges"] = [each | {"deltas": []} if echoed else each for each in exchanges]
-        return clean
+        return row.model_copy(update={key: self.value(value) for key, value in vars(row).items() if key in texts})
+
+    def trial(self, trial: FullRow) -> FullRow:
+        exchanges, clean = [self._exchange(exchange) for exchange in trial.exchanges], self.row(trial)
+        echoed = any(getattr(clean, key) != getattr(trial, key) for key in ("content", "reasoning", "tool_calls"))
+        return clean.model_copy(update={"exchanges": [each | {"deltas": []} if echoed else each for each in exchanges]})
 
     def _exchange(self, exchange: dict[str, Any]) -> dict[str, Any]:
         request, trace = self.request(exchange["request"]), exchange["trace"]

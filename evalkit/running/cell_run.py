@@ -1,20 +1,20 @@
-"""Runs one cell from start to end: server, trials, store."""
+"""Runs one cell's plan from start to end: server, trials, store."""
 
 import contextlib
 import dataclasses
 import time
+from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
-from evalkit.backends.cells import cell_fingerprint
-from evalkit.backends.protocol import Server, server_for
-from evalkit.core.cell import Cell
-from evalkit.core.errors import EvalkitError
-from evalkit.formats.case import Case
-from evalkit.paths import digest
+from evalkit.backends import backend_of
+from evalkit.backends.protocol import Server
+from evalkit.core import EvalkitError, Provenance, Row, Verdict
 from evalkit.progress import say
-from evalkit.running.loading import with_controls
-from evalkit.running.runner import Pair, Runner, RunSettings, verdict_of
+from evalkit.running.plan import Plan, Try
+from evalkit.running.rows import cell_columns, trial_detail, trial_row
+from evalkit.running.runner import Runner
+from evalkit.running.trial import Pair, modes_of
 from evalkit.store.folder import LOG_FILE, ResultsFolder
 from evalkit.store.provenance import full_provenance
 from evalkit.store.writer import CellWriter
@@ -22,85 +22,91 @@ from evalkit.store.writer import CellWriter
 _PROGRESS_SECONDS = 15
 
 
-def run_fingerprint(cell: Cell, settings: RunSettings) -> str:
-    return digest([cell_fingerprint(cell), settings.seed, settings.allow_crashes])
+class StoredTrial(NamedTuple):
+    verdict: Verdict
+    reason: str
+    answered: bool
 
 
-def open_writer(folder: ResultsFolder, cell: Cell, settings: RunSettings) -> CellWriter:
-    return CellWriter(folder, cell, run_fingerprint(cell, settings))
+class CellRun:
+    def __init__(self, folder: ResultsFolder, plan: Plan) -> None:
+        self._folder, self._plan = folder, plan
+        self.writer = CellWriter(folder, plan.cell)
 
+    def stored(self) -> dict[Try, list[StoredTrial]]:
+        """The planned tries of which the folder holds every trial."""
+        found = defaultdict(list)
+        for row in filter(self._plan.made, self._folder.rows([self._plan.cell.key])):
+            found[row.case, row.repeat].append(StoredTrial(row.verdict, row.reason, row.status is not None))
+        return {key: trials for key, trials in found.items() if len(trials) == len(modes_of(self._plan.cases[key[0]]))}
 
-def finished_pairs(writer: CellWriter, cases: list[Case], settings: RunSettings) -> set[tuple[str, int]]:
-    """The case ids and repeats that need not run again. An `error` is always tried anew."""
-    stored = writer.stored(with_controls(cases), settings.repeat)
-    return {pair for pair, trials in stored.items() if all(each.verdict != "error" for each in trials)}
+    def finished(self) -> set[Try]:
+        """The tries that need not run again. An `error` is always tried anew."""
+        return {key for key, trials in self.stored().items() if all(each.verdict != "error" for each in trials)}
 
+    def run(self, resume: bool = False) -> None:
+        """Every trial ends up in the folder, also when no server could be started."""
+        cell = self._plan.cell
+        with self.writer.exclusive(), contextlib.ExitStack() as stack:
+            done = self.finished() if resume else set()
+            if not self._plan.trial_count(done):
+                return
+            try:
+                server = backend_of(cell).server(cell, self.writer.path / LOG_FILE)
+                say(f"{'Starting' if server.is_ours else 'Reaching'} {cell.label}")
+                stack.enter_context(server)
+            except EvalkitError as error:
+                self.record_unrun(done, error)
+            else:
+                self.run_on(server, done)
 
-def is_complete(done: set[tuple[str, int]], cases: list[Case], settings: RunSettings) -> bool:
-    return len(done) == len(with_controls(cases)) * settings.repeat
+    def record_unrun(self, done: set[Try], error: EvalkitError) -> None:
+        """Gives every trial that is not `done` the verdict that `error` means."""
+        pairs = (Pair.new(self._plan.cases[id_], repeat) for id_, repeat in self._plan.tries(done))
+        self.store((pair.set_aside(error.verdict, str(error)) for pair in pairs), done, {"not_run": str(error)})
 
+    def run_on(self, server: Server, done: set[Try], leave_running: bool = False) -> None:
+        plan = self._plan
+        with contextlib.closing(Runner(server, plan.cell, plan.settings)) as runner:
+            self.store(runner.run(list(plan.cases.values()), done), done, server.provenance())
+            provenance = full_provenance(server.provenance(), plan.settings.seed)
+            if runner.acceptance.drafts:
+                provenance["acceptance"] = dataclasses.asdict(runner.acceptance)
+            self.writer.record(provenance)
+            if leave_running:
+                runner.revive()
+        for path, proof in provenance.get("patched_files", {}).items():
+            if path.endswith(".py") and not proof["imported"]:
+                say(f"Note: the server never imported the patched {path}")
 
-def run_cell(folder: ResultsFolder, cell: Cell, cases: list[Case], settings: RunSettings, resume: bool = False) -> None:
-    """Every trial ends up in the folder, also when no server could be started."""
-    writer = open_writer(folder, cell, settings)
-    with writer.exclusive(), contextlib.ExitStack() as stack:
-        done = finished_pairs(writer, cases, settings) if resume else set()
-        if is_complete(done, cases, settings):
-            return
-        try:
-            server = server_for(cell, writer.path / LOG_FILE)
-            say(f"{'Starting' if server.is_ours else 'Reaching'} {cell.label}")
-            stack.enter_context(server)
-        except EvalkitError as error:
-            record_unrun(writer, cases, settings, done, error)
-        else:
-            run_on_server(writer, server, cell, cases, settings, done)
+    def store(self, pairs: Iterable[Pair], done: set[Try], provenance: Provenance) -> None:
+        columns = self._begin(done, full_provenance(provenance, self._plan.settings.seed))
+        count, total = 0, self._plan.trial_count(done)
+        start = last_said = time.monotonic()
+        for pair in pairs:
+            own = columns | self._role_of(pair.whole.case.id)
+            count += self.writer.add((trial_row(trial, own), trial_detail(trial)) for trial in pair)
+            if (now := time.monotonic()) - last_said > _PROGRESS_SECONDS and count < total:
+                last_said = now
+                say(f"  {count:,} of {total:,} trials, about {(now - start) / count * (total - count):.0f} s left")
 
+    def adopt(self, theirs: ResultsFolder, done: set[Try]) -> None:
+        """Takes in the trials of this cell that another machine ran, where files had other paths."""
+        key = self._plan.cell.key
+        columns = self._begin(done, list(theirs.cell_record(key)["runs"].values())[-1])
+        for row in theirs.rows([key]):
+            if row.case in self._plan.cases and (row.case, row.repeat) not in done:
+                ours = Row.model_validate(vars(row) | columns | self._role_of(row.case))
+                self.writer.add([(ours, theirs.detail(ours))])
 
-def record_unrun(
-    writer: CellWriter, cases: list[Case], settings: RunSettings, done: set[tuple[str, int]], error: EvalkitError
-) -> None:
-    """Gives every trial that is not `done` the verdict that `error` means."""
-    everything = with_controls(cases)
-    writer.begin(everything, done, full_provenance({"not_run": str(error)}, settings.seed))
-    pairs = (
-        Pair.new(case, repeat).set_aside(verdict_of(error), str(error))
-        for case in everything
-        for repeat in range(settings.repeat)
-        if (case.id, repeat) not in done
-    )
-    _store(writer, pairs, cases, 0)
+    def _begin(self, done: set[Try], provenance: Provenance) -> dict[str, Any]:
+        """Drops the rows that this run replaces, and returns the columns that its own rows share."""
+        plan = self._plan
+        documents = {plan.hashes[id_]: case.as_document() for id_, case in plan.cases.items()}
+        self.writer.begin(
+            documents, lambda row: row.case not in plan.cases or (row.case, row.repeat) in done, provenance
+        )
+        return cell_columns(plan.cell, provenance) | {"fingerprint": plan.fingerprint}
 
-
-def run_on_server(
-    writer: CellWriter,
-    server: Server,
-    cell: Cell,
-    cases: list[Case],
-    settings: RunSettings,
-    done: set[tuple[str, int]],
-    leave_running: bool = False,
-) -> None:
-    everything = with_controls(cases)
-    with contextlib.closing(Runner(server, cell, settings)) as runner:
-        writer.begin(everything, done, full_provenance(server.provenance(), settings.seed))
-        _store(writer, runner.run(cases, done), cases, len(everything) * settings.repeat - len(done))
-        provenance: dict[str, Any] = full_provenance(server.provenance(), settings.seed)
-        if runner.acceptance.drafts:
-            provenance["acceptance"] = dataclasses.asdict(runner.acceptance)
-        writer.record(provenance)
-        if leave_running:
-            runner.revive()
-    for path, proof in provenance.get("patched_files", {}).items():
-        if path.endswith(".py") and not proof["imported"]:
-            say(f"Note: the server never imported the patched {path}")
-
-
-def _store(writer: CellWriter, pairs: Iterable[Pair], cases: list[Case], total: int) -> None:
-    asked_for = {case.id for case in cases}
-    start = last_said = time.monotonic()
-    for count, pair in enumerate(pairs, start=1):
-        writer.add(pair, control=pair.whole.case.id not in asked_for)
-        if (now := time.monotonic()) - last_said > _PROGRESS_SECONDS and count < total:
-            last_said = now
-            say(f"  {2 * count:,} of {2 * total:,} trials, about {(now - start) / count * (total - count):.0f} s left")
+    def _role_of(self, case_id: str) -> dict[str, Any]:
+        return {"case_hash": self._plan.hashes[case_id], "control": case_id in self._plan.controls}

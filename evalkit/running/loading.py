@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from evalkit.core.errors import InputError
-from evalkit.formats.case import Case
-from evalkit.formats.documents import SUFFIXES, locate, portable_name, read_document, validated
+from evalkit.checks import WAIVABLE
+from evalkit.core import InputError, suggestion
+from evalkit.formats import SUFFIXES, Case, locate, portable_name, read_document, validated
 from evalkit.models.profile import load_model
 from evalkit.suites import PREFIX, suite_cases, traffic
 from evalkit.suites.selection import Selection
@@ -40,18 +40,7 @@ def load_cases(
                 raise InputError(f"{source}: another case already has the id {case.id!r}")
     if not found:
         raise InputError("no cases were given")
-    with_controls(found.values())
     return list(found.values())
-
-
-def with_controls(cases: Iterable[Case]) -> list[Case]:
-    """The cases and their controls, each once, with every control ahead of the cases that need it."""
-    ordered: dict[str, Case] = {}
-    for case in cases:
-        for each in [*with_controls(case.control_cases), case]:
-            if ordered.setdefault(each.id, each) != each:
-                raise InputError(f"two different cases have the id {each.id!r}")
-    return list(ordered.values())
 
 
 def _suite(source: CaseSource, model: str | None, limit: int | None, seed: int, beside: Path | None) -> list[Case]:
@@ -73,7 +62,7 @@ def _expand(source: CaseSource, beside: Path | None) -> list[Case]:
     if isinstance(source, Case | dict):
         case = source if isinstance(source, Case) else validated(Case, source, "case")
         return [_linked(case, f"case {case.id}", beside or Path())]
-    path = locate("cases", "case", source, beside)
+    path = locate("cases", source, beside)
     if not path.is_dir():
         return [_from_file(path)]
     files = [
@@ -94,6 +83,9 @@ def _linked(case: Case, source: object, folder: Path, depth: int = 0) -> Case:
     """The case with its model checked and its controls read, so that it needs no folder any more."""
     if depth > _MAX_CONTROL_DEPTH:
         raise InputError(f"{source}: controls: they lead back to this case, or nest too deeply")
+    for name in case.waive.keys() - WAIVABLE:
+        hint = suggestion(name, WAIVABLE) or f"; choose from {', '.join(WAIVABLE)}"
+        raise InputError(f"{source}: waive: {name!r} is not a check that can be waived{hint}")
     try:
         model = _checked_model(case.model, folder.absolute())
         named = [each if isinstance(each, Case) else _control_file(each, folder) for each in case.controls]
@@ -108,11 +100,11 @@ def _linked(case: Case, source: object, folder: Path, depth: int = 0) -> Case:
 
 @functools.cache  # a suite names one model thousands of times
 def _checked_model(name: str, folder: Path) -> str:
-    model = portable_name("models", "model", name, folder)
+    model = portable_name("models", name, folder)
     load_model(model)
     return model
 
 
 def _control_file(name: str, folder: Path) -> Path:
     neighbours = [path for suffix in SUFFIXES if (path := folder / f"{name}{suffix}").is_file()]
-    return neighbours[0] if neighbours else locate("cases", "control", name, folder)
+    return neighbours[0] if neighbours else locate("cases", name, folder)

@@ -1,45 +1,88 @@
-"""Which cases meet which server."""
+"""Which cases meet which server. A plan is worked out once; running, resuming and counting all read it."""
 
+import functools
+import itertools
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from evalkit.core.cell import Cell, make_cell
-from evalkit.core.errors import InputError
-from evalkit.core.options import merge_options
-from evalkit.formats.case import Case
-from evalkit.running.loading import with_controls
+from evalkit.backends import backend_of
+from evalkit.core import Cell, InputError, Row, RunSettings, merge_options
+from evalkit.formats import Case, with_controls
+from evalkit.paths import digest
+from evalkit.running.cells import cell_fingerprint, make_cell
+from evalkit.running.trial import modes_of
+from evalkit.store.provenance import evalkit_version
+
+Try = tuple[str, int]  # a case's id, and which repeat of it
 
 
-@dataclass(frozen=True)
-class Assignment:
+@dataclass(frozen=True, eq=False)
+class Plan:
     cell: Cell
-    cases: list[Case]
+    asked: list[Case]
+    settings: RunSettings
+
+    @functools.cached_property
+    def cases(self) -> dict[str, Case]:
+        """Those asked for and their controls, by id, with every control ahead of the cases that need it."""
+        return {case.id: case for case in with_controls(self.asked)}
+
+    @functools.cached_property
+    def controls(self) -> set[str]:
+        """The cases that run only to guard others."""
+        return self.cases.keys() - {case.id for case in self.asked}
+
+    @functools.cached_property
+    def hashes(self) -> dict[str, str]:
+        return {id_: digest(case.as_document()) for id_, case in self.cases.items()}
+
+    @functools.cached_property
+    def fingerprint(self) -> str:
+        """Changes with all that a verdict depends on, apart from its case."""
+        return digest([cell_fingerprint(self.cell), self.settings.seed, self.settings.allow_crashes, evalkit_version()])
+
+    def tries(self, without: Container[Try] = ()) -> Iterator[Try]:
+        return (each for each in itertools.product(self.cases, range(self.settings.repeat)) if each not in without)
+
+    def trial_count(self, without: Container[Try] = ()) -> int:
+        return sum(len(modes_of(self.cases[id_])) for id_, _ in self.tries(without))
+
+    def made(self, row: Row) -> bool:
+        """Whether a stored row is one that this plan would make now, in the same role."""
+        planned = (self.fingerprint, self.hashes.get(row.case), row.case in self.controls)
+        return (row.fingerprint, row.case_hash, row.control) == planned and row.repeat < self.settings.repeat
+
+    def check(self) -> Self:
+        follows_scripts = backend_of(self.cell).follows_scripts
+        for case in self.cases.values():
+            has_a_way = case.script or case.improvise or case.needs_weights
+            if follows_scripts and not has_a_way and case.expect.status == 200:
+                raise InputError(f"case {case.id}: the {self.cell.backend} backend needs a `script`")
+        return self
 
 
-def assign(
-    cases: list[Case], settings: dict[str, Any], beside: Path | None = None, source: object = "settings"
-) -> list[Assignment]:
-    """One server for all the cases that can share it. Unless `settings` names a model, each case brings its own."""
+def cells_for(
+    cases: list[Case], axes: dict[str, Any], beside: Path | None = None, source: object = "settings"
+) -> Iterator[tuple[Cell, Case]]:
+    """The server that each case needs. Unless `axes` names a model, each case brings its own."""
     cells: dict[str, Cell] = {}
-    groups: dict[str, list[Case]] = {}
     for case in cases:
-        need = repr((settings.get("model") or case.model, case.options, case.spec))
-        if need not in cells:
-            cell = make_cell(beside, source, **settings | {"model": settings.get("model") or case.model})
-            own_options = {} if cell.backend == "url" else case.options  # a deployment is taken as it is
-            spec = cell.spec or (case.spec if cell.backend == "scripted" else 0)
+        model = axes.get("model") or case.model
+        if (need := repr((model, case.options, case.spec))) not in cells:
+            cell = make_cell(beside, source, **axes | {"model": model})
+            backend = backend_of(cell)
+            own_options = case.options if backend.starts_server else {}  # a deployment is taken as it is
+            spec = cell.spec or (case.spec if backend.follows_scripts else 0)
             cells[need] = cell.model_copy(update={"options": merge_options(own_options, cell.options), "spec": spec})
-        groups.setdefault(cells[need].key, []).append(case)
-    by_key = {cell.key: cell for cell in cells.values()}
-    assignments = [Assignment(by_key[key], group) for key, group in groups.items()]
-    for assignment in assignments:
-        check_runnable(assignment.cell, assignment.cases)
-    return assignments
+        yield cells[need], case
 
 
-def check_runnable(cell: Cell, cases: list[Case]) -> None:
-    for case in with_controls(cases):
-        has_a_way = case.script or case.improvise or case.needs_weights
-        if cell.backend == "scripted" and not has_a_way and case.expect.status == 200:
-            raise InputError(f"case {case.id}: the scripted backend needs a `script`")
+def make_plans(needs: Iterable[tuple[Cell, Case]], settings: RunSettings) -> list[Plan]:
+    """One plan for all the cases that can share a server."""
+    groups: dict[str, tuple[Cell, dict[str, Case]]] = {}
+    for cell, case in needs:
+        if groups.setdefault(cell.key, (cell, {}))[1].setdefault(case.id, case) != case:
+            raise InputError(f"two different cases have the id {case.id!r}")
+    return [Plan(cell, list(cases.values()), settings).check() for cell, cases in groups.values()]

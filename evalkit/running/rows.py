@@ -1,47 +1,42 @@
 """The stored form of a trial: a flat row, and the raw detail behind it."""
 
-import json
 from typing import Any
 
-from evalkit.core.cell import Cell, short_name
-from evalkit.endpoints.demands import demands_of
-from evalkit.endpoints.reply import Reply
+from evalkit.backends import BACKENDS
+from evalkit.core import Cell, Detail, Provenance, Row, short_name
+from evalkit.endpoints import Reply, spent_tokens
+from evalkit.formats import load_patches
+from evalkit.models.profile import load_model
 from evalkit.running.trial import Trial
 from evalkit.sending.acceptance import Acceptance
-from evalkit.sending.conversation import spent_tokens
 
 
-def cell_columns(cell: Cell, provenance: dict[str, Any]) -> dict[str, Any]:
+def cell_columns(cell: Cell, provenance: Provenance) -> dict[str, Any]:
     """The part of a row that is the same for all of a cell's trials."""
-    return {
+    source = BACKENDS[provenance.get("worker") or cell.backend]
+    return vars(cell) | {
         "build": cell.build or provenance.get("versions", {}).get("vllm") or "unknown",
-        "patches": [patch.id for patch in cell.loaded_patches],
-        "model": cell.profile.id,
-        "backend": cell.backend,
-        "scripted": cell.backend == "scripted" or provenance.get("worker") == "scripted",
-        "spec": cell.spec,
-        "spec_method": provenance.get("spec_method") or cell.spec_method,
+        "patches": [patch.id for patch in load_patches(cell.patches)],
+        "model": load_model(cell.model).id,
         "hardware": cell.hardware and short_name(cell.hardware),
-        "options": json.dumps(cell.options),
+        "scripted": source.follows_scripts,
         "tokenizer": provenance.get("tokenizer"),
         "cell": cell.key,
     }
 
 
-def trial_row(trial: Trial, columns: dict[str, Any], control: bool) -> dict[str, Any]:
+def trial_row(trial: Trial, columns: dict[str, Any]) -> Row:
     case, exchanges = trial.case, trial.exchanges
     first, last = (exchanges[0], exchanges[-1]) if exchanges else (None, None)
     reply = last.reply if last else Reply()
     acceptance = trial.acceptance or Acceptance()
-    constraint = demands_of(case.endpoint, case.request).constraint
-    return {
+    constraint = case.api.demands(case.request).constraint
+    values = {
         "case": case.id,
-        **columns,
         "endpoint": case.endpoint,
         "constraint": constraint.kind if constraint else None,
         "stream": trial.stream,
         "repeat": trial.repeat,
-        "control": control,
         "verdict": trial.verdict,
         "outcome": trial.outcome,
         "reason": trial.reason,
@@ -54,7 +49,7 @@ def trial_row(trial: Trial, columns: dict[str, Any], control: bool) -> dict[str,
         "tool_calls": [vars(call) for call in reply.tool_calls],
         "turns": len(exchanges),
         "prompt_tokens": first.reply.prompt_tokens if first else None,
-        "completion_tokens": spent_tokens(exchanges) if exchanges else None,
+        "completion_tokens": spent_tokens(exchanges),
         "control_tokens": trial.control_tokens,
         "blowup": trial.blowup,
         "seconds": round(sum(exchange.seconds for exchange in exchanges), 5) if exchanges else None,
@@ -64,11 +59,12 @@ def trial_row(trial: Trial, columns: dict[str, Any], control: bool) -> dict[str,
         "draft_tokens": acceptance.draft_tokens,
         "accepted_tokens": acceptance.accepted_tokens,
         "accepted_by_position": acceptance.accepted_by_position,
-        "tags": json.dumps(case.tags),
+        "tags": case.tags,
     }
+    return Row.model_validate(columns | values)
 
 
-def trial_detail(trial: Trial) -> dict[str, Any]:
+def trial_detail(trial: Trial) -> Detail:
     exchanges = [
         {
             "request": exchange.request,

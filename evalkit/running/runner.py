@@ -4,76 +4,39 @@ import itertools
 import threading
 from collections.abc import Callable, Container, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import Any
-
-from pydantic import Field
 
 from evalkit.backends.protocol import Server
 from evalkit.backends.serving.local import LocalServer
 from evalkit.backends.serving.logs import exception_of
-from evalkit.core.cell import Cell
-from evalkit.core.errors import EvalkitError, UnsupportedError
-from evalkit.core.verdicts import Verdict
-from evalkit.formats.case import Case
-from evalkit.formats.documents import Document
-from evalkit.running.loading import with_controls
+from evalkit.core import Cell, EvalkitError, RunSettings
+from evalkit.endpoints import spent_tokens
+from evalkit.formats import Case
+from evalkit.models.profile import load_model
 from evalkit.running.scenarios import run_scenario
-from evalkit.running.schema_tests import was_blocked
-from evalkit.running.trial import Trial
-from evalkit.running.verdict import judge_parity, judge_trial
+from evalkit.running.trial import Pair, Trial
+from evalkit.running.verdict import judge_pair, judge_trial
 from evalkit.sending.acceptance import Acceptance, read_counters
+from evalkit.sending.blowup import blowup_kind
 from evalkit.sending.client import Client
-from evalkit.sending.conversation import Conversation, spent_tokens
+from evalkit.sending.conversation import Conversation
 from evalkit.sending.improvising import improvised_script
 from evalkit.validation.judge import Judge
 
 _BATCH_FOR_EACH_THREAD, _SMALLEST_BATCH = 2, 24  # pairs between two looks at the server's health
+_DOWN_UNDER_LOAD = "the server went down with several requests in flight; run with --concurrency 1 to find the cause"
 Job = tuple[Case, int]  # a case, and which repeat of it
-
-
-class RunSettings(Document):
-    repeat: int = Field(default=1, ge=1, le=100_000)
-    seed: int = 0
-    concurrency: int = Field(default=1, ge=1, le=1024)
-    timeout: float = Field(default=300, gt=0)
-    """Seconds for one request."""
-    allow_crashes: bool = False
-    """Sends cases marked `kills_engine` to the url backend too."""
-
-
-@dataclass(frozen=True)
-class Pair:
-    """One case's two trials, which are judged and stored together."""
-
-    whole: Trial
-    streamed: Trial
-
-    def __iter__(self) -> Iterator[Trial]:
-        return iter((self.streamed,) if self.whole.case.scenario else (self.whole, self.streamed))
-
-    @classmethod
-    def new(cls, case: Case, repeat: int) -> "Pair":
-        return cls(Trial(case, False, repeat), Trial(case, True, repeat))
-
-    def set_aside(self, verdict: Verdict, reason: str) -> "Pair":
-        for trial in self:
-            trial.set_aside(verdict, reason)
-        return self
-
-
-def verdict_of(error: EvalkitError) -> Verdict:
-    return "unsupported" if isinstance(error, UnsupportedError) else "error"
 
 
 class Runner:
     def __init__(self, server: Server, cell: Cell, settings: RunSettings) -> None:
         self._server, self._cell, self._settings = server, cell, settings
-        self._profile = cell.profile
+        self._profile = load_model(cell.model)
         self._judge = Judge()
         if settings.concurrency > 1:  # or every thread would wait for its imports, with the server idle
             self._judge.start()
         self._client = Client(server, settings.timeout)
+        self._source = server.token_source
         self._down = False
         self._restart_error: EvalkitError | None = None
         counted = read_counters(server)
@@ -86,12 +49,16 @@ class Runner:
         self._client.close()
 
     def run(self, cases: list[Case], done: Container[tuple[str, int]] = ()) -> Iterator[Pair]:
-        """Yields each pair that is not `done`, by case id and repeat. A control that is needed runs regardless."""
-        repeats = range(self._settings.repeat)
-        wanted = with_controls([c for c in with_controls(cases) if any((c.id, r) not in done for r in repeats)])
-        control_ids = {control.id for case in wanted for control in case.control_cases}
+        """Yields each pair that is not `done`, by case id and repeat. A control that is needed runs regardless.
+
+        `cases` holds every control too, ahead of the cases that need it.
+        """
+        repeats, control_ids = range(self._settings.repeat), set[str]()
+        for case in reversed(cases):
+            if case.id in control_ids or any((case.id, repeat) not in done for repeat in repeats):
+                control_ids.update(control.id for control in case.control_cases)
         controls: dict[tuple[str, int], Pair] = {}
-        jobs = [(c, r) for c in wanted for r in repeats if c.id in control_ids or (c.id, r) not in done]
+        jobs = [(c, r) for c in cases for r in repeats if c.id in control_ids or (c.id, r) not in done]
         for pair in self._pairs(jobs):  # in the order of the jobs, so each control is known in time
             key = (pair.whole.case.id, pair.whole.repeat)
             _apply_controls(pair, [controls[each.id, key[1]] for each in pair.whole.case.control_cases])
@@ -106,11 +73,15 @@ class Runner:
             return
         waiting = iter(jobs)
         while suspects := (yield from self._pairs_until_trouble(waiting)):
-            # One request can kill or hang the server for all beside it, so those hit are sent again, alone.
+            # One request can kill or hang the server for all beside it. To learn which, those that got no answer
+            # become new trials, run alone on a restarted server. A deployment is never given a request again.
             self._down = True
             hit = [pair is None or any(map(_went_unanswered, pair)) for _, pair in suspects]
             for (job, pair), was_hit in zip(suspects, hit, strict=True):
-                yield pair if pair and any(hit) and not was_hit else self._watched_pair(*job)
+                if pair and not self._server.is_ours:
+                    yield pair if any(hit) and not was_hit else pair.set_aside("error", _DOWN_UNDER_LOAD)
+                else:
+                    yield pair if pair and any(hit) and not was_hit else self._watched_pair(*job)
 
     def _pairs_until_trouble(self, waiting: Iterator[Job]) -> Generator[Pair, None, list[tuple[Job, Pair | None]]]:
         """Sends one batch while the last is stored. If the server dies or hangs, returns the jobs not yet yielded."""
@@ -120,10 +91,9 @@ class Runner:
         waiting = itertools.chain([first], waiting)
         pool, hung = ThreadPoolExecutor(self._settings.concurrency), threading.Event()
         self.revive()
-        client = Client(self._server, self._settings.timeout, busy=True)
 
         def unwatched(job: Job) -> Pair | None:
-            pair = None if hung.is_set() else self._pair(*job, lambda trial: self._attempt(trial, client))
+            pair = None if hung.is_set() else self._pair(*job, self._attempt)
             if pair and self._server.is_ours and any(map(_timed_out, pair)):
                 hung.set()  # or every job behind it would wait out its own time limit
             return pair
@@ -144,7 +114,6 @@ class Runner:
             return []
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-            client.close()
 
     def _watched_pair(self, case: Case, repeat: int) -> Pair:
         return self._pair(case, repeat, self._attempt_watched)
@@ -157,14 +126,14 @@ class Runner:
             try:
                 attempt(trial)
             except EvalkitError as error:
-                trial.set_aside(verdict_of(error), str(error))
-        judge_parity(pair.whole, pair.streamed, self._server)
+                trial.set_aside(error.verdict, str(error))
+        judge_pair(pair, self._server, self._profile, self._judge)
         return pair
 
     def _cannot_run(self, case: Case) -> str | None:
         if case.kills_engine and not self._server.is_ours and not self._settings.allow_crashes:
             return "this case can kill the engine; --allow-crashes sends it all the same"
-        scripted = self._server.worker == "scripted"
+        scripted = self._source.follows_scripts
         if scripted and case.needs_weights:
             return f"this case needs real weights: {case.needs_weights}"
         if not scripted and case.schema_test and case.schema_test.valid is not None:
@@ -173,30 +142,30 @@ class Runner:
         several_prompts = isinstance(prompt, list) and len(prompt) > 1 and not isinstance(prompt[0], int)
         if case.request.get("n") not in (None, 1) or several_prompts:
             return "evalkit judges one choice of one prompt, and this request asks for several"
-        if self._server.worker and (asked := _needs_vllms_sampler(case.request)):
+        if not self._source.has_vllms_sampler and (asked := _needs_vllms_sampler(case.request)):
             return f"`{asked}` needs vLLM's own sampler, and so the native or url backend"
         drafts = case.drafts.place.slot if case.drafts.place else min(case.spec, 1)
-        if self._cell.backend == "scripted" and drafts > self._cell.spec:
+        if scripted and self._server.is_ours and drafts > self._cell.spec:
             return f"this case needs --spec {max(drafts, case.spec)}"
         return None
 
-    def _attempt(self, trial: Trial, client: Client) -> None:
+    def _attempt(self, trial: Trial) -> None:
         if self._restart_error:
             raise self._restart_error
         case, settings = trial.case, self._settings
         if case.scenario:
             run_scenario(trial, self._server, settings.seed + trial.repeat, settings.timeout)
             return
-        if case.improvise and not case.script and self._server.worker == "scripted":
+        if case.improvise and not case.script and self._source.follows_scripts:
             case = case.model_copy(update={"script": improvised_script(case, self._judge)})
-        conversation = Conversation(self._server, client, self._profile, case, settings.seed, trial.repeat)
+        conversation = Conversation(self._server, self._client, self._profile, case, settings.seed, trial.repeat)
         trial.exchanges = conversation.hold(trial.stream)
         judge_trial(trial, self._server, self._profile, self._judge)
+        if "budget" in trial.failures or (trial.exchanges[-1].has_reply and trial.exchanges[-1].was_cut):
+            trial.blowup = blowup_kind(trial.exchanges, self._profile)
         for exchange in trial.exchanges:
-            if exchange.reply.speculation:
-                trial.acceptance = Acceptance.of_reply(exchange.reply.speculation).plus(
-                    trial.acceptance or Acceptance()
-                )
+            if acceptance := Acceptance.of_reply(exchange.reply.speculation):
+                trial.acceptance = acceptance.plus(trial.acceptance or Acceptance())
 
     def _attempt_watched(self, trial: Trial, fresh: bool = False) -> None:
         server = self._server
@@ -205,7 +174,7 @@ class Runner:
         fresh |= self._down
         self.revive()
         try:
-            self._attempt(trial, self._client)
+            self._attempt(trial)
         except EvalkitError:
             self._down = not server.is_alive()
             raise
@@ -231,9 +200,9 @@ class Runner:
         if fault := server.worker_fault():
             trial.traceback = fault
             trial.set_aside("error", f"evalkit's worker failed: {exception_of(fault)}")
-        elif last.trace and last.trace.stuck:
+        elif last.was_blocked:
             pass  # the end of sequence that we forced is not a token that a model could have written
-        elif any(map(was_blocked, trial.exchanges)):
+        elif any(exchange.was_blocked for exchange in trial.exchanges):
             trial.set_aside("inconclusive", "the engine died of a blocked spelling, before the others could be tried")
         elif fresh or (trial.traceback and last.transport != "unreachable"):
             trial.set_aside("pass", "")
@@ -283,7 +252,7 @@ def _apply_controls(pair: Pair, controls: list[Pair]) -> None:
     for trial in pair:
         if controls and not trial.case.schema_test:  # there the control is another value, not a twin
             twin = controls[0].streamed if trial.stream else controls[0].whole
-            trial.control_tokens = spent_tokens(twin.exchanges) if twin.exchanges else None
+            trial.control_tokens = spent_tokens(twin.exchanges)
         broken = [each for control in controls for each in control if each.verdict != "pass"]
         if broken and trial.verdict in ("pass", "fail"):
             worst = max(broken, key=lambda each: each.verdict == "error")

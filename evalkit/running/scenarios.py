@@ -4,10 +4,9 @@ import json
 from typing import Any
 
 from evalkit.backends.protocol import Server
-from evalkit.core.errors import EvalkitError
-from evalkit.endpoints.reply import Reply
+from evalkit.core import EvalkitError
+from evalkit.endpoints import Exchange, Reply
 from evalkit.running.trial import Trial
-from evalkit.sending.client import Exchange
 from evalkit.suites.tool_eval_bench import PACKAGE, run_tool
 
 _OWN_TOKEN_LIMIT = 16384  # what it asks for, whatever the model's context
@@ -39,6 +38,7 @@ def record_result(trial: Trial, result: dict[str, Any], request: dict[str, Any])
     """Only full marks pass. The whole result, with its log of the conversation, is kept as the reply's body."""
     kind, summary = result.get("failure_kind"), result["summary"]
     exchange = Exchange(
+        trial.case.api,
         request,
         body=result,
         reply=Reply(prompt_tokens=result.get("prompt_tokens"), completion_tokens=result.get("completion_tokens")),

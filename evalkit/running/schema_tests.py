@@ -2,15 +2,11 @@
 
 import re
 
-from evalkit.formats.script import Turn
+from evalkit.endpoints import Exchange
+from evalkit.formats import Turn
 from evalkit.running.trial import Trial
-from evalkit.sending.client import Exchange
 
 _TOO_LONG = re.compile(r"context length", re.IGNORECASE)
-
-
-def was_blocked(exchange: Exchange) -> bool:
-    return bool(exchange.trace and exchange.trace.stuck)
 
 
 def _was_refused(exchange: Exchange) -> bool:
@@ -28,7 +24,7 @@ def settled_by_grammar(trial: Trial) -> bool:
         trial.set_aside("unsupported", f"the server refused the schema: {(last.reply.error or '')[:200]}")
         trial.outcome = "refused"
         return True
-    if not was_blocked(last):
+    if not last.was_blocked:
         return False
     trace = trial.exchanges[0].trace
     assert trace

@@ -1,11 +1,12 @@
 """A trial: one case sent once to one cell, streaming or not."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from evalkit.core.verdicts import Verdict
-from evalkit.formats.case import Case
+from evalkit.core import Verdict
+from evalkit.endpoints import Exchange
+from evalkit.formats import Case
 from evalkit.sending.acceptance import Acceptance
-from evalkit.sending.client import Exchange
 
 
 @dataclass
@@ -31,3 +32,28 @@ class Trial:
     def set_aside(self, verdict: Verdict, reason: str) -> None:
         """Ends the trial with a verdict that says nothing of the server, so no check counts as failed."""
         self.verdict, self.reason, self.failures, self.outcome = verdict, reason, {}, None
+
+
+def modes_of(case: Case) -> tuple[bool, ...]:
+    """For each of a case's trials, whether it is streamed."""
+    return (True,) if case.scenario else (False, True)
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One case's two trials, which are judged and stored together."""
+
+    whole: Trial
+    streamed: Trial
+
+    def __iter__(self) -> Iterator[Trial]:
+        return (self.streamed if stream else self.whole for stream in modes_of(self.whole.case))
+
+    @classmethod
+    def new(cls, case: Case, repeat: int) -> "Pair":
+        return cls(Trial(case, False, repeat), Trial(case, True, repeat))
+
+    def set_aside(self, verdict: Verdict, reason: str) -> "Pair":
+        for trial in self:
+            trial.set_aside(verdict, reason)
+        return self

@@ -1,24 +1,21 @@
 """Sends one request, once, and keeps all that came back."""
 
+import contextlib
 import json
+import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import httpx2
 import openai
 
 from evalkit.backends.protocol import Server
-from evalkit.backends.url import NO_KEY, RemoteServer, is_loopback
-from evalkit.endpoints.reply import Reply, error_text, read_reply
-from evalkit.endpoints.trace import Trace
-from evalkit.formats.case import Endpoint
+from evalkit.backends.url import NO_KEY, is_loopback
+from evalkit.endpoints import Endpoint, Exchange, Reply, TransportFault, as_mapping, error_text
+from evalkit.formats import MAX_DEPTH, check_shape
 from evalkit.redaction.rules import SECRET
-from evalkit.sending.connections import KeptConnections
 
-PATHS = {"chat": "/chat/completions", "completions": "/completions", "responses": "/responses", "messages": "/messages"}
-TransportFault = Literal["timeout", "rate_limited", "dropped", "unreachable", "unauthorized", "gateway", "malformed"]
 _FAULT_OF_STATUS: dict[int, TransportFault] = {
     **dict.fromkeys((401, 402, 403, 407), "unauthorized"),
     **dict.fromkeys((408, 504, 524), "timeout"),
@@ -27,37 +24,21 @@ _FAULT_OF_STATUS: dict[int, TransportFault] = {
 }
 
 
-@dataclass
-class Exchange:
-    request: dict[str, Any]
-    status: int | None = None
-    body: Any = None  # of a plain reply or an error
-    deltas: list[Any] = field(default_factory=list)
-    reply: Reply = field(default_factory=Reply)
-    transport: TransportFault | None = None  # set when there is no answer to judge
-    seconds: float = 0.0
-    first_token_seconds: float | None = None
-    trace: Trace | None = None
-
-
 class Client:
-    def __init__(self, server: Server, timeout: float, busy: bool = False) -> None:
-        """A `busy` client sends many requests at once."""
+    def __init__(self, server: Server, timeout: float) -> None:
         self._timeout = timeout
-        kept = KeptConnections(timeout) if busy and server.is_ours else None
         self._openai = openai.OpenAI(
-            base_url=server.api_url if isinstance(server, RemoteServer) else f"{server.base_url}/v1",
+            base_url=server.api_url,
             api_key=server.api_key,
             max_retries=0,  # a retry would hide the very faults that are measured
             timeout=timeout,
             http_client=httpx2.Client(
-                transport=kept,
                 trust_env=not is_loopback(server.base_url),
                 verify=not server.is_ours,  # ours is plain HTTP, and certificates are slow to load
                 # vLLM closes a connection after 5 idle seconds; reusing one just then looks like a drop.
                 limits=httpx2.Limits(max_connections=None, keepalive_expiry=2),
                 # It also closes one just after a status 500, and a drop by our own server counts against it.
-                headers={"Connection": "close"} if server.is_ours and not kept else {},
+                headers={"Connection": "close"} if server.is_ours else {},
             ),
         )
 
@@ -65,36 +46,38 @@ class Client:
         self._openai.close()
 
     def send(self, endpoint: Endpoint, request: dict[str, Any]) -> Exchange:
-        exchange = Exchange(request)
+        exchange = Exchange(endpoint, request)
         start = time.monotonic()
         try:
             # Both modes are read piece by piece, so that the time-out bounds the whole reply and not each read.
-            response = self._openai.post(PATHS[endpoint], body=request, cast_to=httpx2.Response, stream=True)
+            response = self._openai.post(endpoint.path, body=request, cast_to=httpx2.Response, stream=True)
             exchange.status = response.status_code
             try:
                 if request.get("stream"):
-                    self._read_stream(response, endpoint, exchange, start)
+                    self._read_stream(response, exchange, start)
                 else:
                     exchange.body = b"".join(self._chunks(response, start)).decode(errors="replace")
-                    exchange.body = json.loads(exchange.body)
+                    exchange.body = _json_value(exchange.body)
             finally:
                 response.close()
         except openai.APIStatusError as error:
-            exchange.status, exchange.body = error.status_code, error.body
+            exchange.status, exchange.body = error.status_code, error.response.text
+            with contextlib.suppress(ValueError):
+                exchange.body = _json_value(exchange.body)
             exchange.transport = _FAULT_OF_STATUS.get(error.status_code)
             if exchange.transport == "unauthorized" and self._openai.api_key != NO_KEY:
                 # A refusal may quote the key, which can be too short for redaction to know it.
-                exchange.body = error_text(error.body).replace(self._openai.api_key, SECRET)
+                exchange.body = error_text(exchange.body).replace(self._openai.api_key, SECRET)
             exchange.reply.error = error_text(exchange.body)
         except (openai.APITimeoutError, httpx2.TimeoutException):
             exchange.transport = "timeout"
         except (openai.APIConnectionError, httpx2.HTTPError) as error:
             exchange.transport = "unreachable" if isinstance(error.__cause__, httpx2.ConnectError) else "dropped"
-        except ValueError:
+        except (ValueError, RecursionError):
             exchange.transport = "malformed"
         exchange.seconds = time.monotonic() - start
         if exchange.status == 200:
-            _read(endpoint, exchange)
+            _read(exchange)
         return exchange
 
     def _chunks(self, response: httpx2.Response, start: float) -> Iterator[bytes]:
@@ -103,7 +86,7 @@ class Client:
             if time.monotonic() - start > self._timeout:
                 raise httpx2.ReadTimeout("the reply took too long")
 
-    def _read_stream(self, response: httpx2.Response, endpoint: Endpoint, exchange: Exchange, start: float) -> None:
+    def _read_stream(self, response: httpx2.Response, exchange: Exchange, start: float) -> None:
         # Split as bytes: a text reader would also break lines at separators that JSON may hold, like U+2028.
         pending, closed = b"", False
         for chunk in self._chunks(response, start):
@@ -112,32 +95,33 @@ class Client:
                 if data == b"[DONE]":
                     closed = True
                     continue
-                exchange.deltas.append(json.loads(data))
-                if exchange.first_token_seconds is None and _holds_output(endpoint, exchange.deltas[-1]):
+                exchange.deltas.append(_json_value(data.decode()))
+                if exchange.first_token_seconds is None and _holds_output(exchange.api.read_alone(exchange.deltas[-1])):
                     exchange.first_token_seconds = time.monotonic() - start
         if not exchange.deltas and "event-stream" not in response.headers.get("content-type", ""):
             exchange.transport = "malformed"
-        elif not exchange.deltas or not (closed or _is_last(exchange.deltas[-1])):
+        elif not exchange.deltas or not (closed or exchange.api.ends_stream(as_mapping(exchange.deltas[-1]))):
             exchange.transport = "dropped"
 
 
-def _is_last(event: Any) -> bool:
-    endings = ("message_stop", "response.completed", "response.incomplete", "response.failed", "error")
-    return isinstance(event, dict) and (event.get("type") in endings or "error" in event)
+def _json_value(text: str) -> Any:
+    """Only what can be stored again: numbers that JSON lacks stay text, and deep nesting is refused."""
+    value = json.loads(
+        text, parse_constant=str, parse_float=lambda typed: typed if math.isinf(float(typed)) else float(typed)
+    )
+    if text.count("[") + text.count("{") > MAX_DEPTH:
+        check_shape(value)
+    return value
 
 
-def _holds_output(endpoint: Endpoint, event: Any) -> bool:
-    try:
-        reply = read_reply(endpoint, [event])
-    except (LookupError, TypeError, AttributeError):
-        return False
+def _holds_output(reply: Reply) -> bool:
     return bool(reply.content or reply.reasoning or reply.tool_calls or reply.finish_reason)
 
 
-def _read(endpoint: Endpoint, exchange: Exchange) -> None:
+def _read(exchange: Exchange) -> None:
     events = exchange.deltas if exchange.request.get("stream") else [exchange.body]
     try:
-        exchange.reply = read_reply(endpoint, events)
+        exchange.reply = exchange.api.read(events)
         # A gateway that has sent its status already can only put its own fault in the body.
         for error in (event["error"] for event in events if isinstance(event.get("error"), dict)):
             if str(error.get("code")).isdecimal():

@@ -6,23 +6,18 @@ import uuid
 from typing import Any
 
 from evalkit.backends.protocol import Server
-from evalkit.core.errors import EvalkitError, UnsupportedError
-from evalkit.endpoints.demands import demands_of
-from evalkit.endpoints.reply import Reply
-from evalkit.endpoints.trace import Trace
-from evalkit.formats.case import Case
-from evalkit.formats.script import Line, Turn
+from evalkit.core import EvalkitError, UnsupportedError
+from evalkit.endpoints import Exchange, Trace, spent_tokens
+from evalkit.formats import Case, Line, Turn
 from evalkit.models.profile import ModelProfile, load_model
-from evalkit.sending.client import Client, Exchange
+from evalkit.sending.client import Client
 from evalkit.sending.padding import pad
 from evalkit.worker.settings import REQUEST_KEY
-
-_LIMIT_KEY = {"responses": "max_output_tokens"}
 
 
 def worker_instructions(case: Case, profile: ModelProfile, script: list[Line], repeat: int = 0) -> dict[str, Any]:
     """What the scripted worker is told, in `vllm_xargs`."""
-    demands = demands_of(case.endpoint, case.request)
+    demands = case.api.demands(case.request)
     lines: list[Any] = []
     for line in script:
         if isinstance(line, Turn):
@@ -57,7 +52,7 @@ def _check_same_spelling(case: Case, profile: ModelProfile, text: str) -> None:
     own = _written_for(case.model)
     shared = [profile.reasoning_end] if own.reasoning_end == profile.reasoning_end else []
     foreign = any(marker in text for marker in own.markers if marker not in shared)
-    unclosed = case.endpoint != "completions" and not shared
+    unclosed = not case.api.is_raw and not shared
     if own.family != profile.family and (foreign or unclosed):
         raise UnsupportedError(f"the script is spelled for {own.family}, not for {profile.family}")
 
@@ -85,22 +80,22 @@ class Conversation:
         if case.prompt_tokens and counted not in (None, case.prompt_tokens):
             raise EvalkitError(f"padding gave {counted} prompt tokens, not {case.prompt_tokens}")
         for script in case.schema_test.respellings if case.schema_test else []:
-            if exchanges[-1].trace and exchanges[-1].trace.stuck:
+            if exchanges[-1].was_blocked:
                 exchanges.append(self._send(request, script, stream))
         while case.loop and not loop_is_spent(case, exchanges):
             further = next_messages(case, exchanges)
             if further is None:
                 break
-            request = request | {"messages": request["messages"] + further}
+            request = request | {case.prompt_key: request[case.prompt_key] + further}
             turn = case.loop.turns[len(exchanges) - 1 :][:1]
             script = turn[0].script if turn and turn[0].script else script
             exchanges.append(self._send(request, script, stream))
         return exchanges
 
     def _count_prompt(self, request: dict[str, Any]) -> int:
-        limit_key = _LIMIT_KEY.get(self._case.endpoint, "max_tokens")
-        dropped = ("max_completion_tokens", "min_tokens", "stream", "stream_options")
-        probe = {key: value for key, value in request.items() if key not in dropped} | {limit_key: 1}
+        limit_keys = self._case.api.limit_keys
+        probe = {key: value for key, value in request.items() if key not in (*limit_keys, "min_tokens")}
+        probe[limit_keys[-1]] = 1
         exchange = self._send(probe, self._case.script, stream=False)
         if exchange.reply.prompt_tokens is None:
             cause = exchange.transport or exchange.reply.error or "it reports no usage"
@@ -108,38 +103,25 @@ class Conversation:
         return exchange.reply.prompt_tokens
 
     def _send(self, request: dict[str, Any], script: list[Line] | None, stream: bool) -> Exchange:
-        case, server = self._case, self._server
-        body = {key: value for key, value in request.items() if key != "stream_options"} | {"stream": stream}
-        has_choices = case.endpoint in ("chat", "completions")
-        if stream and has_choices:
-            body["stream_options"] = {"include_usage": True}
-        if server.worker != "scripted":
-            if has_choices or (case.endpoint == "responses" and server.is_vllm):
-                body.setdefault("seed", self._seed + self._repeat)
-            if has_choices and server.is_vllm and not server.worker:
-                body.setdefault("return_token_ids", True)  # tells whether both modes sampled the same tokens
-        if not server.worker:
-            return self._client.send(case.endpoint, body)
-        asked = (
-            worker_instructions(case, self._profile, script, self._repeat)
-            if script and server.worker == "scripted"
-            else {}
-        )
+        case, server, source = self._case, self._server, self._server.token_source
+        body = case.api.body(request, stream)
+        if not source.follows_scripts:  # without a trace, token ids tell whether both modes sampled the same
+            added = case.api.sampling_keys(self._seed + self._repeat, server.is_vllm, not source.has_own_worker)
+            body |= {key: value for key, value in added.items() if key not in body}
+        if not source.has_own_worker:
+            return self._client.send(case.api, body)
+        is_scripted = script and source.follows_scripts
+        asked = worker_instructions(case, self._profile, script or [], self._repeat) if is_scripted else {}
         if case.deltas and (asked or case.deltas != "parts"):
             asked["deltas"] = case.deltas
         name = uuid.uuid4().hex
-        exchange = self._client.send(case.endpoint, with_instructions(body, asked | {"trace": name}))
+        exchange = self._client.send(case.api, with_instructions(body, asked | {"trace": name}))
         exchange.request = with_instructions(body, asked) if asked else body
         if records := server.take_trace(name):
             exchange.trace = Trace.from_records(records)
-            if exchange.reply.completion_tokens and demands_of(case.endpoint, body).has_stop_text:
+            if exchange.reply.completion_tokens and exchange.demands.has_stop_text:
                 exchange.trace.cut(exchange.reply.completion_tokens)
         return exchange
-
-
-def spent_tokens(exchanges: list[Exchange]) -> int | None:
-    counts = [exchange.reply.completion_tokens for exchange in exchanges]
-    return None if counts[0] is None else sum(filter(None, counts))
 
 
 def loop_is_spent(case: Case, exchanges: list[Exchange]) -> bool:
@@ -148,37 +130,14 @@ def loop_is_spent(case: Case, exchanges: list[Exchange]) -> bool:
     return len(exchanges) >= case.loop.max_turns or (budget is not None and (spent_tokens(exchanges) or 0) >= budget)
 
 
-def was_cut(exchange: Exchange, case: Case) -> bool:
-    """Whether the token limit cut the output, judged without trusting `finish_reason` alone."""
-    if exchange.trace and exchange.trace.ended:
-        return False
-    limit, reply = demands_of(case.endpoint, exchange.request).max_tokens, exchange.reply
-    return reply.finish_reason == "length" or (limit is not None and (reply.completion_tokens or 0) >= limit)
-
-
 def next_messages(case: Case, exchanges: list[Exchange]) -> list[dict[str, Any]] | None:
     """What an agent would add before it asks again; None if it would stop."""
-    assert case.loop
     last = exchanges[-1]
-    if last.transport or last.reply.error or (last.trace and (last.trace.stuck or last.trace.fault)):
+    if not case.loop or not last.has_reply or last.was_blocked or (last.trace and last.trace.fault):
         return None
-    if was_cut(last, case):  # half a call cannot be run, nor be sent back
+    if last.was_cut:  # half a call cannot be run, nor be sent back
         return [] if case.loop.on_cutoff == "retry" else None
-    if last.reply.tool_calls:
-        return _with_results(last.reply, case.loop.tool_results, len(exchanges))
-    turn = case.loop.turns[len(exchanges) - 1 :][:1]
-    if turn and turn[0].user:
-        return [{"role": "assistant", "content": last.reply.content or ""}, {"role": "user", "content": turn[0].user}]
+    user = next((turn.user for turn in case.loop.turns[len(exchanges) - 1 :]), None)
+    if last.reply.tool_calls or user:
+        return last.api.history(last.reply, case.loop.tool_results, user, len(exchanges))
     return None
-
-
-def _with_results(reply: Reply, results: dict[str, str], turn: int) -> list[dict[str, Any]]:
-    calls = {f"call{turn:02d}{index:03d}": call for index, call in enumerate(reply.tool_calls)}
-    sent = [{"id": id_, "type": "function", "function": vars(call)} for id_, call in calls.items()]
-    return [
-        {"role": "assistant", "content": reply.content, "tool_calls": sent},
-        *(
-            {"role": "tool", "tool_call_id": id_, "content": results.get(call.name, "ok")}
-            for id_, call in calls.items()
-        ),
-    ]

@@ -3,10 +3,9 @@
 import json
 from typing import Any
 
-from evalkit.core.errors import UnsupportedError
-from evalkit.endpoints.demands import Constraint, demands_of
-from evalkit.formats.case import Case
-from evalkit.formats.script import Call, Line, Turn
+from evalkit.core import UnsupportedError
+from evalkit.endpoints import Constraint
+from evalkit.formats import Call, Case, Line, Turn
 from evalkit.validation.examples import example_of, text_in, text_matching
 from evalkit.validation.judge import Judge, UnjudgedError
 from evalkit.validation.validators import compiled_grammar
@@ -16,7 +15,7 @@ _REASONING, _ANSWER = "I know what to do.", "Here is the answer."
 
 def improvised_script(case: Case, judge: Judge) -> list[Line]:
     """It meets the request's constraint, or else calls a tool, or else answers in prose."""
-    demands = demands_of(case.endpoint, case.request)
+    demands = case.api.demands(case.request)
     must_call = demands.tool_choice in ("required", "named")
     if must_call or (demands.tool_choice == "auto" and not demands.constraint):
         for name in [demands.named_tool] if demands.named_tool else demands.tools:
@@ -30,7 +29,7 @@ def improvised_script(case: Case, judge: Judge) -> list[Line]:
         if must_call and demands.tools:
             raise UnsupportedError("no arguments could be made up that fit the tools; this request needs real weights")
     texts = _texts(demands.constraint, judge) if demands.constraint else [_ANSWER]
-    if case.endpoint == "completions":
+    if case.api.is_raw:
         return list(texts)
     return [Turn(reasoning=_REASONING, content=text) for text in texts]
 

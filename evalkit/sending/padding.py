@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable
 from typing import Any
 
-from evalkit.core.errors import InputError, UnsupportedError
+from evalkit.core import InputError, UnsupportedError
 
 # Every piece starts with a space and a letter, so tokens never merge across pieces and counts add up.
 _PASSAGE = (

@@ -8,16 +8,13 @@ import httpx2
 import llguidance
 
 from evalkit.backends.url import RemoteServer
-from evalkit.core.errors import EvalkitError, InputError
-from evalkit.endpoints.demands import demands_of
-from evalkit.endpoints.reply import read_reply
-from evalkit.endpoints.values import parsed_or_text
-from evalkit.formats.case import Case
-from evalkit.formats.script import Call, Turn
+from evalkit.core import EvalkitError, InputError
+from evalkit.endpoints import Exchange, parsed_or_text
+from evalkit.formats import Call, Case, Turn
 from evalkit.models.folder import ensure_model_folder
 from evalkit.models.profile import ModelProfile
-from evalkit.sending.client import Client, Exchange
-from evalkit.sending.conversation import Conversation, was_cut
+from evalkit.sending.client import Client
+from evalkit.sending.conversation import Conversation
 
 _HOW = {
     "tokens": "The script holds the model's own token ids, one part for each streamed delta.",
@@ -54,7 +51,7 @@ class Recorder:
 
     def _line(self, case: Case, exchange: Exchange) -> tuple[str, list[Any]]:
         reply = exchange.reply
-        groups = _token_groups(case, exchange)
+        groups = _token_groups(exchange)
         # A parser's crash breaks a stream off; the tokens up to there are what a user wants to keep.
         if exchange.status != 200 or ((exchange.transport or reply.error) and not groups):
             cause = reply.error or exchange.transport or f"status {exchange.status}"
@@ -65,8 +62,8 @@ class Recorder:
         tokens = list(itertools.chain(*groups))
         if max(tokens) < self._tokenizer.vocab_size and self._tokenizer.decode_str(tokens) == "".join(texts):
             return "tokens", [{"tokens": group} for group in groups]
-        ended = reply.finish_reason and not was_cut(exchange, case)
-        if ended and not demands_of(case.endpoint, exchange.request).has_stop_text:
+        ended = reply.finish_reason and not exchange.was_cut
+        if ended and not exchange.demands.has_stop_text:
             texts[-1] = self._with_known_end(texts[-1], self._detokenize(tokens[-1:]) or "")
         return "text", [text for text in texts if text] or [""]
 
@@ -102,7 +99,7 @@ class Recorder:
 
     def _respelled(self, case: Case, exchange: Exchange) -> str:
         reply = exchange.reply
-        if case.endpoint == "completions":
+        if case.api.is_raw:
             return reply.content or ""
         calls = []
         for call in reply.tool_calls:
@@ -110,7 +107,7 @@ class Recorder:
                 raise InputError(f"case {case.id}: a call's arguments are broken, and the server gives no token ids")
             calls.append(Call(name=call.name, arguments=arguments))
         turn = Turn(reasoning=reply.reasoning, content=reply.content, calls=calls)
-        return self._profile.spell(turn, thinking=demands_of(case.endpoint, case.request).thinking)
+        return self._profile.spell(turn, thinking=case.api.demands(case.request).thinking)
 
     def _with_fitting_limit(self, case: Case, exchanges: list[Exchange], lines: tuple[Any, ...]) -> dict[str, Any]:
         """Another tokenizer counts differently, and the limit must cut the replay only where it cut the original."""
@@ -118,25 +115,22 @@ class Recorder:
             sum(len(self._tokenizer.tokenize_str(p) if isinstance(p, str) else p["tokens"]) for p in line)
             for line in lines
         ]
-        cut = [count for count, exchange in zip(counts, exchanges, strict=True) if was_cut(exchange, case)]
-        limit = demands_of(case.endpoint, case.request).max_tokens
+        cut = [count for count, exchange in zip(counts, exchanges, strict=True) if exchange.was_cut]
+        limit = case.api.demands(case.request).max_tokens
         if not cut and (limit or 0) > max(counts):
             return case.request
-        if not cut and limit is None and case.endpoint != "completions":  # only there is the default limit short
+        if not cut and limit is None and not case.api.is_raw:  # only there is the default limit short
             return case.request
-        keys: list[str] = [
-            key for key in ("max_completion_tokens", "max_output_tokens", "max_tokens") if key in case.request
-        ]
-        default = "max_output_tokens" if case.endpoint == "responses" else "max_tokens"
-        return case.request | dict.fromkeys(keys or [default], min(cut) if cut else max(counts) + 1)
+        keys = [key for key in case.api.limit_keys if key in case.request]
+        return case.request | dict.fromkeys(keys or case.api.limit_keys[-1:], min(cut) if cut else max(counts) + 1)
 
 
-def _token_groups(case: Case, exchange: Exchange) -> list[list[int]]:
+def _token_groups(exchange: Exchange) -> list[list[int]]:
     """The token ids of each delta, or nothing unless the server gave them all."""
     if trace := exchange.trace:
         tokens = iter(trace.token_ids)
         groups = [list(itertools.islice(tokens, size)) for size in trace.deltas]
     else:
-        groups = [read_reply(case.endpoint, [delta]).token_ids for delta in exchange.deltas if "choices" in delta]
+        groups = [exchange.api.read_alone(delta).token_ids for delta in exchange.deltas]
     whole = exchange.reply.completion_tokens in (None, sum(map(len, groups)))
     return [group for group in groups if group] if whole else []

@@ -9,6 +9,8 @@ from typing import Any
 
 import psutil
 
+from evalkit.core import Provenance
+
 
 @functools.cache
 def machine() -> dict[str, Any]:
@@ -27,6 +29,6 @@ def evalkit_version() -> str:
     return importlib.metadata.version("vllm-evalkit")
 
 
-def full_provenance(of_server: dict[str, Any], seed: int) -> dict[str, Any]:
+def full_provenance(of_server: Provenance, seed: int) -> Provenance:
     versions = of_server.get("versions", {}) | {"evalkit": evalkit_version()}
     return of_server | {"versions": versions, "seed": seed, "machine": machine()}

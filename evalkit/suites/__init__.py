@@ -2,9 +2,8 @@
 
 import importlib
 
-from evalkit.core.errors import InputError
-from evalkit.formats.case import Case
-from evalkit.formats.documents import suggestion
+from evalkit.core import InputError, suggestion
+from evalkit.formats import Case
 from evalkit.suites.selection import Selection
 
 PREFIX = "suite:"

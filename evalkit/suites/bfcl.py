@@ -5,8 +5,7 @@ from typing import Any
 
 import jsonschema
 
-from evalkit.formats.case import Case
-from evalkit.formats.documents import read_json_lines
+from evalkit.formats import Case, read_json_lines
 from evalkit.suites.fetching import Archive, from_pypi
 from evalkit.suites.selection import Selection, safe_id
 

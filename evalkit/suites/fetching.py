@@ -1,16 +1,14 @@
 """Fetches a suite's data once, at a pinned version, and checks that it is what was pinned."""
 
 import shutil
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from evalkit.core.errors import EvalkitError
 from evalkit.paths import cached_folder
+from evalkit.processes.kept import output_of
 from evalkit.progress import say
-from evalkit.redaction import redact
 
 
 @dataclass(frozen=True)
@@ -25,18 +23,12 @@ class Archive:
     is_source: bool = False
 
 
-def _run(command: list[str | Path], failure: str) -> None:
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    if done.returncode:
-        raise EvalkitError(f"{failure}: {redact(' '.join(done.stderr.split())[-400:])}")
-
-
 def _download(package: str, version: str, sha256: str, folder: Path, is_source: bool = False) -> Path:
     """pip follows the user's index settings, and checks the hash."""
     (folder / "pin.txt").write_text(f"{package}=={version} --hash=sha256:{sha256}\n")
     form = "--no-binary" if is_source else "--only-binary"
     options = ["--no-deps", form, package, "-r", f"{folder}/pin.txt", "--dest", f"{folder}/download"]
-    _run([sys.executable, "-m", "pip", "download", "--quiet", *options], f"cannot fetch {package}=={version}")
+    output_of([sys.executable, "-m", "pip", "download", "--quiet", *options], f"cannot fetch {package}=={version}")
     return next((folder / "download").iterdir())
 
 
@@ -69,7 +61,7 @@ def from_git(url: str, commit: str, subfolder: str, credit: str, advice: str) ->
             ["fetch", "--quiet", "--depth=1", "--filter=blob:none", "origin", commit],
             ["checkout", "--quiet", commit],
         ):
-            _run(["git", "-C", folder, *arguments], f"cannot fetch {url} ({advice})")
+            output_of(["git", "-C", folder, *arguments], f"cannot fetch {url} ({advice})")
         shutil.rmtree(folder / ".git")
 
     return cached_folder("suites", f"{Path(url).stem}-{commit[:12]}", fill) / subfolder
@@ -81,8 +73,8 @@ def installed_alone(package: str, version: str, sha256: str, credit: str) -> Pat
     def fill(folder: Path) -> None:
         say(f"Installing {credit}")
         failure = f"cannot install {package}=={version}"
-        _run([sys.executable, "-m", "venv", "--without-pip", folder / "env"], failure)
+        output_of([sys.executable, "-m", "venv", "--without-pip", folder / "env"], failure)
         wheel = _download(package, version, sha256, folder)
-        _run([sys.executable, "-m", "pip", "--python", folder / "env", "install", "--quiet", wheel], failure)
+        output_of([sys.executable, "-m", "pip", "--python", folder / "env", "install", "--quiet", wheel], failure)
 
     return cached_folder("suites", f"{package}-{version}", fill) / "env" / "bin" / "python"

@@ -9,7 +9,7 @@ import referencing
 import referencing.exceptions
 from referencing.jsonschema import DRAFT202012
 
-from evalkit.formats.case import Case
+from evalkit.formats import Case
 from evalkit.suites.fetching import Archive, from_pypi
 from evalkit.suites.selection import Selection
 

@@ -8,9 +8,8 @@ from typing import Any
 
 from pydantic import Field
 
-from evalkit.core.errors import InputError
-from evalkit.formats.case import Case
-from evalkit.formats.documents import Document, read_json_lines, validated
+from evalkit.core import Document, InputError
+from evalkit.formats import Case, read_json_lines, validated
 from evalkit.suites.fetching import from_git
 from evalkit.suites.json_schema import schema_request
 from evalkit.suites.selection import Selection, safe_id

@@ -3,11 +3,9 @@
 import heapq
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from evalkit.core.errors import InputError
-from evalkit.formats.documents import suggestion
+from evalkit.core import InputError, suggestion
 from evalkit.paths import digest
 
 Entry = TypeVar("Entry")
@@ -19,8 +17,7 @@ def safe_id(name: str) -> str:
     return name if safe == name else f"{safe or 'case'}-{digest(name)[:8]}"
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(NamedTuple):
     suite: str
     model: str
     limit: int | None = None

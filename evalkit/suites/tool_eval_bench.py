@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from evalkit.core.errors import EvalkitError
-from evalkit.formats.case import Case
+from evalkit.core import EvalkitError
+from evalkit.formats import Case
 from evalkit.suites.fetching import installed_alone
 from evalkit.suites.selection import Selection
 

@@ -6,22 +6,17 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from evalkit.core.errors import InputError
-from evalkit.formats.case import SET_BY_EVALKIT, Case
-from evalkit.formats.documents import read_json_lines, validated
+from evalkit.core import InputError
+from evalkit.endpoints import ENDPOINTS
+from evalkit.formats import SET_BY_EVALKIT, Case, read_json_lines, validated
 from evalkit.paths import digest
 from evalkit.progress import say
 from evalkit.suites.selection import Selection, safe_id
 
 SUFFIXES = (".jsonl", ".ndjson")
-# In this order, since a chat path ends in `completions` too.
-_ENDPOINT_OF_PATH = {
-    "chat/completions": "chat",
-    "completions": "completions",
-    "responses": "responses",
-    "messages": "messages",
-}
-_ENDPOINT_OF_KEY = {"messages": "chat", "prompt": "completions", "input": "responses"}
+# The longest first, since a chat path ends in /completions too.
+_ENDPOINT_OF_PATH = {each.path: each.name for each in sorted(ENDPOINTS.values(), key=lambda each: -len(each.path))}
+_ENDPOINT_OF_KEY = {each.prompt_key: each.name for each in reversed(ENDPOINTS.values())}  # chat wins `messages`
 
 
 def cases(path: Path, selection: Selection) -> list[Case]:
@@ -65,7 +60,7 @@ def _requests(path: Path) -> Iterator[tuple[str, tuple[str, dict[str, Any]]]]:
 def _endpoint(line: dict[str, Any], body: dict[str, Any], place: str) -> str | None:
     """None for an endpoint that evalkit does not judge, such as embeddings."""
     if line.get("url"):
-        route = urlsplit(str(line["url"])).path.rstrip("/")
+        route = "/" + urlsplit(str(line["url"])).path.rstrip("/")
         return next((endpoint for end, endpoint in _ENDPOINT_OF_PATH.items() if route.endswith(end)), None)
     tools = body.get("tools")
     has_anthropic_tools = isinstance(tools, list) and any(isinstance(t, dict) and "input_schema" in t for t in tools)

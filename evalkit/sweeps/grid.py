@@ -1,53 +1,38 @@
 """From a sweep file to its cells, each with the cases that it runs."""
 
-import dataclasses
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from evalkit.backends import BACKENDS, backend_for
 from evalkit.builds.resolve import expand_builds
-from evalkit.core.errors import InputError
-from evalkit.core.options import merge_options
-from evalkit.formats.case import Case
-from evalkit.formats.documents import portable_name
-from evalkit.formats.patches import portable_patch
+from evalkit.core import AXES, Cell, InputError, merge_options
+from evalkit.formats import Case, portable_name, portable_patch
 from evalkit.progress import say
-from evalkit.running.loading import load_cases, with_controls
-from evalkit.running.plan import Assignment, assign
-from evalkit.sweeps.sweep_file import Axes, Speculation, SweepFile
+from evalkit.running.loading import load_cases
+from evalkit.running.plan import Plan, cells_for, make_plans
+from evalkit.sweeps.sweep_file import GridAxes, Speculation, SweepFile
 
 MAX_POINTS = 5_000  # of all grids together, before `exclude`
 MAX_TRIALS = 10_000_000
-_OFF = Speculation(tokens=0)
+Point = dict[str, Any]  # one value from each axis but `cases`
+_NAMES_A_SERVER = {"build", *(axis for backend in BACKENDS.values() for axis in backend.own_axes[:1])}
 
 
-@dataclass(frozen=True)
-class _Point:
-    """One value from each axis but `cases`, under the axis's name."""
-
-    builds: str | None = None
-    patches: tuple[str, ...] = ()
-    models: str | None = None
-    backends: str | None = None
-    hardware: str | None = None
-    url: str | None = None
-    spec: Speculation = _OFF
-    options: dict[str, Any] = dataclasses.field(default_factory=dict)
-    prompt_tokens: int = 0
-
-    def with_backend(self, among_several: bool) -> "_Point":
-        """In a sweep over several backends, each ignores the axes that are there for the others."""
-        backend = self.backends or ("url" if self.url else "native" if self.hardware else "scripted")
-        point = dataclasses.replace(self, backends=backend)
-        if not among_several:
-            return point
-        if backend == "url":
-            return _Point(models=self.models, backends=backend, url=self.url, prompt_tokens=self.prompt_tokens)
-        spec = Speculation(tokens=self.spec.tokens) if backend == "scripted" else self.spec
-        return dataclasses.replace(point, url=None, hardware=self.hardware if backend == "native" else None, spec=spec)
+def _for_its_backend(point: Point, among_several: bool) -> Point:
+    """In a sweep over several backends, each ignores the axes that are there for the others."""
+    backend, speculation = backend_for(point), point.get("spec", Speculation(tokens=0))
+    method = speculation.method or point.get("spec_method")
+    point = point | {"backend": backend.name, "spec": speculation.tokens, "spec_method": method}
+    others = [each.own_axes for each in BACKENDS.values() if each is not backend]
+    ignored = {axis for axes in others for axis in (axes if among_several else axes[1:])}
+    if among_several and not backend.starts_server:
+        ignored |= AXES.keys() - {"model", "backend", *backend.own_axes}
+    if among_several and backend.follows_scripts:
+        ignored.add("spec_method")
+    return {axis: value for axis, value in point.items() if axis not in ignored}
 
 
 class Grid:
@@ -56,43 +41,38 @@ class Grid:
         self._loaded: dict[str, list[Case]] = {}
         self._unused_rules = set(range(len(sweep.exclude)))
 
-    def assignments(self) -> list[Assignment]:
-        sweep = self._sweep
+    def plans(self) -> list[Plan]:
+        sweep, given = self._sweep, self._sweep.given()
         # A file whose top level names no server holds only what its `include` entries share.
-        stands_alone = not sweep.include or (sweep.cases and (sweep.builds or sweep.hardware or sweep.url))
-        _check_size(
-            ([sweep.given()] if stands_alone else []) + [sweep.given() | each.given() for each in sweep.include]
-        )
+        stands_alone = not sweep.include or (sweep.cases and _NAMES_A_SERVER & given.keys())
+        _check_size(([given] if stands_alone else []) + [given | each.given() for each in sweep.include])
         top = self._resolved(sweep)
         rules = [self._resolved(rule) for rule in sweep.exclude]
         grids = [(top, rules)] if stands_alone else []
         grids += [(top | self._resolved(each), []) for each in sweep.include]
         _check_size([axes for axes, _ in grids])  # again, now that ranges have become releases
-        merged: dict[str, Assignment] = {}
-        trials = 0
-        for each in itertools.chain.from_iterable(itertools.starmap(self._assign, grids)):
-            trials += 2 * len(each.cases) * sweep.repeat
-            if trials > MAX_TRIALS:
-                raise InputError(f"more than the limit of {MAX_TRIALS:,} trials; split the sweep, or set `limit`")
-            merged.setdefault(each.cell.key, Assignment(each.cell, [])).cases.extend(each.cases)
+        most = MAX_TRIALS // (2 * sweep.repeat)
+        needs = list(itertools.islice(itertools.chain(*itertools.starmap(self._needs, grids)), most + 1))
+        if len(needs) > most:
+            raise InputError(f"more than the limit of {MAX_TRIALS:,} trials; split the sweep, or set `limit`")
         for index in sorted(self._unused_rules):
             say(f"Note: exclude[{index}] matches nothing")
-        if not merged:
+        if not needs:
             raise InputError("exclude: the rules leave nothing to run")
-        return [Assignment(each.cell, _each_once(each.cases)) for each in merged.values()]
+        return make_plans(needs, sweep.run_settings)
 
-    def _resolved(self, axes: Axes) -> dict[str, list[Any]]:
+    def _resolved(self, axes: GridAxes) -> dict[str, list[Any]]:
         """The axes with each name in its lasting form, so that a rule and a grid can be compared."""
         given = axes.given()
-        if axes.builds:
-            backends = axes.backends or self._sweep.backends
-            only_labels = backends == ["url"] or (not backends and (axes.url or self._sweep.url))
-            given["builds"] = axes.builds if only_labels else expand_builds(axes.builds, self._beside)
+        inherited = self._sweep.given() | given
+        backends = [backend_for(inherited | {"backend": name}) for name in inherited.get("backend", [None])]
+        if axes.builds and any(backend.starts_server for backend in backends):  # or else they are only labels
+            given["build"] = expand_builds(axes.builds, self._beside)
         if axes.patches:
             given["patches"] = [tuple(portable_patch(name, self._beside) for name in names) for names in axes.patches]
-        for axis, noun in (("models", "model"), ("hardware", "hardware profile")):
+        for axis, kind in (("model", "models"), ("hardware", "hardware")):
             if axis in given:
-                given[axis] = [portable_name(axis, noun, name, self._beside) for name in given[axis]]
+                given[axis] = [name and portable_name(kind, name, self._beside) for name in given[axis]]
         return given
 
     def _cases(self, sources: list[Any], model: str | None, prompt_tokens: int = 0) -> list[Case]:
@@ -106,64 +86,47 @@ class Grid:
             self._loaded[key] = load_cases(sources, limit=limit, seed=seed, model=model, beside=self._beside)
         return self._loaded[key]
 
-    def _assign(self, axes: dict[str, list[Any]], rules: list[dict[str, list[Any]]]) -> Iterator[Assignment]:
+    def _needs(self, axes: dict[str, list[Any]], rules: list[dict[str, list[Any]]]) -> Iterator[tuple[Cell, Case]]:
         if "cases" not in axes:
             raise InputError("the key 'cases' is missing")
-        if not {"builds", "hardware", "url"} & axes.keys():
+        if not _NAMES_A_SERVER & axes.keys():
             raise InputError("the key 'builds' is missing")
         names = [name for name in axes if name != "cases"]
         for values in itertools.product(*(axes[name] for name in names)):
-            point = _Point(**dict(zip(names, values, strict=True))).with_backend(len(axes.get("backends", [])) > 1)
-            cases = self._cases(axes["cases"], point.models, point.prompt_tokens)
+            point = _for_its_backend(dict(zip(names, values, strict=True)), len(axes.get("backend", [])) > 1)
+            cases = self._cases(axes["cases"], point.get("model"), point.get("prompt_tokens", 0))
+            kept = cases
             for index, rule in enumerate(rules):
-                if removed := self._matching(rule, point, axes["cases"]):
+                if removed := self._matching(rule, point, cases):
                     self._unused_rules.discard(index)
-                    cases = [case for case in cases if case.id not in removed]
-            yield from assign(cases, self._settings(point), self._beside, source="cell")
+                    kept = [case for case in kept if case.id not in removed]
+            yield from cells_for(kept, {axis: point.get(axis) for axis in AXES}, self._beside, source="cell")
 
-    def _matching(self, rule: dict[str, list[Any]], point: _Point, sources: list[Any]) -> set[str]:
+    def _matching(self, rule: dict[str, list[Any]], point: Point, cases: list[Case]) -> set[str]:
         """The ids of the cases at this point that the rule removes."""
-        for axis, values in rule.items():
-            if axis not in ("cases", "models") and not any(_is(axis, getattr(point, axis), each) for each in values):
+        for axis in rule.keys() - {"cases", "model"}:
+            if not any(_is(point, axis, named) for named in rule[axis]):
                 return set()
-        cases = self._cases(sources, point.models, point.prompt_tokens)
+        model = point.get("model")
         if "cases" in rule:
-            named = {case.id for case in self._cases(rule["cases"], point.models, point.prompt_tokens)}
+            named = {case.id for case in self._cases(rule["cases"], model, point.get("prompt_tokens", 0))}
             cases = [case for case in cases if case.id in named]
-        return {case.id for case in cases if "models" not in rule or (point.models or case.model) in rule["models"]}
-
-    def _settings(self, point: _Point) -> dict[str, Any]:
-        return {
-            "build": point.builds,
-            "patches": point.patches,
-            "model": point.models,
-            "backend": point.backends,
-            "hardware": point.hardware,
-            "url": point.url,
-            "served_model": self._sweep.served_model if point.url else None,
-            "spec": point.spec.tokens,
-            "spec_method": point.spec.method,
-            "options": point.options,
-        }
+        return {case.id for case in cases if "model" not in rule or (model or case.model) in rule["model"]}
 
 
-def _is(axis: str, value: Any, named: Any) -> bool:
+def _is(point: Point, axis: str, named: Any) -> bool:
     """Whether a point's value on an axis is one that a rule names."""
+    value = point.get(axis)
     if axis == "patches":
-        return set(value) == set(named)
-    if axis == "options":  # the rule may name only some of them
-        return merge_options(value, named) == value if named else not value
+        return set(value or ()) == set(named)
     if axis == "spec":
-        return bool(value.tokens == named.tokens and named.method in (None, value.method))
-    return bool(value == named)
+        return (value or 0) == named.tokens and named.method in (None, point.get("spec_method"))
+    if named and isinstance(named, dict):  # the rule may name only some of the options
+        return merge_options(value or {}, named) == value
+    return (value or None) == (named or None)
 
 
 def _check_size(grids: list[dict[str, list[Any]]]) -> None:
     points = sum(math.prod(len(values) for axis, values in axes.items() if axis != "cases") for axes in grids)
     if points > MAX_POINTS:
         raise InputError(f"the axes multiply to {points:,} points, past the limit of {MAX_POINTS:,}; split the sweep")
-
-
-def _each_once(cases: list[Case]) -> list[Case]:
-    with_controls(cases)  # refuses two different cases with one id
-    return list({case.id: case for case in cases}.values())

@@ -2,23 +2,18 @@
 
 import functools
 import json
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from evalkit.core.cell import Cell
-from evalkit.core.errors import InputError
-from evalkit.formats.case import Case
-from evalkit.formats.documents import catalog_files, read_text
+from evalkit.backends import backend_of
+from evalkit.backends.protocol import Needs
+from evalkit.core import FORMAT_VERSION, Cell, InputError, RunSettings
+from evalkit.formats import Case, catalog_files, read_text
 from evalkit.paths import cached_folder, digest, write_atomically
-from evalkit.running.cell_run import finished_pairs, open_writer, run_fingerprint
-from evalkit.running.loading import load_cases, with_controls
-from evalkit.running.runner import Pair, RunSettings
-from evalkit.store.folder import FORMAT_VERSION, NOTEBOOK_FILE, ResultsFolder, read_json
-from evalkit.store.writer import case_hash
-from evalkit.sweeps.executors.resources import Needs, needs_of
+from evalkit.running.loading import load_cases
+from evalkit.running.plan import Plan
+from evalkit.store.folder import NOTEBOOK_FILE, ResultsFolder, read_json
 from evalkit.sweeps.notebooks import KernelSettings, execute_notebook
 
 MARK_FILE = "swept.json"
@@ -31,37 +26,35 @@ class Recipe:
 
     notebook: Path
     declared: set[str]  # the notebook's parameters
-    settings: RunSettings
     extra_parameters: dict[str, Any] = field(default_factory=dict)
     timeout: float | None = None
 
-    def check(self, cell: Cell) -> None:
+    def check(self, plan: Plan) -> None:
         """A setting that the notebook does not take would be dropped, and its results mislabelled."""
         standard = _ALWAYS_NEEDED | {*Cell.model_fields, *RunSettings.model_fields}
         if taken := sorted(standard & self.extra_parameters.keys()):
             raise InputError(f"parameters: {taken[0]!r} is set by the sweep itself")
-        set_here = cell.model_dump(exclude_defaults=True) | self.settings.model_dump(exclude_defaults=True)
+        set_here = plan.cell.model_dump(exclude_defaults=True) | plan.settings.model_dump(exclude_defaults=True)
         if missing := sorted({*_ALWAYS_NEEDED, *set_here, *self.extra_parameters} - self.declared):
             raise InputError(f"notebook: the `parameters` cell of {self.notebook} lacks {', '.join(missing)}")
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    cell: Cell
-    cases: list[Case]
+    plan: Plan
     recipe: Recipe
+
+    @property
+    def cell(self) -> Cell:
+        return self.plan.cell
 
     @functools.cached_property
     def trial_count(self) -> int:
-        return self.trials_lacking(set())
-
-    def trials_lacking(self, done: Iterable[tuple[str, int]]) -> int:
-        repeats_done, repeat = Counter(case for case, _ in done), self.recipe.settings.repeat
-        return sum(len([*Pair.new(c, 0)]) * (repeat - repeats_done[c.id]) for c in with_controls(self.cases))
+        return self.plan.trial_count()
 
     @functools.cached_property
     def needs(self) -> Needs:
-        return needs_of(self.cell)
+        return backend_of(self.cell).needs(self.cell)
 
     @property
     def imports(self) -> tuple[object, ...]:
@@ -70,19 +63,9 @@ class Job:
 
     @functools.cached_property
     def _inputs(self) -> str:
-        recipe = self.recipe
-        parts = [
-            run_fingerprint(self.cell, recipe.settings),
-            sorted(map(case_hash, self.cases)),
-            recipe.settings.repeat,
-        ]
+        plan, recipe = self.plan, self.recipe
+        parts = [plan.fingerprint, sorted(plan.hashes.values()), sorted(plan.controls), plan.settings.repeat]
         return digest([*parts, read_text(recipe.notebook), recipe.extra_parameters])
-
-    def finished(self, folder: ResultsFolder) -> set[tuple[str, int]]:
-        """The case ids and repeats that the folder holds, made from today's inputs."""
-        if not folder.cell_path(self.cell.key).exists():
-            return set()
-        return finished_pairs(open_writer(folder, self.cell, self.recipe.settings), self.cases, self.recipe.settings)
 
     def is_marked(self, folder: ResultsFolder) -> bool:
         """Whether the notebook has run to its end on today's inputs."""
@@ -97,9 +80,9 @@ class Job:
     def execute(self, folder: ResultsFolder, kernel: KernelSettings) -> None:
         recipe = self.recipe
         offered = {
-            "cases": _sources(self.cases),
+            "cases": _sources(self.plan.asked),
             **self.cell.model_dump(mode="json"),
-            **recipe.settings.model_dump(),
+            **self.plan.settings.model_dump(),
             "out": str(folder.path.absolute()),
             "resume": True,
             **recipe.extra_parameters,

@@ -4,9 +4,9 @@ import contextlib
 import json
 import logging
 import signal
+import sys
 import threading
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,16 +19,23 @@ from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import ensure_event_loop
 from nbclient.exceptions import DeadKernelError
 
-from evalkit.core.errors import EvalkitError, InputError
-from evalkit.formats.documents import read_text
+from evalkit.core import EvalkitError, InputError
+from evalkit.formats import read_text
 from evalkit.paths import NOTEBOOKS, socket_folder, write_atomically
-from evalkit.processes.kept import Process
+from evalkit.processes.warm import ForkedProcess, ImportFailedError, Order, own_pool
 from evalkit.redaction import hide_host_of, hide_secret, redact_value, redacted_json
 from evalkit.redaction.rules import SECRET
-from evalkit.sweeps.kernels import WarmKernels, last_line, start_kernel
 
-_START_SECONDS = 600
-_EXIT_SECONDS = 10
+_START_SECONDS, _EXIT_SECONDS = 600, 10
+_HOST = [
+    sys.executable,
+    "-P",
+    "-Xfrozen_modules=off",
+    "-m",
+    "evalkit.processes.forkserver",
+    "evalkit.sweeps.kernel_host",
+]
+_INLINE_PLOTS = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
 logging.getLogger("papermill").addHandler(logging.NullHandler())  # it would repeat each NotebookError
 
 
@@ -41,7 +48,7 @@ class KernelSettings:
     environment: dict[str, str] = field(default_factory=dict)
     timeout: float | None = None  # seconds for the whole notebook
     cancelled: threading.Event = field(default_factory=threading.Event)
-    warm: WarmKernels | None = None
+    pool: Path | None = None  # where kernels share their imports
 
 
 def shipped_notebook(name: str) -> Path:
@@ -94,7 +101,8 @@ def _execute(notebook: Path, output: Path, parameters: dict[str, Any], settings:
     with (
         contextlib.closing(ensure_event_loop()),  # this thread's, which would otherwise keep its descriptors
         socket_folder() as scratch,
-        contextlib.closing(_Kernel(scratch, settings)) as kernel,
+        own_pool() as pool,
+        contextlib.closing(_Kernel(scratch, settings.pool or pool, settings)) as kernel,
     ):
         executed = scratch / "executed.ipynb"
         try:
@@ -119,16 +127,26 @@ def _execute(notebook: Path, output: Path, parameters: dict[str, Any], settings:
 class _Kernel(AsyncKernelManager):
     """Starts the kernel itself: the user's own `python3` kernel may be an environment without evalkit."""
 
-    def __init__(self, scratch: Path, settings: KernelSettings) -> None:
+    def __init__(self, scratch: Path, pool: Path, settings: KernelSettings) -> None:
         # Unix sockets cannot collide between kernels that start side by side, as ports can.
         super().__init__(transport="ipc", ip=str(scratch / "kernel"), connection_file=str(scratch / "kernel.json"))
         self.write_connection_file()
         self._settings, self._output = settings, scratch / "kernel.log"
         self._clients: list[AsyncKernelClient] = []
         self._timed_out = False
-        start: Callable[..., Process] = settings.warm.start if settings.warm else start_kernel
-        arguments = ["-f", self.connection_file, "--log-level=ERROR", "--HistoryManager.enabled=False"]
-        self._process = start(arguments, {"IPYTHONDIR": str(scratch)} | settings.environment, self._output)
+        command = [
+            "ipykernel_launcher",
+            "-f",
+            self.connection_file,
+            "--log-level=ERROR",
+            "--HistoryManager.enabled=False",
+        ]
+        own = {"IPYTHONDIR": str(scratch)} | settings.environment
+        try:
+            order = Order(command, own, str(self._output), str(Path.cwd()))
+            self._process = ForkedProcess(pool, _HOST, _INLINE_PLOTS, order, _START_SECONDS)
+        except ImportFailedError:
+            raise EvalkitError(f"kernels cannot start: {self._last_logged()}") from None
         self._started = time.monotonic()
 
     @property
@@ -158,10 +176,13 @@ class _Kernel(AsyncKernelManager):
             return f"the notebook was stopped after {self._settings.timeout:g} s"
         if status is not None and signal.SIGKILL in (-status, 256 - status):
             return "the kernel was killed, perhaps for lack of memory"
-        return None if status is None else f"the kernel died with status {status}: {last_line(self._output)}"
+        return None if status is None else f"the kernel died with status {status}: {self._last_logged()}"
+
+    def _last_logged(self) -> str:
+        return (self._output.read_text(errors="replace").strip().splitlines() or ["nothing was logged"])[-1]
 
     def close(self) -> None:
-        if self._clients and not self._settings.warm and self._process.exit_status() is None:
+        if self._clients and not self._settings.pool and self._process.exit_status() is None:
             self._clients[-1].shutdown()  # lets it remove its temporary files
             deadline = time.monotonic() + _EXIT_SECONDS
             while self._process.exit_status() is None and time.monotonic() < deadline:

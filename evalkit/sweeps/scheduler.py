@@ -5,13 +5,11 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Collection
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from evalkit.core.errors import EvalkitError
+from evalkit.core import EvalkitError
 from evalkit.redaction import redact, redact_file
-from evalkit.running.cell_run import open_writer, record_unrun
-from evalkit.running.loading import with_controls
+from evalkit.running.cell_run import CellRun
 from evalkit.store.folder import LOG_FILE, ResultsFolder
 from evalkit.sweeps.jobs import MARK_FILE, Job
 from evalkit.sweeps.sweep_progress import Progress
@@ -29,14 +27,13 @@ class Executor(Protocol):
         """Makes every running job end soon."""
 
 
-@dataclass(frozen=True)
-class Ending:
+class Ending(NamedTuple):
     verdicts: Counter[str]
     failure: str | None  # why the cell did not run to its end
 
 
 class Queue:
-    """Jobs by their imports, so that each import is paid for once and few are held at a time."""
+    """Groups jobs by build and patches, so that each vLLM is imported once and few are in memory at a time."""
 
     def __init__(self, jobs: list[Job]) -> None:
         self._waiting: dict[object, list[Job]] = {}
@@ -52,7 +49,10 @@ class Queue:
         addresses = {job.cell.url for job in running} - {None}  # two cells would skew each other's counters
 
         def rank(imports: object) -> tuple[int, bool]:
-            """An import that lies idle first, then a new one: a second job would only wait for the first's."""
+            """Builds with the fewest running jobs go first, since a second job on one would wait for its imports.
+
+            Among those, a build that is imported already goes ahead of a new one.
+            """
             return busy[imports], imports not in self._begun
 
         for imports in sorted(self._waiting, key=rank):
@@ -95,8 +95,8 @@ def _run_job(
     job: Job, folder: ResultsFolder, run: Callable[[ResultsFolder], None], stopping: threading.Event
 ) -> Ending:
     """Raises only when the folder cannot be written, which would be the end of every other job too."""
-    path = folder.cell_path(job.cell.key)
-    writer = open_writer(folder, job.cell, job.recipe.settings)
+    cell_run = CellRun(folder, job.plan)
+    writer, path = cell_run.writer, cell_run.writer.path
     with writer.exclusive():
         (path / MARK_FILE).unlink(missing_ok=True)
         for leftover in path.glob(".writing-*"):
@@ -110,11 +110,11 @@ def _run_job(
     if stopping.is_set():
         return Ending(Counter(), "interrupted")
     with writer.exclusive():
-        stored = writer.stored(with_controls(job.cases), job.recipe.settings.repeat)
-        if job.trials_lacking(stored):
+        stored = cell_run.stored()
+        if job.plan.trial_count(without=stored):
             failure = failure or "the notebook did not run this cell's cases into `out`, or their inputs changed"
-            record_unrun(writer, job.cases, job.recipe.settings, set(stored), EvalkitError(failure))
-            stored = writer.stored(with_controls(job.cases), job.recipe.settings.repeat)
+            cell_run.record_unrun(set(stored), EvalkitError(failure))
+            stored = cell_run.stored()
     outcomes = [outcome for pair in stored.values() for outcome in pair]
     unanswered = (each.reason for each in outcomes if each.verdict == "error" and not each.answered)
     failure = failure or next(unanswered, None)

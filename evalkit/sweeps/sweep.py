@@ -6,10 +6,11 @@ import importlib.util
 from pathlib import Path
 from typing import Any
 
-from evalkit.backends.serving.dry_run import describe
-from evalkit.core.errors import EvalkitError, InputError
-from evalkit.formats.documents import locate, read_document, validated
+from evalkit.core import EvalkitError, InputError, counted
+from evalkit.formats import locate, read_document, validated
 from evalkit.progress import say
+from evalkit.running.cell_run import CellRun
+from evalkit.running.cells import describe
 from evalkit.store.folder import MANIFEST, ResultsFolder
 from evalkit.sweeps.executors.local import local_executor
 from evalkit.sweeps.grid import Grid
@@ -28,15 +29,15 @@ def plan_sweep(sweep: SweepSource) -> list[Job]:
     if isinstance(sweep, dict):
         source, document, beside = "sweep", sweep, Path.cwd()
     else:
-        path = locate("sweeps", "sweep", sweep)
+        path = locate("sweeps", sweep)
         source, document, beside = str(path), read_document(path), path.absolute().parent
     file = validated(SweepFile, document, source)
     try:
         notebook = beside / Path(file.notebook).expanduser() if file.notebook else shipped_notebook("cell")
-        recipe = Recipe(notebook, declared_parameters(notebook), file.run_settings, file.parameters, file.cell_timeout)
-        jobs = [Job(each.cell, each.cases, recipe) for each in Grid(file, beside).assignments()]
+        recipe = Recipe(notebook, declared_parameters(notebook), file.parameters, file.cell_timeout)
+        jobs = [Job(plan, recipe) for plan in Grid(file, beside).plans()]
         for job in jobs:
-            recipe.check(job.cell)
+            recipe.check(job.plan)
             _ = job.needs
             hide_private(job.cell.model_dump())
     except InputError as error:
@@ -46,12 +47,12 @@ def plan_sweep(sweep: SweepSource) -> list[Job]:
 
 def trials_left(jobs: list[Job], folder: ResultsFolder | None) -> dict[Job, int]:
     """The jobs that have yet to run, each with its count of missing trials. It is 0 if only the notebook is missing."""
-    left = {job: job.trials_lacking(job.finished(folder) if folder else ()) for job in jobs}
+    left = {job: job.plan.trial_count(CellRun(folder, job.plan).finished() if folder else ()) for job in jobs}
     return {job: count for job, count in left.items() if count or not (folder and job.is_marked(folder))}
 
 
 def _size(trials: list[int]) -> str:
-    return f"{len(trials):,} cell{'s' * (len(trials) != 1)}, {sum(trials):,} trials"
+    return f"{counted(len(trials), 'cell')}, {sum(trials):,} trials"
 
 
 def describe_plan(jobs: list[Job], left: dict[Job, int], most_lines: int | None = None) -> str:

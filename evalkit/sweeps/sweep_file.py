@@ -1,16 +1,17 @@
 """The sweep format: axes to multiply, rules that remove and add cells, and settings for every trial."""
 
-from typing import Annotated, Any, Self, TypeVar
+import typing
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, create_model, model_validator
 
-from evalkit.core.cell import Backend
-from evalkit.core.options import Options
-from evalkit.formats.documents import Document
-from evalkit.running.runner import RunSettings
+from evalkit.backends import BACKENDS
+from evalkit.core import AXES, Axes, Document, RunSettings
 
 T = TypeVar("T")
-PLURALS = {"build": "builds", "patch": "patches", "model": "models", "backend": "backends", "case": "cases"}
+# A sweep's key for each axis of a cell, and the singular forms that it takes too.
+KEY_OF_AXIS = {name: axis.plural or name for name, axis in AXES.items()}
+PLURALS = {name: axis.plural for name, axis in AXES.items() if axis.plural} | {"patch": "patches", "case": "cases"}
 
 
 def _listed(value: Any) -> Any:
@@ -49,26 +50,32 @@ class Speculation(Document):
     method: str | None = None
 
 
-Axis = Annotated[list[T], BeforeValidator(_listed), AfterValidator(_not_empty)]
+Values = Annotated[list[T], BeforeValidator(_listed), AfterValidator(_not_empty)]
 PatchSet = Annotated[list[str], BeforeValidator(lambda entry: [] if entry in (None, "none") else _listed(entry))]
 
 
-class Axes(Document):
+def _cell_axes() -> type[Document]:
+    """A key for each axis of a cell, which takes one value or a list of them."""
+    kinds: dict[str, Any] = typing.get_type_hints(Axes, include_extras=True) | {"backend": Literal[tuple(BACKENDS)]}
+    keys: dict[str, Any] = {KEY_OF_AXIS[name]: (Values[kinds[name]] | None, None) for name in AXES}  # type: ignore[valid-type]
+    return create_model("CellAxes", __base__=Document, **keys)
+
+
+if TYPE_CHECKING:
+    _CellAxes = Document
+else:
+    _CellAxes = _cell_axes()
+
+
+class GridAxes(_CellAxes):
     """The axes of a grid, or the values that a rule names. One value needs no list around it."""
 
-    cases: Axis[Any] | None = None
-    builds: Axis[Annotated[str, BeforeValidator(_as_typed)]] | None = None
+    cases: Values[Any] | None = None
+    builds: Values[Annotated[str, BeforeValidator(_as_typed)]] | None = None
     patches: Annotated[list[PatchSet], BeforeValidator(lambda sets: _listed(sets) or [[]])] | None = None
     """Each entry is one set of toggles."""
-    models: Axis[str] | None = None
-    """Left out, each case brings its own."""
-    backends: Axis[Backend] | None = None
-    hardware: Axis[str] | None = None
-    url: Axis[str] | None = None
     spec: Annotated[list[Speculation], BeforeValidator(_speculations), AfterValidator(_not_empty)] | None = None
-    options: Axis[Options] | None = None
-    """Each entry is one set of server options."""
-    prompt_tokens: Axis[Annotated[int, Field(ge=0, le=4_000_000)]] | None = None
+    prompt_tokens: Values[Annotated[int, Field(ge=0, le=4_000_000)]] | None = None
     """0 leaves a case's prompt as it is."""
 
     @model_validator(mode="before")
@@ -82,19 +89,20 @@ class Axes(Document):
         return {PLURALS.get(key, key): value for key, value in given.items() if value is not None}
 
     def given(self) -> dict[str, list[Any]]:
-        return {name: values for name in Axes.model_fields if (values := getattr(self, name)) is not None}
+        """By the names that a cell has for them."""
+        keys = KEY_OF_AXIS | {"cases": "cases", "prompt_tokens": "prompt_tokens"}
+        return {name: values for name, key in keys.items() if (values := getattr(self, key)) is not None}
 
 
-class SweepFile(Axes, RunSettings):
+class SweepFile(GridAxes, RunSettings):
     title: str = ""
     notes: str = ""
-    exclude: Annotated[list[Axes], BeforeValidator(_listed)] = []
+    exclude: Annotated[list[GridAxes], BeforeValidator(_listed)] = []
     """Each removes the points of the grid that have one of its values on every axis that it names."""
-    include: Annotated[list[Axes], BeforeValidator(_listed)] = []
+    include: Annotated[list[GridAxes], BeforeValidator(_listed)] = []
     """Each is a further grid: this one, with the axes that it names replaced."""
     limit: int | None = Field(default=None, ge=1)
     """Cases to take from each suite."""
-    served_model: str | None = None
     cell_timeout: float | None = Field(default=None, gt=0)
     """Seconds for one cell, from the start of its kernel."""
     notebook: str | None = None

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from evalkit.endpoints.reply import ToolCall
-from evalkit.endpoints.values import parsed_or_text, quoted, quoted_calls, same_json
-from evalkit.formats.expect import AcceptedCall
+from evalkit.endpoints import ToolCall, parsed_or_text, quoted, quoted_calls, same_json
+from evalkit.formats import AcceptedCall
 
 _LENIENT = str.maketrans("'", '"', " ,./-_*^")
 

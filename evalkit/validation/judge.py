@@ -7,7 +7,7 @@ import sys
 import threading
 from typing import Any
 
-from evalkit.core.errors import EvalkitError
+from evalkit.core import EvalkitError
 
 VALIDATION_SECONDS = 10
 

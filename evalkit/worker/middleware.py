@@ -24,8 +24,7 @@ class Middleware:
         path = scope.get("path", "")
         folder, _, trace = path.rpartition("/")
         if path == ABOUT_PATH:
-            about = {"backend": "cpu" if "weights" in settings() else "scripted"}
-            await JSONResponse(about)(scope, receive, send)
+            await JSONResponse({"backend": settings()["backend"]})(scope, receive, send)
         elif folder == ABOUT_PATH and trace.isalnum():
             await JSONResponse(take_trace(state_file(""), trace))(scope, receive, send)
         elif path == "/v1/messages":

@@ -7,7 +7,7 @@ from typing import Any
 
 import pydantic_core  # its JSON is several times as fast, which counts once for each token
 
-BACKEND_VARIABLE = "EVALKIT_WORKER"  # set only when our worker replaces vLLM's
+BACKEND_VARIABLE = "EVALKIT_WORKER"  # set when our worker replaces vLLM's, to the module.Class that makes the tokens
 SETTINGS_VARIABLE = "EVALKIT_SETTINGS"
 REQUEST_KEY = "evalkit"  # in a request's `vllm_xargs`; the value is JSON text
 ABOUT_PATH = "/evalkit"  # tells a client by address which backend this is; traces lie below it

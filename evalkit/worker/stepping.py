@@ -1,10 +1,11 @@
 """What a source of tokens sees of vLLM's engine, in terms that no release changes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from .settings import TraceFile
+from .vocabulary import Vocabulary
 
 
 class Mask:
@@ -54,22 +55,13 @@ class Step:
     masks: Sequence[Mask]  # one for each draft, and one more
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     wanted: int
     written: int
     stuck: bool = False
 
 
-class Chooser(Protocol):
-    def __call__(self, slot: int, mask: Mask) -> Choice: ...
-
-
-class Decoder(Protocol):
-    def text(self, token: int) -> str: ...
-
-
-def verify(step: Step, choose: Chooser, vocabulary: Decoder) -> list[int]:
+def verify(step: Step, choose: Callable[[int, Mask], Choice], vocabulary: Vocabulary) -> list[int]:
     """Writes tokens for as long as they match the drafts, and one more. Returns and traces them."""
     request, rows, stuck = step.request, [], False
     start = len(request.output)

@@ -4,8 +4,11 @@ vLLM imports this module while it is still choosing a platform, when little else
 imported. So all but the platform's base class is imported late.
 """
 
+import contextlib
 import dataclasses
 import functools
+import importlib
+import os
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -15,8 +18,10 @@ from typing import Any, TypeVar, cast
 import torch
 from vllm.platforms import interface
 
+from evalkit.worker.settings import BACKEND_VARIABLE
+
 from .deltas import Pacer
-from .settings import FAULT_FILE, REQUEST_KEY, TraceFile, instructions, settings, state_file
+from .settings import FAULT_FILE, REQUEST_KEY, TraceFile, instructions, state_file
 from .stepping import Mask, Request, Step, TokenSource
 from .vocabulary import Vocabulary
 
@@ -37,16 +42,21 @@ _PRELOADED = (
 MethodT = TypeVar("MethodT", bound=Callable[..., Any])
 
 
-def preloaded_modules() -> list[str]:
-    import vllm
+def preload() -> None:
+    """For the fork server: imports what every server needs."""
+    import vllm.platforms
+
+    _ = vllm.platforms.current_platform  # chosen first, as in a plain start
 
     package = Path(vllm.__file__).parent
     files = (file.relative_to(package.parent) for pattern in _PRELOADED for file in sorted(package.glob(pattern)))
     names = [".".join(file.with_suffix("").parts) for file in files if file.stem != "__init__"]
-    return [*names, "uvicorn", "pydantic.v1", "transformers.models.auto.processing_auto"]
+    for name in [*names, "uvicorn", "pydantic.v1", "transformers.models.auto.processing_auto"]:
+        with contextlib.suppress(Exception):  # if the server needs it, it meets the fault itself, and logs it
+            importlib.import_module(name)
 
 
-def run_vllm_command() -> None:
+def run_program() -> None:
     """What the `vllm` executable does."""
     from vllm.entrypoints.cli.main import main
 
@@ -131,15 +141,8 @@ class _WorkerMethods:
         self._end_of_sequence = vocabulary.end_of_sequence
         self._requests: dict[str, Request] = {}
         self._stepped: list[Request] = []
-        self._source: TokenSource
-        if "weights" in settings():
-            from .weights import WeightsSource
-
-            self._source = WeightsSource(vocabulary, settings())
-        else:
-            from .scripted import ScriptedSource
-
-            self._source = ScriptedSource(vocabulary)
+        module, _, source = os.environ[BACKEND_VARIABLE].partition(".")
+        self._source: TokenSource = getattr(importlib.import_module(f".{module}", __package__), source)(vocabulary)
 
     def get_kv_cache_spec(self) -> dict[str, Any]:
         """Declaring no cache avoids the classes that change most between releases."""

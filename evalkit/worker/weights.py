@@ -2,10 +2,10 @@
 
 import itertools
 import random
-from typing import Any
 
 import torch
 
+from .settings import settings as read_settings
 from .stepping import Request, Step, verify
 from .vocabulary import Vocabulary
 from .weights_drafts import ModelDrafter, NgramDrafter
@@ -14,7 +14,8 @@ from .weights_sampling import choose
 
 
 class WeightsSource:
-    def __init__(self, vocabulary: Vocabulary, settings: dict[str, Any]) -> None:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        settings = read_settings()
         torch.set_num_threads(settings["threads"])
         self._vocabulary = vocabulary
         self._model = Model(settings["weights"])

@@ -5,7 +5,7 @@ Only attention has to tell the sequences apart, and transformers lets us supply 
 """
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from transformers import AttentionInterface, AutoModelForCausalLM
@@ -67,15 +67,13 @@ class Caches:
                 del self._finished[0]
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(NamedTuple):
     cache: Cache
     tokens: list[int]  # the whole sequence; what the cache holds of it is not computed again
     rows: int = 1  # logits are wanted after each of the last so many tokens
 
 
-@dataclass(frozen=True)
-class _Span:
+class _Span(NamedTuple):
     cache: Cache
     start: int
     length: int

@@ -3,12 +3,14 @@ import itertools
 import pytest
 
 import evalkit
+from evalkit.core import RunSettings
 from evalkit.core.cell import Cell
+from evalkit.endpoints.exchange import Exchange
 from evalkit.endpoints.reply import Reply
-from evalkit.running.runner import Pair
-from evalkit.sending.client import Exchange
+from evalkit.running.cell_run import CellRun
+from evalkit.running.plan import Plan
+from evalkit.running.trial import Pair
 from evalkit.store.folder import ResultsFolder
-from evalkit.store.writer import CellWriter
 
 _SET_ASIDE = {"i": "inconclusive", "u": "unsupported", "e": "error"}
 
@@ -21,22 +23,22 @@ def stored(tmp_path):
 
     def store(verdicts, out=None, prompt="Hello.", seed=0, problem="it broke", tags=lambda number: {}, **settings):
         folder = ResultsFolder.create(out or tmp_path / f"run{next(numbers)}")
-        writer = CellWriter(folder, Cell(**{"build": "0.31.0", "model": "glm", "backend": "cpu"} | settings), "")
+        cell, pairs = Cell(**{"build": "0.31.0", "model": "glm", "backend": "cpu"} | settings), []
         words = verdicts.split()
         cases = [
             evalkit.Case(id=f"case{number}", model="glm", request={"messages": [prompt]}, tags=tags(number))
             for number in range(len(words))
         ]
-        writer.begin(cases, set(), {"seed": seed})
         for number, (case, word) in enumerate(zip(cases, words, strict=True)):
             for repeat, letter in enumerate(word):
                 pair = Pair.new(case, repeat)
                 for trial in pair:
                     reply = Reply(completion_tokens=10 * (number + 1))
-                    trial.exchanges, trial.control_tokens = [Exchange({}, reply=reply, seconds=number + 1)], 5
+                    trial.exchanges, trial.control_tokens = [Exchange(case.api, {}, reply=reply, seconds=number + 1)], 5
                     if letter == "f" or (letter == "s" and trial.stream):
                         trial.fail("markers" if letter == "f" else "stream_parity", problem)
-                writer.add(pair.set_aside(_SET_ASIDE[letter], problem) if letter in _SET_ASIDE else pair, False)
+                pairs.append(pair.set_aside(_SET_ASIDE[letter], problem) if letter in _SET_ASIDE else pair)
+        CellRun(folder, Plan(cell, cases, RunSettings(seed=seed))).store(pairs, set(), {})
         return evalkit.load(folder.path)
 
     return store

@@ -88,3 +88,32 @@ def test_runs_with_no_shared_case_are_refused(stored):
     results = stored("p p")
     with pytest.raises(evalkit.InputError, match="no case in common"):
         evalkit.compare(results.where(case="case0"), results.where(case="case1"))
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "status", "last_line"),
+    [
+        ("p p p", "p p p", 0, "No regression."),
+        ("p p p", "p p", 125, "were not judged in B, or none was judged in both; 1 of 3 were not judged."),
+        ("p p f", "p p", 0, "No regression in the 2 cases judged; 1 of 3 were not judged."),
+        ("p i u", "p i u", 0, "No regression in the 1 case judged; 2 of 3 were not judged."),
+        ("p p p", "f p", 1, "Regression; 1 of 3 were not judged."),
+        ("pp pp", "p p", 0, "No regression."),
+    ],
+)
+def test_the_last_line_says_what_was_not_judged(stored, a, b, status, last_line):
+    done = cli("compare", stored(a).path, stored(b, build="0.32.0").path, "--strict")
+    assert done.returncode == status and done.stdout.splitlines()[-1].endswith(last_line), done.stdout + done.stderr
+
+
+def test_a_server_that_b_lacks_is_not_judged(stored, tmp_path):
+    stored("p p", out=tmp_path / "a")
+    found = evalkit.compare(stored("p p", out=tmp_path / "a", model="hermes"), stored("p p", build="0.32.0"))
+    assert found.verdict == "inconclusive"
+    assert set(zip(found.flips["change"], found.flips["b"], strict=True)) == {("lost", "missing")}
+
+
+def test_servers_whose_published_axes_read_the_same_stay_apart(stored, tmp_path):
+    for key, verdicts in (("one", "p p"), ("two", "f f")):
+        results = stored(verdicts, out=tmp_path / "both", options={"api-key": key})
+    assert sorted(results.rates()["rate"]) == [0, 1]

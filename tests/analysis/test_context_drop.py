@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from scipy.stats import fisher_exact
 
-from evalkit.analysis.plots.context import find_drop
+from evalkit.analysis.context import find_drop
 
 LENGTHS = [2000, 4000, 8000, 16000]
 

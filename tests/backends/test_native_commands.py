@@ -9,15 +9,15 @@ from pathlib import Path
 import pytest
 from support import cli
 
-from evalkit.backends.scripted import WORKER_ENVIRONMENT
-from evalkit.backends.serving.dry_run import describe
+from evalkit.backends import BACKENDS
 from evalkit.backends.serving.launch import server_environment
 from evalkit.builds.resolve import ensure_build
 from evalkit.core.cell import Cell
 from evalkit.core.errors import InputError
-from evalkit.formats.documents import catalog_files
+from evalkit.formats.catalog import catalog_files
 from evalkit.formats.hardware import load_hardware
 from evalkit.paths import CATALOG
+from evalkit.running.cells import describe
 from evalkit.sweeps.sweep import plan_sweep
 
 HARDWARE_SWEEPS = sorted((CATALOG / "sweeps" / "hardware").glob("*.yaml"))
@@ -192,7 +192,7 @@ def test_the_release_that_a_sweep_names_accepts_its_commands(shipped_commands, b
     done = subprocess.run(
         [ensure_build(build).python, Path(__file__).parent / "in_build" / "parse_commands.py"],
         input=json.dumps(wrong + commands),
-        env=os.environ | server_environment(None) | WORKER_ENVIRONMENT,
+        env=os.environ | server_environment(None) | BACKENDS["scripted"].environment,
         capture_output=True,
         text=True,
     )

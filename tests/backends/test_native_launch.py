@@ -8,10 +8,11 @@ import psutil
 import pytest
 
 import evalkit
+from evalkit.backends import BACKENDS
 from evalkit.backends.native.launching import place, prepare
 from evalkit.backends.native.plan import plan_native
-from evalkit.backends.scripted import WORKER_ENVIRONMENT, worker_options
 from evalkit.backends.serving.launch import plugin_folder, serve_command
+from evalkit.backends.serving.own_worker import worker_options
 from evalkit.builds.resolve import ensure_build
 from evalkit.core.cell import Cell
 from evalkit.core.errors import EvalkitError
@@ -84,7 +85,7 @@ def test_a_real_vllm_is_launched_with_its_patch(program, hardware, monkeypatch, 
     profile = {
         "accelerator": "other",
         "weights": str(ensure_model_folder(load_model("glm")).path),
-        "environment": WORKER_ENVIRONMENT | {"PYTHONPATH": str(plugin_folder())},
+        "environment": BACKENDS["scripted"].environment | {"PYTHONPATH": str(plugin_folder())},
         "options": worker_options(scripted, 4096),
         "image": "vllm:v{build}" if in_container else None,
     }

@@ -12,7 +12,8 @@ from evalkit.backends.native.preflight import Device, check_peers_have, prefligh
 from evalkit.core.cell import Cell
 from evalkit.core.errors import EvalkitError
 from evalkit.models.folder import fetch_repository
-from evalkit.models.weights import GIB, WEIGHT_FILES, bytes_to_download
+from evalkit.models.weights import WEIGHT_FILES, bytes_to_download
+from evalkit.paths import GIB
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 H100 = "{0}, GPU-{0}abc, NVIDIA H100 80GB HBM3, 81559, 580.65"

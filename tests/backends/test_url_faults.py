@@ -13,12 +13,15 @@ import pytest
 import evalkit
 from evalkit.backends.url import KEY_VARIABLES, api_url
 from evalkit.core.errors import InputError
+from evalkit.endpoints import ENDPOINTS
 from evalkit.formats.case import Case
 from evalkit.sending.client import Client
+from evalkit.store.folder import ResultsFolder
 
 CASE = Case(
     id="hello", model="glm", request={"messages": [{"role": "user", "content": "Hi"}]}, expect={"content": "Hello"}
 )
+CHAT = ENDPOINTS["chat"]
 USAGE = {"prompt_tokens": 1, "completion_tokens": 1}
 
 
@@ -137,9 +140,9 @@ def test_a_transport_fault_is_an_error_and_is_not_retried(server, behave, fault)
     assert len(server.requests) == 2
 
 
-def busy_client(url, timeout=60):
-    """The client for many requests at once to a server of ours, which has a transport of its own."""
-    return contextlib.closing(Client(SimpleNamespace(is_ours=True, base_url=url, api_key="none"), timeout, busy=True))
+def own_client(url, timeout=60):
+    """The client as it talks to a server of ours."""
+    return contextlib.closing(Client(SimpleNamespace(is_ours=True, base_url=url, api_url=url, api_key="none"), timeout))
 
 
 def break_off_a_chunk(handler):
@@ -160,10 +163,10 @@ def break_off_a_chunk(handler):
         (login_page, "malformed"),
     ],
 )
-def test_a_busy_client_names_the_same_faults(server, behave, fault, stream):
+def test_the_client_of_our_own_server_names_the_same_faults(server, behave, fault, stream):
     server.behave = behave
-    with busy_client(server.url, timeout=0.5 if fault == "timeout" else 60) as client:
-        assert client.send("chat", {"stream": stream}).transport == fault
+    with own_client(server.url, timeout=0.5 if fault == "timeout" else 60) as client:
+        assert client.send(CHAT, {"stream": stream}).transport == fault
     assert len(server.requests) == 1
 
 
@@ -171,9 +174,8 @@ def hang_up(handler):
     handler.close_connection = True
 
 
-def answer_and_stay(status):
+def answer_and_close(status):
     def behave(handler):
-        handler.protocol_version, handler.close_connection = "HTTP/1.1", False
         body = json.dumps({"choices": [{"message": {"content": "Hello"}}]}).encode()
         handler.begin(status, Content_Length=str(len(body)))
         handler.wfile.write(body)
@@ -182,21 +184,59 @@ def answer_and_stay(status):
 
 
 @pytest.mark.parametrize(
-    ("steps", "last_fault", "connections"),
-    [
-        ([200, 200], None, 1),
-        ([500, 200], None, 2),
-        ([200, "drop", 200], None, 2),
-        ([200, "drop", "drop"], "dropped", 2),
-    ],
+    ("steps", "last_fault"), [([200, 200], None), ([500, 200], None), ([200, "drop"], "dropped"), (["drop", 200], None)]
 )
-def test_a_busy_client_reuses_a_connection_and_blames_nobody_for_its_loss(server, steps, last_fault, connections):
-    behaviours = iter([hang_up if step == "drop" else answer_and_stay(step) for step in steps])
+def test_each_request_to_our_own_server_is_sent_once_on_a_connection_of_its_own(server, steps, last_fault):
+    behaviours = iter([hang_up if step == "drop" else answer_and_close(step) for step in steps])
     server.behave = lambda handler: next(behaviours)(handler)
-    with busy_client(server.url) as client:
-        assert [client.send("chat", {}).transport for _ in range(2)] == [None, last_fault]
-    assert len(server.requests) == len(steps)
-    assert len({request.client_address for request in server.requests}) == connections
+    with own_client(server.url) as client:
+        assert [client.send(CHAT, {}).transport for _ in range(2)][-1] == last_fault
+    assert len(server.requests) == len({request.client_address for request in server.requests}) == 2
+    assert {request.headers["Connection"] for request in server.requests} == {"close"}
+
+
+def test_a_deployment_that_goes_down_under_load_gets_no_request_again(server):
+    def die(handler):
+        server.pages["/health"] = (503, {})
+
+    server.behave = die
+    cases = [CASE.replace(id=f"case{n}", request={"messages": [{"content": str(n)}]}) for n in range(4)]
+    assert {verdict for verdict, _ in outcomes(server.url, cases, concurrency=4)} == {"error"}
+    assert len(server.requests) == len({json.dumps(request.body) for request in server.requests}) == 8
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        *(
+            ('"completion_tokens": 1', f'"completion_tokens": {odd}')
+            for odd in ["NaN", "1e999", "1.5", 2**70, '"9"', "[]"]
+        ),
+        ('"stop"', '{"a": 1}'),
+        ('"stop"', "7"),
+        ('"Hello"', '"\\ud83d"'),
+        ('"Hello"', "[1]"),
+        ('"Hello"', "[" * 600 + "]" * 600),
+        ('"Hello"', "[" * 90_000),
+        ('"usage"', '"metrics": {"speculative_decoding": {"acceptance_histogram": [NaN]}}, "other"'),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_nothing_that_a_server_sends_makes_results_unreadable(server, tmp_path, old, new):
+    def spoiled(handler):
+        choice = {"delta" if handler.body["stream"] else "message": {"content": "Hello"}, "finish_reason": "stop"}
+        text = json.dumps({"choices": [choice], "usage": USAGE}).replace(old, new)
+        handler.events(text, "[DONE]") if handler.body["stream"] else (
+            handler.begin(200),
+            handler.wfile.write(text.encode()),
+        )
+
+    server.behave = spoiled
+    verdicts = {verdict for verdict, _ in outcomes(server.url, out=tmp_path)}
+    assert "pass" not in verdicts or "metrics" in new
+    folder = ResultsFolder(tmp_path)
+    assert len([json.dumps([row.exported(), folder.detail(row)], allow_nan=False) for row in folder.rows()]) == 2
+    assert len(evalkit.load(tmp_path).trials) == 2 and not folder.damaged
 
 
 def test_a_dead_server_is_an_error():
@@ -204,8 +244,8 @@ def test_a_dead_server_is_an_error():
         ours.bind(("127.0.0.1", 0))  # held, and not listening
         url = f"http://127.0.0.1:{ours.getsockname()[1]}"
         assert both(outcomes(url), "error", "refused")
-        with busy_client(url) as client:
-            assert client.send("chat", {}).transport == "unreachable"
+        with own_client(url) as client:
+            assert client.send(CHAT, {}).transport == "unreachable"
 
 
 def test_a_right_answer_from_a_server_that_then_dies_is_no_pass(server):

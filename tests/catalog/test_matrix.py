@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 import evalkit
-from evalkit.formats.documents import catalog_files, read_document
+from evalkit.formats.catalog import catalog_files
+from evalkit.formats.documents import read_document
 from evalkit.paths import CATALOG
 
 ROOT = Path(__file__).parents[2]

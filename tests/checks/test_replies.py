@@ -3,17 +3,17 @@
 import pytest
 
 import evalkit
-from evalkit.checks import standing as checks
-from evalkit.endpoints.demands import demands_of
-from evalkit.endpoints.reply import Reply, ToolCall, read_reply
+from evalkit.checks import CHECKS
+from evalkit.checks.check import Evidence
+from evalkit.endpoints import ENDPOINTS
+from evalkit.endpoints.exchange import Exchange
+from evalkit.endpoints.reply import Reply, ToolCall
 from evalkit.models.profile import load_model
-from evalkit.sending.client import Exchange
 
 
 def evidence(reply, model="glm", question="Hello.", **more):
     case = evalkit.Case(id="x", model=model, request={"messages": [{"role": "user", "content": question}]}, **more)
-    exchange = Exchange(case.request, reply=reply)
-    return checks.Evidence(case, load_model(model), demands_of("chat", case.request), exchange, judge=None)
+    return Evidence(case, load_model(model), Exchange(case.api, case.request, reply=reply), judge=None)
 
 
 def called(arguments):
@@ -31,14 +31,14 @@ def called(arguments):
     ],
 )
 def test_a_marker_in_arguments_is_a_leak_however_it_is_escaped(model, arguments):
-    assert "leaked into the arguments of run" in checks.markers(evidence(called(arguments), model))
+    assert "leaked into the arguments of run" in CHECKS["markers"].find(evidence(called(arguments), model))
 
 
 def test_a_marker_that_was_asked_for_is_no_leak():
     reply = called('{"text": "</think>"}')
-    assert checks.markers(evidence(reply, question="Search for </think>.")) is None
+    assert CHECKS["markers"].find(evidence(reply, question="Search for </think>.")) is None
     expect = {"tool_calls": [{"name": "run", "arguments": {"text": "</think>"}}]}
-    assert checks.markers(evidence(reply, expect=expect)) is None
+    assert CHECKS["markers"].find(evidence(reply, expect=expect)) is None
 
 
 @pytest.mark.parametrize(
@@ -50,4 +50,4 @@ def test_reasoning_must_be_counted_where_there_is_a_count(reasoning, counted, fa
         "output": [{"type": "reasoning", "content": [{"text": reasoning}]}],
         "usage": {"output_tokens": 5, "output_tokens_details": {"reasoning_tokens": counted}},
     }
-    assert bool(checks.usage(evidence(read_reply("responses", [body])))) == fails
+    assert bool(CHECKS["usage"].find(evidence(ENDPOINTS["responses"].read([body])))) == fails

@@ -16,6 +16,10 @@ CASE = (
 )
 
 
+def scripted(script):
+    return f"{CASE.partition('script:')[0]}script: {script}"
+
+
 def load(tmp_path, text, name="case.yaml"):
     (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
     return evalkit.load_cases(tmp_path / name)
@@ -49,6 +53,19 @@ def test_yaml_traps_keep_what_was_typed(tmp_path, typed, value):
     [
         (CASE + "expcet: {}", "unknown key 'expcet' (did you mean 'expect'?)"),
         (CASE + "expect: {finish_resaon: stop}", "'expect.finish_resaon' (did you mean 'finish_reason'?)"),
+        (scripted("[[a, {repeat: la, times: -3}]]"), "script[0][1].times: Input should be greater than or equal to 1"),
+        (scripted("[[{repeat: la, time: 3}]]"), "unknown key 'script[0][0].time' (did you mean 'times'?)"),
+        (scripted("[[{tokens: [1, -1]}]]"), "script[0][0].tokens[1]: Input should be greater"),
+        (scripted("[{repeat: la, times: -3}]"), "script[0]: a part with repeat and times must stand in a list"),
+        (scripted("[{calls: [{name: f, args: {}}]}]"), "'script[0].calls[0].args' (did you mean 'arguments'?)"),
+        (scripted("{calls: [{name: f, args: {}}]}"), "'script.calls[0].args' (did you mean 'arguments'?)"),
+        (scripted("[{calls: [{arguments: {}}]}]"), "the key 'script[0].calls[0].name' is missing"),
+        (CASE + "expect: {tool_calls: [{name: f, args: {}}]}", "(did you mean 'arguments'?)"),
+        (CASE + "expect: {content: {contain: a}}", "'expect.content.contain' (did you mean 'contains'?)"),
+        (CASE + "expect: {content: {matches: '('}}", "expect.content.matches: not a regular expression"),
+        (CASE + "controls: [{id: b, model: glm, reqest: {}}]", "'controls[0].reqest' (did you mean 'request'?)"),
+        (CASE + "deltas: [1, 0]", "deltas[1]: Input should be greater than 0"),
+        (CASE + "waive: {marker: why}", "did you mean 'markers'?"),
         (CASE + "id: b", "duplicate key"),
         (CASE.replace("glm", "gml"), "unknown model 'gml'"),
         (CASE.replace("id: a", "id: ../../a"), "id: "),
@@ -72,6 +89,11 @@ def test_a_fault_gets_one_line_with_the_file(tmp_path, text, words):
     assert words in message
     assert "case.yaml" in message
     assert "\n" not in message
+
+
+def test_a_key_of_another_place_is_never_suggested(tmp_path):
+    with pytest.raises(evalkit.InputError, match=r"unknown key 'expect\.tag'$"):
+        load(tmp_path, CASE + "expect: {tag: a}")
 
 
 def test_a_duplicate_key_in_json_is_refused(tmp_path):

@@ -7,7 +7,7 @@ import sys
 import jsonschema
 import pytest
 
-from evalkit.formats.documents import catalog_files
+from evalkit.formats.catalog import catalog_files
 from evalkit.hunt.abilities import Abilities
 from evalkit.hunt.examples import case_of
 from evalkit.hunt.generation import generate

@@ -22,7 +22,7 @@ def test_an_unused_plugin_imports_next_to_nothing(tmp_path):
 import sys
 def test_imports():
     ours = {name for name in sys.modules if name.startswith("evalkit")}
-    assert ours == {"evalkit", "evalkit.core.errors", "evalkit.pytest_plugin"}
+    assert ours == {"evalkit", "evalkit.pytest_plugin"}
 """
     assert "1 passed" in run_pytest(tmp_path, tests)
 

@@ -11,7 +11,7 @@ from report_support import multiplied, run_into, run_repro
 from support import chat_case, cli
 
 import evalkit
-from evalkit.formats.documents import catalog_files
+from evalkit.formats.catalog import catalog_files
 from evalkit.issues.issue_text import GITHUB_LIMIT
 from evalkit.store.folder import ROWS_FILE
 

@@ -9,8 +9,8 @@ from report_support import run_into, run_repro
 from support import WEATHER, WEATHER_CALL, chat_case
 
 import evalkit
-from evalkit.checks.standing import REPLY_CHECKS
-from evalkit.formats.documents import catalog_files
+from evalkit.checks import CHECKS
+from evalkit.formats.catalog import catalog_files
 from evalkit.issues.evidence import CaseHistory
 from evalkit.issues.repro.bundling import bundle
 from evalkit.issues.repro.script import repro_script
@@ -118,10 +118,11 @@ def test_it_shows_a_fault_that_only_a_stream_has(glm_server, tmp_path):
 
 def test_every_standing_check_can_be_bundled():
     """It raises if a check uses anything outside the standard library."""
-    imports, definitions = bundle((check.__module__, check.__name__) for check in REPLY_CHECKS)
+    finders = [check.find for check in CHECKS.values() if check.stage != "runner"]
+    imports, definitions = bundle((find.__module__, find.__name__) for find in finders)
     namespace = {}
     exec(f"{imports}\n{definitions}", namespace)
-    assert all(callable(namespace[check.__name__]) for check in REPLY_CHECKS)
+    assert all(callable(namespace[find.__name__]) for find in finders)
 
 
 @pytest.fixture(scope="module")

@@ -5,8 +5,10 @@ import pytest
 from support import WEATHER, chat_case
 
 import evalkit
-from evalkit.issues.shrinking import NotReproducedError, reason_kind, shrink_case
-from evalkit.running.runner import Runner, RunSettings
+from evalkit.core.cell import RunSettings
+from evalkit.issues.shrinking import NotReproducedError, shrink_case
+from evalkit.reports.sentences import reason_kind
+from evalkit.running.runner import Runner
 
 PROSE = "This sentence is here to be long and has nothing at all to do with the fault in question. "
 

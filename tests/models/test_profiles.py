@@ -6,7 +6,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 import evalkit
 from evalkit.core.errors import InputError
-from evalkit.formats.documents import catalog_files
+from evalkit.formats.catalog import catalog_files
 from evalkit.formats.script import Turn
 from evalkit.models.folder import ensure_model_folder
 from evalkit.models.profile import load_model

@@ -8,7 +8,8 @@ from support import chat_case, cli, exported_rows
 
 import evalkit
 from evalkit.core.verdicts import EXIT_STATUS, overall
-from evalkit.formats.documents import catalog_files, read_document
+from evalkit.formats.catalog import catalog_files
+from evalkit.formats.documents import read_document
 from evalkit.paths import NOTEBOOKS, PACKAGE
 from evalkit.schemas import schema_files
 

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evalkit import redaction
-from evalkit.formats.documents import catalog_files, read_document
+from evalkit.formats.catalog import catalog_files
+from evalkit.formats.documents import read_document
 from evalkit.redaction import holds_credentials, redact, redact_value, redactor
 
 TOKEN = "hf_" + "Ab1" * 10
@@ -153,3 +154,12 @@ def test_one_private_part_of_otherwise_public_content_goes(body, secret):
 )
 def test_a_split_secret_goes_inside_other_content_too(exchange):
     assert TOKEN[9:] not in json.dumps(redact_value({"body": exchange}))
+
+
+def test_identifiers_stay_and_private_addresses_stay_apart():
+    names = {"case": "sk-learn-schema-regression", "patches": ["sk-learn-schema-regression"], "model": "llm-1.corp"}
+    assert redact_value(names) == names
+    assert redact_value({"model": "/home/alice/glm.yaml"}) == {"model": "~/glm.yaml"}
+    urls = [redact_value({"url": f"http://{host}.corp:8000"}) for host in ("blue", "green")]
+    assert urls[0] != urls[1] and "corp" not in json.dumps(urls)
+    assert redact_value(urls) == urls

@@ -36,12 +36,12 @@ def test_cases_share_a_server_unless_they_need_another():
         greeting("d") | {"options": {"seed": 1}},
     ]
     jobs = plan_sweep({"builds": "0.32.0", "cases": cases})
-    assert [[case.id for case in job.cases] for job in jobs] == [["a", "b"], ["c"], ["d"]]
+    assert [[case.id for case in job.plan.asked] for job in jobs] == [["a", "b"], ["c"], ["d"]]
 
 
 def test_context_lengths_share_a_server():
     (job,) = plan_sweep({"builds": "0.32.0", "cases": [greeting("a")], "prompt_tokens": [0, 500, 9000]})
-    assert {case.id: case.prompt_tokens for case in job.cases} == {"a": None, "a@500": 500, "a@9000": 9000}
+    assert {case.id: case.prompt_tokens for case in job.plan.asked} == {"a": None, "a@500": 500, "a@9000": 9000}
 
 
 def test_a_file_as_typed_means_the_same_as_a_tidy_one(tmp_path):
@@ -78,7 +78,7 @@ def test_rules_can_name_cases_models_and_some_options():
     options = [{}, {"structured-outputs-config": {"backend": "guidance", "disable_any_whitespace": True}}]
     exclude = [{"options": {"structured_outputs_config.backend": "guidance"}, "cases": cases[0]}, {"models": "hermes"}]
     jobs = plan_sweep({"builds": "0.32.0", "cases": cases, "options": options, "exclude": exclude})
-    assert [([case.id for case in job.cases], job.cell.options) for job in jobs] == [
+    assert [([case.id for case in job.plan.asked], job.cell.options) for job in jobs] == [
         (["a", "b"], options[0]),
         (["b"], options[1]),
     ]

@@ -10,8 +10,10 @@ from sweep_support import assert_each_trial_once, greeting, notebook_with, write
 
 from evalkit import EvalkitError
 from evalkit.formats.hardware import load_hardware
+from evalkit.formats.patches import load_patches
+from evalkit.models.profile import load_model
 from evalkit.paths import CATALOG
-from evalkit.running.cell_run import open_writer
+from evalkit.running.cell_run import CellRun
 from evalkit.store.folder import ResultsFolder
 from evalkit.sweeps.executors.parcel import Parcel
 from evalkit.sweeps.executors.ray_node import run_parcel
@@ -44,13 +46,13 @@ def test_a_parcel_needs_none_of_the_files_that_it_was_made_from(tmp_path, monkey
 
     there = pickle.loads(sent).unpack()
 
-    profile = there.cell.profile
+    profile = load_model(there.cell.model)
     assert (profile.id, profile.template_text(), profile.weights) == ("mine", "a template", "org/name")
     assert [file.name for file in Path(profile.tokenizer).iterdir()] == ["tokenizer.json"]
-    assert [(patch.id, patch.diff_for("0.32.0")) for patch in there.cell.loaded_patches] == [("mine", DIFF)]
+    assert [(patch.id, patch.diff_for("0.32.0")) for patch in load_patches(there.cell.patches)] == [("mine", DIFF)]
     assert Path(there.cell.options["tool-parser-plugin"]).read_text() == "a parser"
     assert load_hardware(there.cell.hardware).devices == 2
-    assert there.cases[0].model == there.cell.model
+    assert there.plan.asked[0].model == there.cell.model
     assert there.recipe.notebook.is_file()
 
 
@@ -64,11 +66,11 @@ def test_results_made_under_other_paths_count_as_done_at_home(tmp_path, glm_serv
     delivery = run_parcel(pickle.loads(pickle.dumps(Parcel.of(job))))
     assert delivery.failure is None
     for _ in range(2):  # what is stored already is not stored again
-        delivery.store(open_writer(folder, job.cell, job.recipe.settings), job, job.finished(folder))
+        delivery.store(cell_run := CellRun(folder, job.plan), cell_run.finished())
 
     assert_each_trial_once(folder.path, 8)
     assert job.trials_lacking(job.finished(folder)) == 0
-    assert {(row["cell"], row["model"]) for row in folder.rows()} == {(job.cell.key, "mine")}
+    assert {(row.cell, row.model) for row in folder.rows()} == {(job.cell.key, "mine")}
 
 
 def test_a_node_with_another_evalkit_refuses():

@@ -4,7 +4,9 @@ import random
 
 from sweep_support import greeting
 
-from evalkit.sweeps.executors.resources import GIB, Machine, Needs
+from evalkit.backends.protocol import Needs
+from evalkit.paths import GIB
+from evalkit.sweeps.executors.resources import Machine
 from evalkit.sweeps.scheduler import Queue
 from evalkit.sweeps.sweep import plan_sweep
 

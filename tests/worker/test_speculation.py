@@ -3,7 +3,7 @@ from support import chat_case, verdicts
 
 import evalkit
 from evalkit import plots
-from evalkit.analysis.plots.acceptance import expected_rate
+from evalkit.analysis.acceptance import expected_rate
 
 pytestmark = pytest.mark.e2e
 

@@ -1,73 +1,22 @@
-"""Acceptance of draft tokens, by draft length and by position."""
+"""Draws what `analysis/acceptance.py` works out."""
 
 import itertools
-import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from evalkit.analysis.acceptance import acceptance_frame, drafted_trials
+from evalkit.analysis.plots import figure
 from evalkit.analysis.results import Results
-from evalkit.analysis.style import PALETTE, figure
-from evalkit.analysis.tables import AXES, Table, axis_label, backend_note, varying
-from evalkit.core.errors import InputError
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from evalkit.analysis.style import PALETTE
+from evalkit.analysis.tables import backend_note
 
 
-def expected_rate(accuracy: float, draft_length: int) -> float:
-    """A draft token counts only if all before it were right, so position i is accepted with chance p^i."""
-    return sum(accuracy**position for position in range(1, draft_length + 1)) / draft_length
-
-
-def _drafted(results: Results) -> pd.DataFrame:
-    trials = results.trials[results.trials["drafts"].fillna(0) > 0]
-    if trials.empty:
-        raise InputError("no trial drafted any tokens; run with speculation on, such as --spec 3")
-    return trials
-
-
-def _acceptance_frame(trials: pd.DataFrame) -> pd.DataFrame:
-    axes = varying(trials, [axis for axis in AXES if axis != "spec"])
-    keys = [trials[name] for name in [*axes, "draft_accuracy"]] + [trials["constraint"].notna(), trials["spec"]]
-    lines = []
-    values: Any
-    for values, group in trials.groupby(keys, observed=True, dropna=False):
-        accuracy, grammar, length = values[-3:]
-        drafts, accepted = group["drafts"].sum(), group["accepted_tokens"].sum()
-        counts: Any = group.get("accepted_by_position", [])
-        by_position = [sum(column) / drafts for column in itertools.zip_longest(*counts, fillvalue=0)]
-        scripted = pd.notna(accuracy)
-        words = [*map(axis_label, axes, values), f"accuracy {accuracy:g}" if scripted else ""]
-        lines.append(
-            {
-                "series": ", ".join(filter(None, words)),
-                "grammar": "grammar" if grammar else "no grammar",
-                "draft length": length or len(by_position),  # a deployment's own setting shows in its counters
-                "drafts": drafts,
-                "rate": accepted / max(group["draft_tokens"].sum(), 1),
-                "theory": expected_rate(accuracy, length) if scripted and length and not grammar else math.nan,
-                "mean accepted length": 1 + accepted / drafts,
-                "by position": by_position,
-            }
-        )
-    return pd.DataFrame(lines)
-
-
-def acceptance_table(results: Results) -> Table:
-    """Accepted over drafted tokens, by vLLM's counters. Mean accepted length counts the step's own token too."""
-    trials = _drafted(results)
-    frame = _acceptance_frame(trials)
-    frame["by position"] = [" ".join(f"{share:.2f}" for share in shares) for shares in frame["by position"]]
-    return Table(frame, backend_note(trials))
-
-
-def acceptance(results: Results, title: str = "Acceptance of draft tokens") -> "Figure":
+def acceptance(results: Results, title: str = "Acceptance of draft tokens") -> Figure:
     """Acceptance rate and mean accepted length against draft length, and acceptance by position."""
-    from matplotlib.ticker import MaxNLocator, PercentFormatter
-
-    trials = _drafted(results)
-    frame = _acceptance_frame(trials)
+    trials = drafted_trials(results)
+    frame = acceptance_frame(trials)
     colours = itertools.cycle(PALETTE)
     with figure(title, f"{frame['drafts'].sum():,} drafts in {backend_note(trials)}", (11, 3.8)) as drawing:
         rate, length, position = drawing.subplots(1, 3)

@@ -1,23 +1,21 @@
 """Draws a bisection: one row a step, across all the builds that it chose from."""
 
-from typing import TYPE_CHECKING
+from matplotlib.figure import Figure
 
 from evalkit.analysis.bisection import Bisection
-from evalkit.analysis.style import VERDICT_COLOURS, figure
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from evalkit.analysis.plots import figure
+from evalkit.analysis.style import VERDICT_COLOURS
 
 _MARKERS = {"pass": "o", "fail": "X"}
 _MOST_LABELS = 30
 
 
-def bisection(search: Bisection) -> "Figure":
+def bisection(search: Bisection) -> Figure:
     """Each step's build and verdict, over a band that shows the builds still in question after it."""
     count, steps = len(search.candidates), search.steps
     found = next((step for step in steps if step.build == search.first_different), None)
     title = f"{search.case}: " + (f"the verdict changes at {found.label}" if found else "no change found")
-    title += " or just before" * bool(search.untestable)
+    title += " or just before" if search.untestable else ""
     with figure(title, f"{search.summary} {search.note}", (8.5, 2.1 + 0.36 * len(steps))) as drawing:
         axes = drawing.subplots()
         same, different = 0, count - 1

@@ -1,18 +1,15 @@
 """The change in each group's rate between two runs."""
 
-from typing import TYPE_CHECKING
+from matplotlib.figure import Figure
 
 from evalkit.analysis.comparison import Comparison
-from evalkit.analysis.plots.rates import label_rows, rows_size
-from evalkit.analysis.style import VERDICT_COLOURS, figure
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from evalkit.analysis.plots import figure, label_rows, rows_size
+from evalkit.analysis.style import VERDICT_COLOURS
 
 _COLOURS = {"regression": VERDICT_COLOURS["fail"], "improvement": VERDICT_COLOURS["pass"]}
 
 
-def changes(comparison: Comparison) -> "Figure":
+def changes(comparison: Comparison) -> Figure:
     """B's rate less A's in each group, with its paired interval."""
     table = comparison.groups
     lines = table.to_dict("records")
@@ -26,10 +23,10 @@ def changes(comparison: Comparison) -> "Figure":
         axes.hlines(table.index, table["low"] * 100, table["high"] * 100, colours, linewidth=2, alpha=0.55)
         axes.scatter(table["change"] * 100, table.index, color=colours, s=22, zorder=3)
         axes.set_xlabel("B less A, in percentage points")
-        names = [f"{line['servers'][:60]}  " * several + line["group"] for line in lines]
+        names = [f"{line['servers'][:60]}  {line['group']}" if several else line["group"] for line in lines]
         counts = [
             f"{line['finding']}: {line['worse']:,} worse, {line['better']:,} better of {line['cases']:,}"
-            + f"; {line['set_aside']:,} set aside" * bool(line["set_aside"])
+            + (f"; {line['set_aside']:,} set aside" if line["set_aside"] else "")
             for line in lines
         ]
         label_rows(axes, names, counts)

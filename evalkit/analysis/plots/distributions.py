@@ -1,34 +1,30 @@
 """The spread of tokens and of latency over cases."""
 
-from typing import TYPE_CHECKING
+from matplotlib.figure import Figure
 
 from evalkit.analysis.distributions import distributions
-from evalkit.analysis.plots.rates import label_rows, row_colours, rows_size
-from evalkit.analysis.rates import By, grouping, without_controls
+from evalkit.analysis.grouping import By, group_label, grouping, without_controls
+from evalkit.analysis.plots import figure, label_rows, row_colours, rows_size
 from evalkit.analysis.results import Results
-from evalkit.analysis.style import figure
-from evalkit.analysis.tables import backend_note, group_label
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from evalkit.analysis.tables import backend_note
 
 _KEY = "Dot: the median case; bar: the middle half; line: 5% to 95%; cross: the largest."
 _LOG_FROM_RATIO = 30
 
 
-def token_distribution(results: Results, by: By = None) -> "Figure":
+def token_distribution(results: Results, by: By = None) -> Figure:
     """Completion tokens in each group and, for cases that have a control, their ratio to its tokens."""
     panels = {"completion_tokens": "completion tokens", "blowup_ratio": "× the control's tokens"}
     return _quantile_plot(results, by, "Tokens for each case", panels, _KEY)
 
 
-def latency(results: Results, by: By = None) -> "Figure":
+def latency(results: Results, by: By = None) -> Figure:
     """Time to the first token of a stream, and to the end of a reply, as the client saw them."""
     panels = {"first_token_seconds": "seconds to the first token", "seconds": "seconds to the end"}
     return _quantile_plot(results, by, "Latency", panels, f"{_KEY} Times include any wait behind other requests.")
 
 
-def _quantile_plot(results: Results, by: By, title: str, panels: dict[str, str], key: str) -> "Figure":
+def _quantile_plot(results: Results, by: By, title: str, panels: dict[str, str], key: str) -> Figure:
     trials = without_controls(results.summary)
     columns = grouping(trials, by)
     table = distributions(trials, columns)
@@ -45,8 +41,8 @@ def _quantile_plot(results: Results, by: By, title: str, panels: dict[str, str],
             axes.scatter(part["max"], part.index, color=colours, s=16, marker="x", linewidths=1)
             wide = part["max"].max() > _LOG_FROM_RATIO * part["p5"].min() > 0
             axes.set(xscale="log") if wide else axes.set_xlim(left=0)
-            axes.set_xlabel(panels[measure] + " (log scale)" * bool(wide))
+            axes.set_xlabel(panels[measure] + (" (log scale)" if wide else ""))
             names = [group_label(line, columns) if measure == measures[0] else "" for line in lines]
-            sizes = [f"n = {x['cases']:,}" + f"; {x['unfinished']:,} unfinished" * bool(x["unfinished"]) for x in lines]
+            sizes = [f"n = {x['cases']:,}" + (f"; {n:,} unfinished" if (n := x["unfinished"]) else "") for x in lines]
             label_rows(axes, names, sizes if measure == measures[-1] else ())
     return drawing

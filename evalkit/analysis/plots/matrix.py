@@ -1,42 +1,25 @@
 """The verdict matrix: cases down, servers across."""
 
 import textwrap
-from typing import TYPE_CHECKING
 
-import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch, Rectangle
 
+from evalkit.analysis.grouping import verdict_grid, without_controls
+from evalkit.analysis.plots import figure
 from evalkit.analysis.results import Results
-from evalkit.analysis.style import VERDICT_COLOURS, figure
-from evalkit.analysis.tables import axes_within_cases, axis_label, backend_note
-from evalkit.core.errors import InputError
-from evalkit.core.verdicts import BY_WEIGHT
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from evalkit.analysis.style import VERDICT_COLOURS, VERDICT_SIGNS
+from evalkit.analysis.tables import backend_note
+from evalkit.core import InputError
 
 _MOST_CASES, _MOST_COLUMNS, _MOST_WORDED_COLUMNS = 150, 60, 10
-_SIGNS = {"pass": "✓", "fail": "✗", "inconclusive": "?", "unsupported": "–", "error": "!"}
 
 
-def verdict_grid(trials: pd.DataFrame) -> pd.DataFrame:
-    """Each case's verdict on each server; a column's name is a tuple of labels. Controls are left out."""
-    trials = trials[~trials["control"]]
-    axes = list(dict.fromkeys(["build", *axes_within_cases(trials)]))
-    weight = trials["verdict"].astype(str).map(BY_WEIGHT.index)
-    worst = weight.groupby([trials[key] for key in [*axes, "case"]], observed=True, dropna=False).min()
-    columns: dict[tuple[str, ...], dict[str, str]] = {}
-    for (*values, case), index in zip(worst.index, worst, strict=True):
-        columns.setdefault(tuple(map(axis_label, axes, values)), {})[case] = BY_WEIGHT[index]
-    return pd.DataFrame(columns).sort_index()
-
-
-def verdict_matrix(results: Results, title: str = "Verdicts") -> "Figure":
+def verdict_matrix(results: Results, title: str = "Verdicts") -> Figure:
     """One square for each case on each server. Past 150 cases, those that fail most are shown."""
-    from matplotlib.patches import Patch, Rectangle
-
-    whole = verdict_grid(results.trials)
-    if whole.empty:
+    if without_controls(results.trials).empty:
         raise InputError("there are no trials to draw")
+    whole = verdict_grid(results.trials)
     telling = whole.isin(["fail", "error"]).sum(axis=1).nlargest(_MOST_CASES).index
     grid = whole.loc[whole.index.isin(telling)].iloc[:, :_MOST_COLUMNS]
     worded = len(grid.columns) <= _MOST_WORDED_COLUMNS
@@ -56,7 +39,7 @@ def verdict_matrix(results: Results, title: str = "Verdicts") -> "Figure":
                 axis.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, facecolor=colour, edgecolor="white", linewidth=1.5))
                 if known:
                     ink = "white" if verdict in ("pass", "fail") else "black"
-                    axis.text(x, y, verdict if worded else _SIGNS[verdict], ha="center", va="center", color=ink)
+                    axis.text(x, y, verdict if worded else VERDICT_SIGNS[verdict], ha="center", va="center", color=ink)
         axis.set(xlim=(-0.5, grid.shape[1] - 0.5), ylim=(len(grid) - 0.5, -0.5))
         axis.set_yticks(range(len(grid)), names)
         headings = [
@@ -69,7 +52,10 @@ def verdict_matrix(results: Results, title: str = "Verdicts") -> "Figure":
         axis.tick_params(length=0, labeltop=True, labelbottom=False)
         axis.spines[:].set_visible(False)
         if not worded:
-            present = [verdict for verdict in _SIGNS if grid.eq(verdict).any(axis=None)]
-            keys = [Patch(color=VERDICT_COLOURS[verdict], label=f"{_SIGNS[verdict]} {verdict}") for verdict in present]
+            present = [verdict for verdict in VERDICT_SIGNS if grid.eq(verdict).any(axis=None)]
+            keys = [
+                Patch(color=VERDICT_COLOURS[verdict], label=f"{VERDICT_SIGNS[verdict]} {verdict}")
+                for verdict in present
+            ]
             axis.legend(handles=keys, ncols=len(keys), loc="upper right", bbox_to_anchor=(1, 0))
     return drawing

@@ -1,21 +1,17 @@
 """How often cases pass, and which checks fail when they do not."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from evalkit.analysis import rates
+from evalkit.analysis.grouping import By, group_label, grouping, without_controls
+from evalkit.analysis.plots import figure, label_rows, row_colours, rows_size
 from evalkit.analysis.results import Results
-from evalkit.analysis.style import PALETTE, figure
-from evalkit.analysis.tables import backend_note, group_label
-from evalkit.core.errors import InputError
+from evalkit.analysis.style import PALETTE
+from evalkit.analysis.tables import backend_note
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-MOST_ROWS = 150
 # Blues are right, warm colours are wrong, and the rest say nothing of the grammar.
 _OUTCOME_COLOURS = {
     **dict.fromkeys(("allowed", "full_marks", "pass"), "#0072B2"),
@@ -30,38 +26,17 @@ _OUTCOME_COLOURS = {
 }
 
 
-def rows_size(count: int) -> tuple[float, float]:
-    """The size of a figure with one row for each group."""
-    if count > MOST_ROWS:
-        raise InputError(f"{count:,} groups are more than the {MOST_ROWS} that a plot can show; group by less")
-    return 8.5, 1.5 + 0.24 * max(count, 2)
+def _grouped(results: Results, by: By, table_of: Callable[..., pd.DataFrame]) -> tuple[list[str], pd.DataFrame, str]:
+    """The columns that make the groups, their table, and the note on the backend."""
+    trials = without_controls(results.summary)
+    return (columns := grouping(trials, by)), table_of(trials, columns), backend_note(trials)
 
 
-def label_rows(axes: "Axes", left: Sequence[str], right: Sequence[str] = ()) -> None:
-    axes.set_yticks(range(len(left)), left)
-    axes.set_ylim(max(len(left), 1) - 0.5, -0.5)
-    axes.tick_params(axis="y", length=0)
-    axes.grid(axis="x")
-    if right:
-        side = axes.secondary_yaxis("right")
-        side.set_yticks(range(len(right)), right, fontsize=8)
-        side.tick_params(length=0)
-        side.spines["right"].set_visible(False)
-
-
-def row_colours(table: pd.DataFrame, columns: Sequence[str]) -> list[str]:
-    """With several columns, the last one picks the colour, which lets the eye pair the rows."""
-    codes = pd.factorize(table[columns[-1]], use_na_sentinel=False)[0]
-    return [PALETTE[code % 6 if len(columns) > 1 else 0] for code in codes]
-
-
-def validity(results: Results, by: rates.By = None) -> "Figure":
+def validity(results: Results, by: By = None) -> Figure:
     """The share of cases that pass in each group, with its Wilson interval and the cases set aside."""
-    trials = rates.without_controls(results.summary)
-    columns = rates.grouping(trials, by)
-    table = rates.rates(trials, columns)
+    columns, table, backends = _grouped(results, by, rates.rates)
     lines = table.to_dict("records")
-    note = f"{backend_note(trials)} Bars are 95% Wilson intervals over cases."
+    note = f"{backends} Bars are 95% Wilson intervals over cases."
     with figure(f"Cases that pass, by {', '.join(columns)}", note, rows_size(len(lines))) as drawing:
         axes = drawing.subplots()
         colours = row_colours(table, columns)
@@ -72,14 +47,12 @@ def validity(results: Results, by: rates.By = None) -> "Figure":
     return drawing
 
 
-def failure_kinds(results: Results, by: rates.By = None) -> "Figure":
+def failure_kinds(results: Results, by: By = None) -> Figure:
     """For each group, the share of cases in which each check failed. A case may fail several."""
-    trials = rates.without_controls(results.summary)
-    columns = rates.grouping(trials, by)
-    table = rates.failures(trials, columns)
+    columns, table, backends = _grouped(results, by, rates.failures)
     lines = table.to_dict("records")
     checks = sorted(set(table["check"]))
-    note = f"{backend_note(trials)} A case may fail several checks."
+    note = f"{backends} A case may fail several checks."
     with figure(f"Failed checks, by {', '.join(columns)}", note, rows_size(len(lines))) as drawing:
         axes = drawing.subplots()
         colours = [PALETTE[checks.index(check) % len(PALETTE)] for check in table["check"]]
@@ -92,14 +65,12 @@ def failure_kinds(results: Results, by: rates.By = None) -> "Figure":
     return drawing
 
 
-def outcomes(results: Results, by: rates.By = None) -> "Figure":
+def outcomes(results: Results, by: By = None) -> Figure:
     """For each group, its cases by what the suite says happened, such as `too_loose` or `refused`."""
-    trials = rates.without_controls(results.summary)
-    columns = rates.grouping(trials, by)
-    table = rates.outcomes(trials, columns)
+    columns, table, backends = _grouped(results, by, rates.outcomes)
     lines = table.to_dict("records")
     width, height = rows_size(len(lines))
-    with figure(f"Outcomes, by {', '.join(columns)}", backend_note(trials), (width, height + 0.3)) as drawing:
+    with figure(f"Outcomes, by {', '.join(columns)}", backends, (width, height + 0.3)) as drawing:
         axes = drawing.subplots()
         left = table["cases"] * 0.0
         for name in filter(table.columns.__contains__, _OUTCOME_COLOURS):

@@ -1,55 +1,26 @@
-"""Tokens spent by each case, against its control."""
-
-from typing import TYPE_CHECKING
+"""Draws what `analysis/tokens.py` works out."""
 
 import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
+from evalkit.analysis.plots import figure
 from evalkit.analysis.results import Results
-from evalkit.analysis.style import VERDICT_COLOURS, figure
-from evalkit.analysis.tables import Table, axes_within_cases, axis_label, backend_note
-from evalkit.core.errors import InputError
-from evalkit.core.verdicts import overall
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from evalkit.analysis.style import VERDICT_COLOURS
+from evalkit.analysis.tables import backend_note
+from evalkit.analysis.tokens import token_frame
 
 _MOST_BARS = 40
 _LOG_FROM_RATIO = 30
 
 
-def _token_frame(trials: pd.DataFrame) -> pd.DataFrame:
-    trials = trials[~trials["control"] & trials["completion_tokens"].notna()]
-    if trials.empty:
-        raise InputError("no trial has a token count")
-    axes = list(dict.fromkeys(["build", *axes_within_cases(trials)]))
-    groups = trials.astype({"case": str, "verdict": str}).groupby(["case", *axes], observed=True, dropna=False)
-    frame = groups.agg(
-        verdict=("verdict", overall),
-        turns=("turns", "mean"),
-        tokens=("completion_tokens", "mean"),
-        control=("control_tokens", "mean"),
-        kind=("blowup", "first"),
-    ).astype({"turns": float, "tokens": float, "control": float})
-    frame.insert(0, "server", [" ".join(map(axis_label, axes, values[1:])) for values in frame.index])
-    frame.insert(5, "ratio", frame["tokens"] / frame["control"].where(frame["control"] > 0))
-    return frame.reset_index(level="case").reset_index(drop=True)
-
-
-def token_table(results: Results) -> Table:
-    """Mean completion tokens for each case on each server, their ratio to the control's, and the kind of blowup."""
-    return Table(_token_frame(results.trials), backend_note(results.trials))
-
-
-def token_use(results: Results, title: str = "Completion tokens, against the control's") -> "Figure":
+def token_use(results: Results, title: str = "Completion tokens, against the control's") -> Figure:
     """A bar for each case on each server. Past 40 bars, the longest are shown."""
-    from matplotlib.lines import Line2D
-    from matplotlib.patches import Patch
-
-    whole = _token_frame(results.trials)
+    whole = token_frame(results.trials)
     bars = whole.nlargest(_MOST_BARS, "tokens").sort_index().reset_index(drop=True)
-    note = backend_note(results.trials) + f" Shown: the longest {len(bars)} of {len(whole):,}." * (
-        len(bars) < len(whole)
-    )
+    note = backend_note(results.trials)
+    note += f" Shown: the longest {len(bars)} of {len(whole):,}." if len(bars) < len(whole) else ""
     longest, shortest = bars[["tokens", "control"]].max().max(), max(bars[["tokens", "control"]].min().min(), 1)
     logarithmic = longest / shortest > _LOG_FROM_RATIO
     with figure(title, note, (9.5, 1.7 + 0.28 * len(bars))) as drawing:
@@ -68,7 +39,7 @@ def token_use(results: Results, title: str = "Completion tokens, against the con
             axis.set(xscale="log", xlim=(shortest / 2, longest * (longest / shortest) ** 0.85))
         else:
             axis.set_xlim(0, max(longest, 1) * 1.5)
-        axis.set_xlabel("mean completion tokens, all turns" + " (log scale)" * bool(logarithmic))
+        axis.set_xlabel("mean completion tokens, all turns" + (" (log scale)" if logarithmic else ""))
         axis.grid(axis="x")
         keys = [Patch(color=VERDICT_COLOURS[verdict], label=verdict) for verdict in bars["verdict"].unique()]
         mark = Line2D([], [], color="k", marker="|", markersize=10, markeredgewidth=2, linestyle="", label="control")

@@ -1,26 +1,18 @@
 """The vLLM in a container image, as a build."""
 
 import json
-import subprocess
 from pathlib import Path
 
 from evalkit.builds.build import INSPECT, Build
-from evalkit.core.errors import EvalkitError
-from evalkit.formats.hardware import Hardware
+from evalkit.formats import Hardware
 from evalkit.paths import cached_folder, digest
+from evalkit.processes.kept import output_of
 from evalkit.progress import say
-from evalkit.redaction import redact
 
 
 def run_engine(hardware: Hardware, *arguments: str) -> str:
-    command = [*hardware.container_command, *arguments]
-    try:
-        done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
-    except OSError as error:
-        raise EvalkitError(f"the image {hardware.image} needs {command[0]}: {error.strerror}") from None
-    if done.returncode:
-        raise EvalkitError(f"{command[0]} {arguments[0]} failed: {redact(' '.join(done.stderr.split())[-400:])}")
-    return done.stdout.strip()
+    failure = f"{hardware.container_command[0]} {arguments[0]} failed for the image {hardware.image}"
+    return output_of([*hardware.container_command, *arguments], failure)
 
 
 def image_build(hardware: Hardware, with_sources: bool) -> Build:

@@ -1,4 +1,4 @@
-"""The native backend: vLLM's stock worker, on the hardware that a profile describes."""
+"""Checks the machines, installs the build, and works out how a native server is launched."""
 
 import dataclasses
 import functools
@@ -12,8 +12,8 @@ from evalkit.backends.native.preflight import check_peers_have, preflight
 from evalkit.backends.serving.launch import COMMON_ENVIRONMENT, Launch, build_provenance, server_environment
 from evalkit.builds.overlay import ensure_overlay
 from evalkit.builds.resolve import ensure_build
-from evalkit.core.cell import Cell
-from evalkit.core.errors import EvalkitError, InputError
+from evalkit.core import Cell, EvalkitError, InputError, Provenance
+from evalkit.formats import load_patches
 from evalkit.models.weights import hub_cache
 from evalkit.processes.keeper import GRACE_VARIABLE
 from evalkit.redaction import hide_host_of
@@ -23,7 +23,7 @@ _STOP_GRACE = "30"  # seconds in which vLLM hands its devices back, so that the 
 
 def prepare(cell: Cell) -> Launch:
     plan = plan_native(cell)
-    hardware, patches = plan.hardware, cell.loaded_patches
+    hardware, patches = plan.hardware, load_patches(cell.patches)
     for host in filter(None, [*hardware.peers, hardware.address]):
         hide_host_of(f"//{host}")
     devices = preflight(plan, cell.build)
@@ -41,7 +41,7 @@ def prepare(cell: Cell) -> Launch:
     imports = server_environment(overlay)["PYTHONPATH"].split(":") if overlay else []
     placement = place(plan, imports)
     check_peers_have(hardware, [*([] if hardware.image else [str(build.python.parents[1])]), *placement.inputs])
-    provenance = {
+    provenance: Provenance = {
         "weights": plan.weights,
         "tokenizer": plan.options.get("tokenizer") or plan.weights,
         "chat_template": plan.options.get("chat-template") or "the tokenizer's own",

@@ -3,10 +3,10 @@
 import json
 import shlex
 import sys
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from evalkit.formats.hardware import Hardware
+from evalkit.formats import Hardware
 from evalkit.models.weights import hub_cache
 
 _HUB_IN_CONTAINER = "/evalkit/huggingface"
@@ -22,8 +22,7 @@ def on_peer(peer: str, command: list[str]) -> list[str]:
     return ["ssh", "-o", "BatchMode=yes", "-o", "ServerAliveInterval=30", "--", peer, shlex.join(command)]
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     """What one machine runs."""
 
     peer: str | None  # None for this machine
@@ -31,8 +30,7 @@ class Part:
     command: list[str]
 
 
-@dataclass(frozen=True)
-class Placement:
+class Placement(NamedTuple):
     hardware: Hardware
     environment: dict[str, str]
     inputs: tuple[str, ...]  # files and folders that the server reads, at the same path wherever it runs

@@ -3,23 +3,20 @@
 import math
 import os
 import re
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from evalkit.backends.serving.launch import LOOPBACK, cell_options, per_request_acceptance
 from evalkit.builds.build import Build
 from evalkit.builds.names import parse_build
-from evalkit.core.cell import Cell
-from evalkit.core.errors import InputError, UnsupportedError
-from evalkit.formats.hardware import Hardware, load_hardware
+from evalkit.core import Cell, InputError, UnsupportedError
+from evalkit.formats import Hardware, load_hardware
 from evalkit.models.profile import load_model
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _SPECULATION = "speculative-config"
 
 
-@dataclass(frozen=True)
-class NativePlan:
+class NativePlan(NamedTuple):
     hardware: Hardware  # with `${NAME}` and `{build}` filled in
     weights: str
     options: dict[str, Any]
@@ -54,7 +51,7 @@ def plan_native(cell: Cell) -> NativePlan:
     defaults = {
         "tensor-parallel-size": hardware.tensor_parallel or hardware.total_devices,
         "gpu-memory-utilization": hardware.memory_utilization,
-        "chat-template": cell.profile.chat_template,
+        "chat-template": load_model(cell.model).chat_template,
         _SPECULATION: _speculation(cell, hardware),
     }
     if hardware.peers:
@@ -99,7 +96,7 @@ def _image(hardware: Hardware, build: str) -> str | None:
 
 
 def _weights(cell: Cell, hardware: Hardware) -> str:
-    profile = cell.profile
+    profile = load_model(cell.model)
     if hardware.model and (family := load_model(hardware.model).family) != profile.family:
         raise UnsupportedError(f"the hardware profile {hardware.id} serves {family}, not {profile.family}")
     if weights := hardware.weights or profile.weights:
@@ -110,7 +107,7 @@ def _weights(cell: Cell, hardware: Hardware) -> str:
 def _speculation(cell: Cell, hardware: Hardware) -> dict[str, Any] | None:
     if not cell.spec:
         return None
-    draft_weights = None if hardware.weights else cell.profile.draft_weights
+    draft_weights = None if hardware.weights else load_model(cell.model).draft_weights
     method = cell.spec_method or next(iter(hardware.speculation), "draft_model" if draft_weights else None)
     drafter = {"model": draft_weights} if method == "draft_model" and draft_weights else {}
     settings = hardware.speculation.get(method or "") or {}

@@ -10,10 +10,10 @@ from evalkit.backends.native.container import run_engine
 from evalkit.backends.native.placement import on_peer
 from evalkit.backends.native.plan import NativePlan
 from evalkit.builds.names import parse_build
-from evalkit.core.errors import EvalkitError, InputError
-from evalkit.formats.hardware import Hardware
-from evalkit.models.weights import GIB, bytes_to_download, check_disk, hub_cache
-from evalkit.paths import COMPLETE_MARK, cache_root
+from evalkit.core import EvalkitError, InputError
+from evalkit.formats import Hardware
+from evalkit.models.weights import bytes_to_download, check_disk, hub_cache
+from evalkit.paths import COMPLETE_MARK, GIB, cache_root
 
 _FIRST_BUILD_BYTES = 10 * GIB  # mostly CUDA's libraries, which further builds share
 _QUERY = ["nvidia-smi", "--query-gpu=index,uuid,name,memory.total,driver_version", "--format=csv,noheader,nounits"]

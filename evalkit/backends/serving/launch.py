@@ -11,8 +11,9 @@ from packaging.version import Version
 
 from evalkit.builds.build import Build
 from evalkit.builds.overlay import Overlay, patch_hash
-from evalkit.core.cell import Cell
-from evalkit.core.options import as_arguments, merge_options
+from evalkit.core import Cell, Provenance, as_arguments, merge_options
+from evalkit.formats import load_patches
+from evalkit.models.profile import load_model
 from evalkit.paths import PACKAGE, cached_folder, digest
 
 WORKER_PACKAGE = "evalkit_worker"
@@ -41,11 +42,10 @@ class Launch:
     model: str
     options: dict[str, Any]
     environment: dict[str, str]
-    provenance: dict[str, Any]
+    provenance: Provenance
     worker_settings: dict[str, Any] = field(default_factory=dict)
-    worker: str | None = None  # `scripted` or `cpu`, when our worker replaces vLLM's
     start_timeout: float = 600
-    # From the command, one start's variables and its state folder to what runs it in a container or on peers.
+    # Given the serve command, its variables and its state folder, returns the command that runs it elsewhere.
     wrap: Callable[[list[str], dict[str, str], Path], list[str]] | None = None
 
     def command(self, port: int) -> list[str]:
@@ -58,25 +58,25 @@ def serve_command(model: str, options: dict[str, Any], port: int) -> list[str]:
 
 def cell_options(cell: Cell, *defaults: dict[str, Any]) -> dict[str, Any]:
     """The backend's defaults, then the profile's options, the patches' and the cell's own."""
-    profile = cell.profile
-    patches = (patch.options for patch in cell.loaded_patches)
+    profile = load_model(cell.model)
+    patches = (patch.options for patch in load_patches(cell.patches))
     return merge_options({"served-model-name": profile.id}, profile.options, *defaults, *patches, cell.options)
 
 
 def per_request_acceptance(build: Build | str | None) -> dict[str, Any]:
     """The option that adds acceptance to each reply, if the build has it. Without its files, its version tells."""
     if isinstance(build, Build):
-        offered = "per_request_spec_decode_metrics" in (build.package / "engine" / "arg_utils.py").read_text()
+        offered = any(b"per_request_spec_decode_metrics" in file.read_bytes() for file in build.package.rglob("*.py"))
     else:
         offered = Version(build or "0") >= Version("0.29.0")
     return {"per-request-spec-decode-metrics": "summary"} if offered else {}
 
 
-def build_provenance(cell: Cell, build: Build) -> dict[str, Any]:
+def build_provenance(cell: Cell, build: Build) -> Provenance:
     return {
         "versions": build.versions,
         "build_fingerprint": build.fingerprint,
-        "patch_hashes": {patch.id: patch_hash(patch, build.version) for patch in cell.loaded_patches},
+        "patch_hashes": {patch.id: patch_hash(patch, build.version) for patch in load_patches(cell.patches)},
     }
 
 

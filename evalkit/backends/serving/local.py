@@ -9,15 +9,16 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import httpx2
 
-from evalkit.backends.serving.launch import LOOPBACK, Launch
+from evalkit.backends.protocol import Backend
+from evalkit.backends.serving.launch import LOOPBACK, WORKER_PACKAGE, Launch
 from evalkit.backends.serving.logs import fatal_traceback, start_failure
-from evalkit.core.errors import EvalkitError
-from evalkit.processes.kept import KeptProcess, Process
-from evalkit.processes.warm import ForkedProcess, ImportFailedError, own_pool, shared_pool
+from evalkit.core import EvalkitError, Provenance
+from evalkit.processes.kept import KeptProcess
+from evalkit.processes.warm import ForkedProcess, ImportFailedError, Order, Process, own_pool, shared_pool
 from evalkit.redaction import redact, redact_file
 from evalkit.worker.settings import FAULT_FILE, IMPORTS_FILE, SETTINGS_VARIABLE, read_records, take_trace
 
@@ -43,17 +44,17 @@ class LocalServer:
     api_key = "none"
     is_ours = is_vllm = True
 
-    def __init__(self, launch: Launch, log: Path | None = None, port: int = 0) -> None:
-        self.launch = launch
+    def __init__(self, backend: Backend, launch: Launch, log: Path | None = None, port: int = 0) -> None:
+        self.token_source, self.launch = backend, launch
         self.model_name = str(launch.options["served-model-name"])
-        self.base_url = ""
-        self.worker = launch.worker
+        self.base_url = self.api_url = ""
+        self.groups_deltas = "stream-interval" not in launch.options
         self._port = port
         self._given_log = log
         self._process: Process | None = None
         self._resources = contextlib.ExitStack()
 
-    def __enter__(self) -> "LocalServer":
+    def __enter__(self) -> Self:
         with contextlib.ExitStack() as resources:
             state = tempfile.TemporaryDirectory(prefix="evalkit-", ignore_cleanup_errors=True)
             self._state = Path(resources.enter_context(state))
@@ -83,7 +84,7 @@ class LocalServer:
         (self._state / FAULT_FILE).unlink(missing_ok=True)
         with _reserved_port(self._port) as port:
             self.base_url = f"http://{LOOPBACK}:{port}"
-            self._command = self.launch.command(port)
+            self.api_url, self._command = f"{self.base_url}/v1", self.launch.command(port)
             with self.log.open("a", encoding="utf-8") as log:
                 print(f"$ {redact(shlex.join(self._command))}", file=log, flush=True)
                 self._log_start = log.tell()
@@ -101,9 +102,10 @@ class LocalServer:
         own = {SETTINGS_VARIABLE: json.dumps(settings), "VLLM_RPC_BASE_PATH": str(self._pool)}
         # A busy server would close an idle connection with a request already on it, which reads as a dropped reply.
         own["VLLM_HTTP_TIMEOUT_KEEP_ALIVE"] = "3600"
-        if launch.build and launch.worker and not os.environ.get(COLD_VARIABLE):
-            order = {"command": self._command, "environment": own, "log": str(self.log), "folder": str(Path.cwd())}
-            return ForkedProcess(self._pool, launch.build.python, launch.environment, dict(order), launch.start_timeout)
+        if launch.build and self.token_source.has_own_worker and not os.environ.get(COLD_VARIABLE):
+            host = [str(launch.build.python), "-m", f"{WORKER_PACKAGE}.forkserver", f"{WORKER_PACKAGE}.vllm_internals"]
+            order = Order(self._command, own, str(self.log), str(Path.cwd()))
+            return ForkedProcess(self._pool, host, launch.environment, order, launch.start_timeout)
         command = self._command
         if launch.wrap:
             command = launch.wrap(command, {SETTINGS_VARIABLE: own[SETTINGS_VARIABLE]}, self._state)
@@ -180,7 +182,7 @@ class LocalServer:
         imported = {each["sha256"] for each in seen}
         return {path: {"sha256": sha256, "imported": sha256 in imported} for path, sha256 in overlay.files.items()}
 
-    def provenance(self) -> dict[str, Any]:
+    def provenance(self) -> Provenance:
         return self.launch.provenance | {"serve_command": self._command, "patched_files": self.patched_files()}
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from evalkit.core.errors import EvalkitError, UnsupportedError
+from evalkit.core import EvalkitError, UnsupportedError
 
 # vLLM starts each line with the process (0.17 adds its parent too), and its logger adds the level, time and place.
 _PREFIX = re.compile(r"\x1b\[[0-9;]*m|^(\S*\(\w+ pid=\d+\)\S* )*([A-Z]+ [\d-]+ [\d:]+ \[[^\]]+\] ?)?", re.MULTILINE)

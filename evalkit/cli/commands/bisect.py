@@ -1,34 +1,29 @@
 import shlex
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from evalkit.cli import options
-from evalkit.core.verdicts import EXIT_STATUS
+from evalkit.core import AXES, EXIT_STATUS
 
 _NO_CHANGE = 1
 
 
+@options.with_settings(*AXES, *options.TRIAL_SETTINGS, without=("build", "url", "served_model", "allow_crashes"))
 def command(
     case: Annotated[str, typer.Argument(help="A catalog name, a file, a folder or suite:NAME.")],
     start: Annotated[str, typer.Option("--from", help="A release, or a checkout's commit as PATH@REV.")],
     end: Annotated[str, typer.Option("--to", help="The other end. A checkout's path alone is its working tree.")],
-    patch: options.Patches = None,
-    model: options.Model = None,
-    backend: options.Backend = None,
-    hardware: options.Hardware = None,
-    spec: options.Spec = 0,
-    spec_method: options.SpecMethod = None,
-    option: options.ServerOptions = None,
     repeat: Annotated[
         int | None,
-        typer.Option(help="Sends on each build. By default 1 if scripted, else enough for the fault's rate."),
+        typer.Option(
+            help="How many times to send each case to each build. By default once for a script; with real weights, "
+            "often enough to catch a fault that shows only some of the time."
+        ),
     ] = None,
-    seed: options.Seed = 0,
     limit: options.Limit = None,
-    concurrency: options.Concurrency = 1,
-    timeout: options.Timeout = 300,
     out: options.Out = None,
+    **settings: Any,
 ) -> None:
     """Find the first build whose verdict differs from --from's, and print it as the last line.
 
@@ -38,22 +33,7 @@ def command(
     from evalkit.cli.output import printable
 
     search = bisect(
-        case,
-        start,
-        end,
-        patches=patch or [],
-        model=model,
-        backend=backend,
-        hardware=hardware,
-        spec=spec,
-        spec_method=spec_method,
-        options=options.parse_server_options(option),
-        repeat=repeat,
-        seed=seed,
-        limit=limit,
-        concurrency=concurrency,
-        timeout=timeout,
-        out=out or options.new_results_path("bisect"),
+        case, start, end, repeat=repeat, limit=limit, out=out or options.new_results_path("bisect"), **settings
     )
     if not out:  # the current folder may be the checkout under test, whose status must stay clean
         (search.path / ".gitignore").write_text("*\n")

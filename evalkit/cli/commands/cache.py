@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from evalkit.core.errors import InputError
+from evalkit.core import InputError
 
 _STALE_DAYS = 30
 command = typer.Typer(help="List or prune the cached builds, patched copies and models.", rich_markup_mode=None)
@@ -60,4 +60,4 @@ def prune(
         is_free = not entry.is_in_use() if dry_run else entry.remove()
         print(f"{'Would remove' if dry_run else 'Removed'} {entry.name}" if is_free else f"Kept {entry.name}: in use")
     if not chosen:
-        print("Nothing to remove" + f": all of it was used in the last {days} days" * bool(named))
+        print(f"Nothing to remove: all of it was used in the last {days} days" if named else "Nothing to remove")

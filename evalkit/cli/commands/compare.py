@@ -3,26 +3,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evalkit.core.errors import InputError
-from evalkit.core.verdicts import EXIT_STATUS
+from evalkit.core import EXIT_STATUS, InputError
 
 if TYPE_CHECKING:
     from evalkit.analysis.results import Results
 
 _MOST_FLIPS = 50
-_CONCLUSIONS = {
-    "pass": "No regression.",
-    "fail": "Regression.",
-    "error": "Cannot tell: some trials ended in an error. Run them again.",
-    "inconclusive": "Cannot tell: cases that passed in A were not judged in B, or none was judged in both.",
-}
 _Where = Annotated[
     list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="Takes a part of that run. May be repeated.")
 ]
 
 
 def _opened(folder: Path, conditions: list[str] | None) -> "Results":
-    from evalkit.analysis.rates import grouping
+    from evalkit.analysis.grouping import grouping
     from evalkit.api import load
 
     results = load(folder)
@@ -68,5 +61,5 @@ def command(
             print(printable(f"    {line['change']:<7}{line['case']} ({line['a']} → {line['b']}): {line['why']}"))
         if len(flips) > _MOST_FLIPS:
             print(f"    ... and {len(flips) - _MOST_FLIPS:,} more; --junit lists every case")
-    print(f"\n{found.note}\n{_CONCLUSIONS[found.verdict]}")
+    print(f"\n{found.note}\n{found.conclusion}")
     raise typer.Exit(EXIT_STATUS[found.verdict])

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from evalkit.core.errors import EvalkitError
+from evalkit.core import EvalkitError
 
 _PLACES = {
     "report.html": "everything, in one page",

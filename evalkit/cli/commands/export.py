@@ -13,12 +13,12 @@ def command(
     ] = False,
 ) -> None:
     """Write a results folder as JSON Lines, one row a trial."""
-    from evalkit.store.folder import ResultsFolder, exported
+    from evalkit.store.folder import ResultsFolder
 
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` is no error
     results = ResultsFolder(folder)
     for key in results.cell_keys():
         runs = results.cell_record(key)["runs"]
         for row in results.rows([key]):
-            more = results.detail(row) | {"provenance": runs[row["run"]]} if full else {}
-            print(json.dumps(exported(row) | more))
+            more = {**results.detail(row), "provenance": runs[row.run]} if full else {}
+            print(json.dumps(row.exported() | more))

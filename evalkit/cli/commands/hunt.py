@@ -1,16 +1,13 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from evalkit.cli import options
-from evalkit.core.verdicts import EXIT_STATUS
+from evalkit.core import EXIT_STATUS
 
 
+@options.with_settings("build", "patches", "model", "options")
 def command(
-    build: options.Build = None,
-    model: options.Model = "glm",
-    patch: options.Patches = None,
-    option: options.ServerOptions = None,
     against: Annotated[
         str | None, typer.Option(help="A build, unpatched, to compare with: only what it gets right is reported.")
     ] = None,
@@ -18,23 +15,23 @@ def command(
     examples: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many turns to generate.")] = 500,
     stop_after: Annotated[int | None, typer.Option(min=1, help="Stops once this many causes are found.")] = None,
     out: options.Out = None,
+    **settings: Any,
 ) -> None:
     """Look for new faults with generated turns. Exits 1 if it finds any, and writes each to cases/ in --out."""
     from evalkit.cli.output import printable
-    from evalkit.core.cell import make_cell
     from evalkit.hunt.findings import CASES_FOLDER
     from evalkit.hunt.hunting import hunt
+    from evalkit.running.cells import make_cell
 
-    shared = {"model": model, "options": options.parse_server_options(option)}
-    cell = make_cell(None, "settings", build=build, patches=patch or [], **shared)
-    baseline = make_cell(None, "--against", build=against, **shared) if against else None
+    cell = make_cell(None, "settings", **{"model": "glm"} | settings)
+    baseline = make_cell(None, "--against", build=against, model=cell.model, options=cell.options) if against else None
     out = out or options.new_results_path("hunt")
     summary = hunt(cell, out, seed=seed, examples=examples, baseline=baseline, stop_after=stop_after)
     for finding in summary.findings:
         where = out / CASES_FOLDER / f"{finding.id}.yaml" if finding.confirmed else "not repeated on a fresh server"
         print(f"{finding.title}\n    {printable(finding.reason)}\n    {where}")
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in summary.verdicts.items())
-    print(f"\nFindings: {len(summary.confirmed)}. Examples: {counts}. Backend: scripted.")
+    print(f"\nFindings: {len(summary.confirmed)}. Examples: {counts}. Backend: {cell.backend}.")
     for reason, count in summary.not_judged.items():
         print(f"Not judged, {count:,}: {printable(reason)}")
     print(f"Results: {out}")

@@ -11,9 +11,8 @@ def command(folder: Annotated[Path, typer.Argument(help="Where the workspace goe
     from evalkit.workspace import make_workspace
 
     written, kept = make_workspace(folder)
-    print(
-        f"Wrote {len(written)} files in {folder}" + f", and kept {len(kept)} that were there" * bool(kept) + ". Next:"
-    )
+    note = f", and kept {len(kept)} that were there" if kept else ""
+    print(f"Wrote {len(written)} files in {folder}{note}. Next:")
     if folder != Path():
         print(f"  cd {shlex.quote(str(folder))}")
     print("  evalkit run cases/my-case.yaml --build latest\n  evalkit sweep sweep.yaml\n  jupyter lab notebooks")

@@ -4,46 +4,43 @@ from typing import Annotated, Any
 import typer
 
 from evalkit.cli import options
-from evalkit.core.errors import InputError
+from evalkit.core import InputError, RunSettings
 
 
+@options.with_settings("model", "served_model", "seed", "timeout", "allow_crashes")
 def command(
     case: Annotated[str, typer.Argument(metavar="CASE", help="A case, or a JSON file that holds one request's body.")],
     url: Annotated[str, typer.Option(help="The live server. The key is read from EVALKIT_API_KEY.")],
     out: Annotated[Path, typer.Option(help="The case file to write.")],
-    model: options.Model = None,
-    endpoint: Annotated[
-        str, typer.Option(help="For a bare request: chat, completions, responses or messages.")
-    ] = "chat",
-    served_model: options.ServedModel = None,
-    seed: options.Seed = 0,
-    timeout: options.Timeout = 300,
-    allow_crashes: options.AllowCrashes = False,
+    endpoint: Annotated[str, typer.Option(help="The endpoint that a bare request was sent to.")] = "chat",
+    **settings: Any,
 ) -> None:
     """Save what a live server's model writes, as a case that replays it with no GPU."""
     from evalkit.backends.url import RemoteServer
-    from evalkit.core.cell import make_cell
-    from evalkit.formats.documents import write_document
+    from evalkit.formats import validated, with_controls, write_document
+    from evalkit.models.profile import load_model
     from evalkit.redaction import redact_value
-    from evalkit.running.loading import load_cases, with_controls
+    from evalkit.running.cells import make_cell
+    from evalkit.running.loading import load_cases
     from evalkit.sending.recording import Recorder
 
+    model, served_model = settings.pop("model", None), settings.pop("served_model", None)
+    sending = validated(RunSettings, settings, "record")
     loaded, *others = load_cases(_bare_request(case, model, endpoint) or case)
     if others:
         raise InputError(f"{case} holds {len(others) + 1} cases; record takes one")
-    if any(each.kills_engine for each in with_controls([loaded])) and not allow_crashes:
+    if any(each.kills_engine for each in with_controls([loaded])) and not sending.allow_crashes:
         raise InputError(f"case {loaded.id} can kill the engine; --allow-crashes sends it all the same")
     cell = make_cell(url=url, model=model or loaded.model, served_model=served_model)
     with RemoteServer(cell) as server:
-        recorded = Recorder(server, cell.profile, seed, timeout).record(loaded, cell.model)
+        recorded = Recorder(server, load_model(cell.model), sending.seed, sending.timeout).record(loaded, cell.model)
     write_document(out, redact_value(recorded.as_document()))
     print(f"{recorded.notes.removesuffix(loaded.notes).strip()}\nReplay it with: evalkit run {out} --build latest")
 
 
 def _bare_request(name: str, model: str | None, endpoint: str) -> dict[str, Any] | None:
     """A case around the file's contents, if they are a request as an application sent it."""
-    from evalkit.formats.case import SET_BY_EVALKIT
-    from evalkit.formats.documents import read_document
+    from evalkit.formats import SET_BY_EVALKIT, read_document
 
     body = read_document(Path(name)) if Path(name).is_file() else None
     if not isinstance(body, dict) or "request" in body or not body.keys() & {"messages", "prompt", "input"}:

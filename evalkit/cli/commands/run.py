@@ -3,65 +3,26 @@ from typing import Annotated, Any
 import typer
 
 from evalkit.cli import options
-from evalkit.core.verdicts import EXIT_STATUS
+from evalkit.core import AXES, EXIT_STATUS
 
 
+@options.with_settings(*AXES, *options.TRIAL_SETTINGS)
 def command(
     cases: Annotated[list[str], typer.Argument(metavar="CASE...", help="Catalog names, files, folders or suite:NAME.")],
-    build: options.Build = None,
-    patch: options.Patches = None,
-    model: options.Model = None,
-    backend: options.Backend = None,
-    url: options.Url = None,
-    served_model: options.ServedModel = None,
-    hardware: options.Hardware = None,
-    spec: options.Spec = 0,
-    spec_method: options.SpecMethod = None,
-    option: options.ServerOptions = None,
-    repeat: options.Repeat = 1,
-    seed: options.Seed = 0,
     limit: options.Limit = None,
-    concurrency: options.Concurrency = 1,
-    timeout: options.Timeout = 300,
-    allow_crashes: options.AllowCrashes = False,
     out: options.Out = None,
     dry_run: options.DryRun = False,
+    **settings: Any,
 ) -> None:
     """Run cases on one build. Exits 0 on pass, 1 on fail, 2 on error, and 125 if nothing could be told."""
-    cell: dict[str, Any] = {
-        "build": build,
-        "patches": patch or [],
-        "model": model,
-        "backend": backend,
-        "url": url,
-        "served_model": served_model,
-        "hardware": hardware,
-        "spec": spec,
-        "spec_method": spec_method,
-        "options": options.parse_server_options(option),
-    }
-    if dry_run:
-        from evalkit.backends.serving.dry_run import describe
-        from evalkit.running.loading import load_cases
-        from evalkit.running.plan import assign
-
-        loaded = load_cases(cases, limit=limit, seed=seed, model=model)
-        print("\n\n".join(describe(each.cell) for each in assign(loaded, cell)))
-        return
-    from evalkit.api import run
+    from evalkit.api import plan_run, run
     from evalkit.cli.output import print_suite_rates, print_verdicts
+    from evalkit.running.cells import describe
 
-    results = run(
-        cases,
-        **cell,
-        repeat=repeat,
-        seed=seed,
-        limit=limit,
-        concurrency=concurrency,
-        timeout=timeout,
-        allow_crashes=allow_crashes,
-        out=out or options.new_results_path("run"),
-    )
+    if dry_run:
+        print("\n\n".join(describe(plan.cell) for plan in plan_run(cases, limit, settings)))
+        return
+    results = run(cases, limit=limit, out=out or options.new_results_path("run"), **settings)
     print_verdicts(results)
     print_suite_rates(results)
     print(f"Results: {results.path}")

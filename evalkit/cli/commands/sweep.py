@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from evalkit.cli import options
-from evalkit.core.verdicts import EXIT_STATUS
+from evalkit.core import EXIT_STATUS
 
 _MOST_TRIALS_TO_LIST = 5_000
 

@@ -3,28 +3,26 @@
 import ast
 import dis
 import functools
+import importlib
+import inspect
 import sys
 from collections.abc import Container, Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from evalkit.core.errors import EvalkitError
-from evalkit.paths import PACKAGE
+from evalkit.core import EvalkitError
 
 _STAND_INS = "evalkit.issues.repro.standalone.stand_ins"
 
 
-@dataclass(frozen=True)
-class _Module:
-    source: bytes
+class _Module(NamedTuple):
     definitions: dict[str, ast.stmt]
     imports: dict[str, tuple[str, str | None]]  # each name's module, and its name there unless it is the module
 
 
 @functools.cache
 def _module(name: str) -> _Module:
-    source = (PACKAGE.parent / f"{name.replace('.', '/')}.py").read_bytes()
-    module = _Module(source, {}, {})
-    for node in ast.parse(source).body:
+    module = _Module({}, {})
+    for node in ast.parse(inspect.getsource(importlib.import_module(name))).body:
         match node:
             case (
                 ast.FunctionDef(name=defined) | ast.ClassDef(name=defined) | ast.AnnAssign(target=ast.Name(id=defined))
@@ -39,33 +37,20 @@ def _module(name: str) -> _Module:
     return module
 
 
-def _without_annotations(node: ast.stmt, source: bytes) -> str:
-    """They name types that the script does not have. A dataclass's fields keep theirs, as `object`."""
-    starts = [0]
-    for line in source.splitlines(keepends=True):
-        starts.append(starts[-1] + len(line))
+class _Bare(ast.NodeTransformer):
+    """Drops annotations, which name types that the script lacks, and what only evalkit's tables need."""
 
-    def start(of: ast.expr | ast.stmt | ast.arg) -> int:
-        return starts[of.lineno - 1] + of.col_offset
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        node.returns = None
+        node.decorator_list = [each for each in node.decorator_list if not ast.unparse(each).startswith("check(")]
+        return self.generic_visit(node)
 
-    def end(of: ast.expr | ast.stmt | ast.arg) -> int:
-        return starts[(of.end_lineno or 0) - 1] + (of.end_col_offset or 0)
+    def visit_arg(self, node: ast.arg) -> ast.AST:
+        return ast.arg(node.arg)
 
-    fields = [each for inner in ast.walk(node) if isinstance(inner, ast.ClassDef) for each in inner.body]
-    edits = []
-    for inner in ast.walk(node):
-        if isinstance(inner, ast.arg) and inner.annotation:
-            has_default = source[end(inner) :].startswith(b" = ")
-            edits.append((start(inner) + len(inner.arg), end(inner) + 3 * has_default, b"=" * has_default))
-        elif isinstance(inner, ast.FunctionDef) and inner.returns:
-            edits.append((source.rindex(b" ->", 0, start(inner.returns)), end(inner.returns), b""))
-        elif isinstance(inner, ast.AnnAssign):
-            edits.append((end(inner.target), end(inner.annotation), b": object" * (inner in fields or not inner.value)))
-    first = starts[min(each.lineno for each in [node, *getattr(node, "decorator_list", [])]) - 1]
-    text = source[: end(node)]
-    for begin, stop, new in sorted(edits, reverse=True):
-        text = text[:begin] + new + text[stop:]
-    return "\n".join(line.split("  # type: ignore")[0] for line in text[first:].decode().split("\n"))
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
+        node.annotation = ast.Name("object")  # a dataclass's field needs one
+        return node
 
 
 def _global_names(code: str) -> list[str]:
@@ -75,12 +60,6 @@ def _global_names(code: str) -> list[str]:
         pending += [constant for constant in block.co_consts if isinstance(constant, type(block))]
         names += [step.argval for step in dis.get_instructions(block) if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")]
     return list(dict.fromkeys(names))
-
-
-def _is_constant(code: str) -> bool:
-    """Whether it can stand ahead of every other definition."""
-    node = ast.parse(code).body[0]
-    return isinstance(node, ast.Assign) and not any(isinstance(each, ast.Name) for each in ast.walk(node.value))
 
 
 def bundle(roots: Iterable[tuple[str, str]], unused: Container[str] = ()) -> tuple[str, str]:
@@ -104,7 +83,7 @@ def bundle(roots: Iterable[tuple[str, str]], unused: Container[str] = ()) -> tup
             homes[name] = home
             if name in unused:
                 return skipped.append(name)
-            code = _without_annotations(module.definitions[name], module.source)
+            code = ast.unparse(_Bare().visit(module.definitions[name]))
             for used in _global_names(code):
                 add(home, used)
             parts.append(code)
@@ -119,7 +98,4 @@ def bundle(roots: Iterable[tuple[str, str]], unused: Container[str] = ()) -> tup
     )
     if skipped:
         parts.insert(0, " = ".join([*skipped, "None  # not needed for this case"]))
-    constants = [part for part in dict.fromkeys(parts) if _is_constant(part)]
-    return "\n".join(lines), "\n\n\n".join(
-        ["\n".join(constants), *(p for p in dict.fromkeys(parts) if p not in constants)]
-    )
+    return "\n".join(lines), "\n\n".join(dict.fromkeys(parts))

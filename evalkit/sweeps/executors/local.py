@@ -4,20 +4,19 @@ import contextlib
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
-from evalkit.paths import socket_folder
 from evalkit.processes.warm import POOL_VARIABLE, own_pool, shared_pool
 from evalkit.store.folder import ResultsFolder
 from evalkit.sweeps.executors.resources import Machine
 from evalkit.sweeps.jobs import Job
-from evalkit.sweeps.kernels import WarmKernels
 from evalkit.sweeps.notebooks import KernelSettings
 
 
 class LocalExecutor:
     """Each build and set of patches has its own pool of warm imports, which ends with its last job."""
 
-    def __init__(self, jobs: list[Job], machine: Machine, kernels: WarmKernels) -> None:
+    def __init__(self, jobs: list[Job], machine: Machine, kernels: Path) -> None:
         self._machine, self._kernels = machine, kernels
         self._unfinished = Counter(job.imports for job in jobs)
         self._pools: dict[object, tuple[str, contextlib.ExitStack]] = {}
@@ -54,8 +53,7 @@ class LocalExecutor:
 @contextlib.contextmanager
 def local_executor(jobs: list[Job], most_at_once: int | None) -> Iterator[LocalExecutor]:
     with (
-        socket_folder() as scratch,
-        contextlib.closing(WarmKernels(scratch)) as kernels,
+        own_pool() as kernels,
         contextlib.closing(LocalExecutor(jobs, Machine.here(most_at_once), kernels)) as executor,
     ):
         yield executor

@@ -16,14 +16,14 @@ from typing import Any
 import ray
 from ray.exceptions import RayError
 
-from evalkit.core.errors import EvalkitError
+from evalkit.backends.protocol import Needs
+from evalkit.core import EvalkitError
+from evalkit.formats import with_controls
 from evalkit.progress import say
-from evalkit.running.cell_run import open_writer
-from evalkit.running.loading import with_controls
+from evalkit.running.cell_run import CellRun
 from evalkit.store.folder import ResultsFolder
 from evalkit.sweeps.executors.parcel import Parcel
 from evalkit.sweeps.executors.ray_node import Delivery, run_parcel
-from evalkit.sweeps.executors.resources import Needs
 from evalkit.sweeps.jobs import Job
 
 _RETRIES = 2  # of a cell whose node or worker was lost
@@ -70,14 +70,14 @@ class RayExecutor:
         self._cancelled.set()
 
     def _run(self, job: Job, folder: ResultsFolder) -> None:
-        writer = open_writer(folder, job.cell, job.recipe.settings)
-        done, repeats = job.finished(folder), range(job.recipe.settings.repeat)
-        lacking = [
-            c for c in job.cases if any((each.id, r) not in done for each in with_controls([c]) for r in repeats)
-        ]
-        delivery = self._await(Parcel.of(dataclasses.replace(job, cases=lacking or job.cases)), job.needs)
-        with writer.exclusive():
-            delivery.store(writer, job, done)
+        plan, cell_run = job.plan, CellRun(folder, job.plan)
+        done = cell_run.finished()
+        unfinished = {id_ for id_, _ in plan.tries(without=done)}
+        lacking = [case for case in plan.asked if any(each.id in unfinished for each in with_controls([case]))]
+        rest = Job(dataclasses.replace(plan, asked=lacking or plan.asked), job.recipe)
+        delivery = self._await(Parcel.of(rest), job.needs)
+        with cell_run.writer.exclusive():
+            delivery.store(cell_run, done)
         if delivery.failure:
             raise EvalkitError(delivery.failure)
 

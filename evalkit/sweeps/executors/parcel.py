@@ -8,16 +8,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from evalkit.backends import backend_of
 from evalkit.builds.names import parse_build
 from evalkit.builds.resolve import source_fingerprint
-from evalkit.core.cell import Cell
-from evalkit.core.errors import EvalkitError
-from evalkit.formats.case import Case
-from evalkit.formats.documents import Document
-from evalkit.formats.hardware import load_hardware
-from evalkit.formats.patches import load_patch
+from evalkit.core import Cell, Document, EvalkitError, RunSettings
+from evalkit.formats import Case, load_hardware, load_patch
 from evalkit.models.profile import load_model
 from evalkit.paths import PACKAGE, cached_folder, digest
+from evalkit.running.plan import Plan
 from evalkit.sweeps.jobs import Job, Recipe
 
 _HERE = "@PARCEL@"  # stands for the folder that the parcel is unpacked in
@@ -33,7 +31,7 @@ def _evalkit_digest() -> str:
 
 def _build_digest(cell: Cell) -> str | None:
     """A build on the user's disk does not travel, so the other machine must have the same at the same path."""
-    if cell.backend == "url" or not cell.build:
+    if not backend_of(cell).starts_server or not cell.build:
         return None
     name = parse_build(cell.build)
     return source_fingerprint(cell.build) if name.local_paths and name.kind != "python" else None
@@ -43,6 +41,7 @@ def _build_digest(cell: Cell) -> str | None:
 class Parcel:
     cell: dict[str, Any]
     cases: list[Case]
+    settings: RunSettings
     recipe: Recipe
     files: dict[str, bytes]
     documents: dict[str, Any]  # files whose values may name others in the parcel
@@ -59,8 +58,9 @@ class Parcel:
             "options": packer.with_files(cell.options),
         }
         packer.files["notebook.ipynb"] = job.recipe.notebook.read_bytes()
+        packed = packer.files, packer.documents
         return cls(
-            settings, job.cases, job.recipe, packer.files, packer.documents, _evalkit_digest(), _build_digest(cell)
+            settings, job.plan.asked, job.plan.settings, job.recipe, *packed, _evalkit_digest(), _build_digest(cell)
         )
 
     def unpack(self) -> Job:
@@ -82,7 +82,7 @@ class Parcel:
         if _build_digest(cell) != self.build_digest:
             raise EvalkitError(f"this node has other files at {cell.build} than the machine that started the sweep")
         cases = [_with_model(case, cell.model) for case in self.cases]
-        return Job(cell, cases, replace(self.recipe, notebook=folder / "notebook.ipynb"))
+        return Job(Plan(cell, cases, self.settings), replace(self.recipe, notebook=folder / "notebook.ipynb"))
 
 
 def _with_model(case: Case, model: str) -> Case:

@@ -5,29 +5,28 @@ import contextlib
 import functools
 import os
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from evalkit.core.errors import EvalkitError
-from evalkit.paths import socket_folder, write_atomically
+from evalkit.backends import backend_of
+from evalkit.core import EvalkitError
+from evalkit.paths import write_atomically
 from evalkit.processes.warm import POOL_VARIABLE, own_pool, shared_pool
 from evalkit.redaction import redact, redact_file
-from evalkit.running.loading import with_controls
+from evalkit.running.cell_run import CellRun
+from evalkit.running.plan import Try
 from evalkit.store.folder import CELL_FILE, LOG_FILE, NOTEBOOK_FILE, ResultsFolder
-from evalkit.store.writer import CellWriter
 from evalkit.sweeps.executors.parcel import Parcel
-from evalkit.sweeps.jobs import Job
-from evalkit.sweeps.kernels import WarmKernels
 from evalkit.sweeps.notebooks import KernelSettings
 
 
-@dataclass(frozen=True)
-class Delivery:
+class Delivery(NamedTuple):
     files: dict[str, bytes]  # of the cell's folder
     failure: str | None
 
-    def store(self, writer: CellWriter, job: Job, done: set[tuple[str, int]]) -> None:
+    def store(self, cell_run: CellRun, done: set[Try]) -> None:
         """Adds what came back to the sweep's own folder."""
+        writer = cell_run.writer
         texts = {name: self.files.get(name, b"").decode(errors="replace") for name in (NOTEBOOK_FILE, LOG_FILE)}
         if texts[NOTEBOOK_FILE]:
             write_atomically(writer.path / NOTEBOOK_FILE, texts[NOTEBOOK_FILE])
@@ -36,10 +35,10 @@ class Delivery:
         if CELL_FILE in self.files:
             with tempfile.TemporaryDirectory(dir=writer.path, prefix=".writing-") as scratch:
                 theirs = ResultsFolder.create(scratch)
-                theirs.cell_path(job.cell.key).mkdir(parents=True)
+                theirs.cell_path(writer.path.name).mkdir(parents=True)
                 for name, content in self.files.items():
-                    (theirs.cell_path(job.cell.key) / Path(name).name).write_bytes(content)
-                writer.adopt(theirs, with_controls(job.cases), done)
+                    (theirs.cell_path(writer.path.name) / Path(name).name).write_bytes(content)
+                cell_run.adopt(theirs, done)
 
 
 class _Warmth:
@@ -49,8 +48,7 @@ class _Warmth:
         self._lasting, self._pool_owner = contextlib.ExitStack(), contextlib.ExitStack()
         atexit.register(self._lasting.close)
         self._lasting.enter_context(self._pool_owner)
-        scratch = self._lasting.enter_context(socket_folder())
-        self.kernels = self._lasting.enter_context(contextlib.closing(WarmKernels(scratch)))
+        self.kernels = self._lasting.enter_context(own_pool())
         self._imports: object = None
 
     def pool_for(self, imports: object) -> Path:
@@ -69,13 +67,13 @@ def run_parcel(parcel: Parcel) -> Delivery:
     except EvalkitError as error:
         return Delivery({}, redact(str(error)))
     environment = {POOL_VARIABLE: str(_warmth().pool_for(job.imports))}
-    if job.cell.backend == "native":  # Ray sets it anew for each task
+    if backend_of(job.cell).uses_gpus:  # Ray sets it anew for each task
         environment["CUDA_VISIBLE_DEVICES"] = os.environ.get("CUDA_VISIBLE_DEVICES", "")
     with tempfile.TemporaryDirectory(prefix="evalkit-results-") as scratch:
         folder = ResultsFolder.create(scratch)
         path, failure = folder.cell_path(job.cell.key), None
         try:
-            job.execute(folder, KernelSettings(environment, job.recipe.timeout, warm=_warmth().kernels))
+            job.execute(folder, KernelSettings(environment, job.recipe.timeout, pool=_warmth().kernels))
         except EvalkitError as error:
             failure = redact(str(error).replace(f"{path}/", ""))
         redact_file(path / LOG_FILE)

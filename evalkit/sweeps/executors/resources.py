@@ -1,47 +1,16 @@
-"""What a cell needs of a machine, and what this machine has."""
+"""What this machine has, and which running cell holds how much of it."""
 
 import math
 import os
 import shutil
 import subprocess
-from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
-from evalkit.backends.native.plan import plan_native
-from evalkit.core.cell import Cell
-from evalkit.core.errors import UnsupportedError
+from evalkit.backends.protocol import Needs
 
-GIB = 2**30
 _CGROUP = Path("/sys/fs/cgroup")
-
-
-@dataclass(frozen=True)
-class Needs:
-    cores: int
-    memory: int  # bytes, with the kernel and a warm process
-    gpus: int = 0
-    alone: bool = False  # its profile picks the devices, so none can be dealt to it
-
-    def __str__(self) -> str:
-        gpus = f" and {self.gpus} GPU{'s' * (self.gpus > 1)}" if self.gpus else ""
-        return f"{self.cores} core{'s' * (self.cores > 1)}, {self.memory / GIB:g} GiB{gpus}"
-
-
-_NEEDS = {"scripted": Needs(1, 2 * GIB), "cpu": Needs(2, 4 * GIB), "url": Needs(1, GIB // 2)}
-
-
-def needs_of(cell: Cell) -> Needs:
-    if cell.backend != "native":
-        return _NEEDS[cell.backend]
-    try:
-        plan = plan_native(cell)
-    except UnsupportedError:  # no server will start
-        return _NEEDS["url"]
-    nvidia = plan.hardware.accelerator == "nvidia"
-    alone = not nvidia or bool(plan.hardware.peers) or "CUDA_VISIBLE_DEVICES" in plan.environment
-    return Needs(cores=1 + plan.device_count, memory=8 * GIB, gpus=plan.device_count * nvidia, alone=alone)
 
 
 def _container_limit(name: str) -> list[int]:

@@ -5,7 +5,7 @@ import operator
 import re
 from typing import Any
 
-from evalkit.endpoints.values import same_json
+from evalkit.endpoints import same_json
 from evalkit.issues.repro.standalone.stand_ins import regex
 from evalkit.validation.judge import UnjudgedError
 

@@ -10,7 +10,7 @@ class Record(dict[str, Any]):
     """A mapping whose keys read as attributes. One that is left out reads as None."""
 
     def __getattr__(self, key: str) -> Any:
-        value = self.get(key)
+        value = ENDPOINTS[self["endpoint"]] if key == "api" else self.get(key)
         if isinstance(value, list):
             return [Record(item) if isinstance(item, dict) else item for item in value]
         return Record(value) if isinstance(value, dict) else value
@@ -20,6 +20,17 @@ class Record(dict[str, Any]):
 
 
 TextMatch = Record
+Turn = type(NotImplemented)  # scripts are spelled already, so no line is one
+CHECKS: list[Any] = []
+ENDPOINTS: dict[str, Any] = {}
+
+
+def checks_at(stage: str) -> list[Any]:
+    return [check for check in CHECKS if check.stage == stage]
+
+
+def worker_instructions(case: Any, profile: Any, script: Any, repeat: int) -> dict[str, Any]:
+    return dict(script)
 
 
 class regex:

@@ -2,18 +2,15 @@
 
 from collections import Counter
 
-from evalkit.endpoints.values import parsed_or_text
+from evalkit.endpoints import Exchange, parsed_or_text
 from evalkit.models.profile import ModelProfile
-from evalkit.sending.client import Exchange
 
 _WHITESPACE_RUN = 64  # characters; no layout needs as many
 _REPEATS = 3
 
 
-def blowup_kind(exchanges: list[Exchange], profile: ModelProfile, unfinished: bool) -> str | None:
-    """`whitespace`, `repeated_calls`, `unclosed_call` or `other`; None if the trial came to its own end."""
-    if not unfinished:
-        return None
+def blowup_kind(exchanges: list[Exchange], profile: ModelProfile) -> str:
+    """`whitespace`, `repeated_calls`, `unclosed_call` or `other`."""
     last = exchanges[-1]
     reply = last.reply
     # Without a trace, only what the parsers let through can be seen.

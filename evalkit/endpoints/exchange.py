@@ -1,9 +1,13 @@
-"""What the worker did for one request, token by token."""
+"""One request, and all that came back."""
 
+import functools
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
+from evalkit.endpoints.demands import Demands
+from evalkit.endpoints.endpoint import Endpoint
+from evalkit.endpoints.reply import Reply
 from evalkit.worker.deltas import Pacer
 
 
@@ -58,3 +62,46 @@ class Trace:
         for step_size in Counter(self.step).values():
             pacer.add(step_size, last=False)
         return all(sum(pacer.take()) == delta for delta in self.deltas[:-1])
+
+
+TransportFault = Literal["timeout", "rate_limited", "dropped", "unreachable", "unauthorized", "gateway", "malformed"]
+
+
+@dataclass
+class Exchange:
+    api: Endpoint
+    request: dict[str, Any]
+    status: int | None = None
+    body: Any = None  # of a plain reply or an error
+    deltas: list[Any] = field(default_factory=list)
+    reply: Reply = field(default_factory=Reply)
+    transport: TransportFault | None = None  # set when there is no answer to judge
+    seconds: float = 0.0
+    first_token_seconds: float | None = None
+    trace: Trace | None = None
+
+    @functools.cached_property
+    def demands(self) -> Demands:
+        return self.api.demands(self.request)
+
+    @property
+    def has_reply(self) -> bool:
+        return self.status == 200 and not self.reply.error and not self.transport
+
+    @property
+    def was_blocked(self) -> bool:
+        """Whether the grammar left the script no way on."""
+        return bool(self.trace and self.trace.stuck)
+
+    @property
+    def was_cut(self) -> bool:
+        """Whether the token limit cut the output, judged without trusting `finish_reason` alone."""
+        if self.trace and self.trace.ended:
+            return False
+        limit, reply = self.demands.max_tokens, self.reply
+        return reply.finish_reason == "length" or (limit is not None and (reply.completion_tokens or 0) >= limit)
+
+
+def spent_tokens(exchanges: list[Exchange]) -> int | None:
+    counts = [exchange.reply.completion_tokens for exchange in exchanges]
+    return None if not counts or counts[0] is None else sum(filter(None, counts))

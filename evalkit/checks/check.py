@@ -1,0 +1,57 @@
+"""What a check is, and what it gets to see."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from evalkit.endpoints import Demands, Exchange, Reply
+from evalkit.formats import Case
+from evalkit.models.profile import ModelProfile
+from evalkit.validation.judge import Judge
+
+# `answer`: on each exchange. `reply`: on each that has a reply. `end`: once, on a trial's last reply.
+# `pair`: on each streamed reply, beside the plain one. `runner`: decided while the trial runs, with no function here.
+Stage = Literal["answer", "reply", "end", "pair", "runner"]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    case: Case
+    profile: ModelProfile
+    exchange: Exchange
+    judge: Judge
+    conversation: Sequence[Exchange] = ()  # all of the trial's exchanges
+    plain: Exchange | None = None  # the same turn when it was not streamed
+
+    @property
+    def reply(self) -> Reply:
+        return self.exchange.reply
+
+    @property
+    def demands(self) -> Demands:
+        return self.exchange.demands
+
+
+Finder = Callable[[Evidence], str | None]  # says what is wrong, if anything
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    rank: int  # checks run in this order, and the first that fails names the symptom
+    symptom: str  # for titles, so it holds no model output
+    fails_when: str  # its row in the docs
+    stage: Stage = "runner"
+    is_standing: bool = True  # it applies to every case that does not waive it
+    find: Finder = lambda evidence: None
+
+
+def check(rank: int, symptom: str, stage: Stage = "reply", is_standing: bool = True) -> Callable[[Finder], Check]:
+    """Makes a check of a function. Its name is the check's, and its docstring says when the check fails."""
+
+    def define(find: Finder) -> Check:
+        name, fails_when = re.sub("^expect_", "expect.", find.__name__), " ".join(str(find.__doc__).split())
+        return Check(name, rank, symptom, fails_when, stage, is_standing, find)
+
+    return define

@@ -1,0 +1,135 @@
+"""A stored trial: a flat row, and the raw detail behind it.
+
+
+Any value that a server can send becomes one that the row's type allows, so no reply can make results unreadable.
+"""
+
+import json
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, ConfigDict, PlainSerializer
+from typing_extensions import TypedDict
+
+from evalkit.core.cell import Axes
+from evalkit.core.verdicts import Verdict
+from evalkit.redaction import Redactor
+
+FORMAT_VERSION = 2
+
+
+def _as_text(value: Any) -> str | None:
+    if value is None:
+        return None
+    text = value if isinstance(value, str) else json.dumps(value)
+    return text.encode(errors="replace").decode()  # half a surrogate pair would stop any strict reader
+
+
+def as_count(value: Any) -> int | None:
+    return value if type(value) is int and 0 <= value < 2**31 else None
+
+
+def _from_json_text(value: Any) -> Any:
+    return json.loads(value) if isinstance(value, str) else value
+
+
+Text = Annotated[str, BeforeValidator(_as_text)]
+MaybeText = Annotated[str | None, BeforeValidator(_as_text)]
+Count = Annotated[int | None, BeforeValidator(as_count)]
+# A mapping is stored as text, so that its column has one type.
+TextMapping = Annotated[dict[str, Any], BeforeValidator(_from_json_text), PlainSerializer(json.dumps, str, "json")]
+
+
+class StoredCall(TypedDict):
+    name: Text
+    arguments: Text
+
+
+class Row(Axes):
+    """Its axes hold what a reader should see: ids for files, and the version that a deployment reported."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    build: Text
+    options: TextMapping
+    case: str
+    cell: str
+    scripted: bool
+    tokenizer: MaybeText = None
+    endpoint: str
+    constraint: str | None = None
+    stream: bool
+    repeat: int
+    control: bool
+    verdict: Verdict
+    outcome: str | None = None
+    reason: Text = ""
+    failed_checks: list[str] = []
+    status: Count = None
+    transport: str | None = None
+    finish_reason: MaybeText = None
+    content: MaybeText = None
+    reasoning: MaybeText = None
+    tool_calls: list[StoredCall] = []
+    turns: int = 0
+    prompt_tokens: Count = None
+    completion_tokens: Count = None
+    control_tokens: Count = None
+    blowup: str | None = None
+    seconds: float | None = None
+    first_token_seconds: float | None = None
+    draft_accuracy: float | None = None
+    drafts: Count = 0
+    draft_tokens: Count = 0
+    accepted_tokens: Count = 0
+    accepted_by_position: list[Count] = []
+    tags: TextMapping = {}
+    format_version: int = FORMAT_VERSION
+    run: str = ""
+    fingerprint: str = ""
+    case_hash: str = ""
+    detail_offset: int = 0
+    detail_size: int = 0
+
+    def exported(self) -> dict[str, Any]:
+        """As `evalkit export` gives it."""
+        return {"case": self.case} | self.model_dump(exclude={"detail_offset", "detail_size"})
+
+    def redacted(self, clean: Redactor) -> Self:
+        texts = {name: value for name, value in vars(self).items() if value and isinstance(value, str | dict | list)}
+        return self.model_copy(update=clean.value(texts))
+
+    def with_detail(self, detail: "Detail") -> "FullRow":
+        return FullRow.model_construct(None, **vars(self) | detail)
+
+
+class Detail(TypedDict):
+    failures: dict[str, str]  # what each failed check found
+    traceback: str
+    exchanges: list[dict[str, Any]]  # each request, with its reply or deltas and its trace
+
+
+class FullRow(Row):
+    failures: dict[str, str]
+    traceback: str
+    exchanges: list[dict[str, Any]]
+
+
+class Provenance(TypedDict, total=False):
+    versions: dict[str, str]
+    build_fingerprint: str
+    patch_hashes: dict[str, str]
+    patched_files: dict[str, dict[str, Any]]  # each file's hash, and whether the server imported it
+    serve_command: list[str]
+    tokenizer: str
+    chat_template: str
+    weights: str
+    draft_weights: str
+    weights_revision: str | None
+    hardware: dict[str, Any]
+    devices: list[dict[str, Any]]
+    served_model: str
+    worker: str | None  # the backend behind an address, if `evalkit serve` runs there
+    acceptance: dict[str, Any]
+    not_run: str  # why no server started
+    seed: int
+    machine: dict[str, Any]
