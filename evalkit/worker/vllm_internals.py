@@ -18,10 +18,9 @@ from typing import Any, TypeVar, cast
 import torch
 from vllm.platforms import interface
 
-from evalkit.worker.settings import BACKEND_VARIABLE
 
 from .deltas import Pacer
-from .settings import FAULT_FILE, REQUEST_KEY, TraceFile, instructions, state_file
+from .settings import BACKEND_VARIABLE, FAULT_FILE, REQUEST_KEY, TraceFile, instructions, state_file
 from .stepping import Mask, Request, Step, TokenSource
 from .vocabulary import Vocabulary
 
