@@ -87,15 +87,10 @@ def _judge(results: "list[evalkit.Results]") -> None:
     __tracebackhide__ = True
     from evalkit.cli.output import printable
 
-    rows = [row for each in results for row in each.trials.to_dict("records") if row["verdict"] != "pass"]
+    rows: list[Any] = [row for each in results for row in each.trials.to_dict("records") if row["verdict"] != "pass"]
     verdicts = {row["verdict"] for row in rows}
-    report = "\n".join(
-        printable(
-            f"{row['case']} ({'streamed' if row['stream'] else 'plain'}, {row['backend']} backend): "
-            f"{row['verdict']}: {row['reason']}"
-        )
-        for row in rows
-    )
+    line = "{case} ({mode}, {backend} backend): {verdict}: {reason}"
+    report = "\n".join(printable(line.format(mode="streamed" if row["stream"] else "plain", **row)) for row in rows)
     if "error" in verdicts:
         raise evalkit.EvalkitError(report)
     if verdicts - {"unsupported"}:

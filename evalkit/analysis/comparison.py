@@ -122,14 +122,12 @@ def _servers(a: Results, b: Results, pairs: pd.DataFrame) -> dict[Any, dict[str,
     sides = {key: (first[key[0]], second.get(key[1], first[key[0]])) for key in keys}  # B may lack the server
     labels = {key: {axis: [axis_label(axis, side[axis]) for side in sides[key]] for axis in AXES} for key in keys}
     axes = [axis for axis in AXES if len({word for each in labels.values() for word in each[axis]}) > 1] or ["build"]
-    return {
-        key: {
-            "servers": ", ".join(filter(None, (" → ".join(filter(None, dict.fromkeys(labels[key][x]))) for x in axes))),
-            "scripted": all(side["scripted"] for side in sides[key]),
-            "order": order,
-        }
-        for order, key in enumerate(keys)
-    }
+
+    def name(key: Any) -> str:
+        return ", ".join(filter(None, (" → ".join(filter(None, dict.fromkeys(labels[key][axis]))) for axis in axes)))
+
+    scripted = {key: all(side["scripted"] for side in sides[key]) for key in keys}
+    return {key: {"servers": name(key), "scripted": scripted[key], "order": n} for n, key in enumerate(keys)}
 
 
 def _by_case(pairs: pd.DataFrame, columns: list[str]) -> pd.DataFrame:

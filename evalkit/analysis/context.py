@@ -34,9 +34,8 @@ def find_drop(points: pd.DataFrame) -> Drop | None:
     for split in range(1, len(points)):
         before, after = counts[:split].sum(axis=0), counts[split:].sum(axis=0)
         p_value = float(fisher_exact(np.array([before, after]), alternative="greater").pvalue) * (len(points) - 1)
-        drops.append(
-            Drop(lengths[split - 1], lengths[split], before[0] / before.sum(), after[0] / after.sum(), p_value)
-        )
+        rates = before[0] / before.sum(), after[0] / after.sum()
+        drops.append(Drop(lengths[split - 1], lengths[split], *rates, p_value))
     return min((drop for drop in drops if drop.p_value < _SIGNIFICANCE), key=lambda drop: drop.p_value, default=None)
 
 

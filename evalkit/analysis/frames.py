@@ -100,7 +100,6 @@ def _with_tag_columns(frame: pd.DataFrame) -> pd.DataFrame:
     tags = frame.pop("tags").cat
     distinct = pd.DataFrame([json.loads(text) for text in tags.categories], dtype="category")
     for name in distinct.columns:
-        frame[f"tag_{name}" if name in frame or name in _TEXT else name] = distinct[name].array.take(
-            tags.codes.to_numpy()
-        )
+        column = f"tag_{name}" if name in frame or name in _TEXT else name
+        frame[column] = distinct[name].array.take(tags.codes.to_numpy())
     return frame

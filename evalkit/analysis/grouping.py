@@ -20,7 +20,10 @@ def varying(trials: pd.DataFrame, within: Sequence[str] = ()) -> list[str]:
 
 
 def axes_within_cases(trials: pd.DataFrame) -> list[str]:
-    """The build, and the axes on which one case was run several ways. A model that a case brings along is none."""
+    """The build, and each axis on which some case ran with more than one value.
+
+    Cases for different models thus share a column, unless one of them ran on several models.
+    """
     servers = trials.drop_duplicates(["case", "cell"])
     by_case = servers.groupby("case", observed=True)
     axes = [

@@ -84,9 +84,7 @@ class _Side:
     def __init__(self, results: Results, cell: str) -> None:
         self._folder, self._cell = ResultsFolder(results.path), cell
         self._trials = results.summary[results.summary["cell"] == cell]
-        self.hashes: dict[str, str] = dict(
-            self._trials[["case", "case_hash"]].drop_duplicates().itertuples(index=False)
-        )
+        self.hashes: dict[str, str] = dict(zip(self._trials["case"], self._trials["case_hash"], strict=True))
 
     def settings(self) -> dict[str, Any]:
         row = self._trials.iloc[-1]

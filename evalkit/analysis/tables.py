@@ -36,8 +36,8 @@ def verdict_table(trials: pd.DataFrame) -> pd.DataFrame:
             dict(zip(keys, values, strict=True))
             | {"role": "control" if group["control"].all() else "case"}
             | {
-                mode: _tally(group.loc[group["stream"] == (mode == "streamed"), "verdict"])
-                for mode in ("plain", "streamed")
+                "plain": _tally(group["verdict"][~group["stream"]]),
+                "streamed": _tally(group["verdict"][group["stream"]]),
             }
             | {"tokens": telling["completion_tokens"], "failed checks": ", ".join(checks), "why": telling["reason"]}
         )
@@ -58,14 +58,9 @@ def trace_table(trace: dict[str, Any]) -> pd.DataFrame:
     lines = []
     for (grammar, _), stretch in itertools.groupby(tokens, lambda t: (t[1], t[2] != t[3] and t[0] + 1)):
         positions, _, wanted, written = zip(*stretch, strict=True)
-        lines.append(
-            {
-                "tokens": f"{positions[0]}–{positions[-1]}" if len(positions) > 1 else str(positions[0]),
-                "grammar": "on" if grammar else "off",
-                "wanted": "(the same)" if wanted == written else _visible("".join(wanted)),
-                "written": _visible("".join(written)),
-            }
-        )
+        span = f"{positions[0]}–{positions[-1]}" if len(positions) > 1 else str(positions[0])
+        instead_of = "(the same)" if wanted == written else _visible("".join(wanted))
+        lines.append([span, "on" if grammar else "off", instead_of, _visible("".join(written))])
     return pd.DataFrame(lines, columns=["tokens", "grammar", "wanted", "written"])
 
 
@@ -74,11 +69,8 @@ def delta_table(events: Sequence[tuple[str, Any]]) -> pd.DataFrame:
     lines = []
     for number, (endpoint, event) in enumerate(events):
         part = ENDPOINTS[endpoint].read_alone(event)
-        texts = [
-            part.reasoning,
-            part.content,
-            *("".join(vars(c)[k] for c in part.tool_calls) for k in ("name", "arguments")),
-        ]
+        calls = part.tool_calls
+        texts = [part.reasoning, part.content, "".join(c.name for c in calls), "".join(c.arguments for c in calls)]
         lines.append([number, *(quoted(text) if text else "" for text in texts), part.error or part.finish_reason])
     return pd.DataFrame(lines, columns=["delta", "reasoning", "content", "call", "arguments", "end"])
 

@@ -80,9 +80,8 @@ class Bisector:
         where = f"{different.label} ({subject})" if subject else different.label
         summary = f"{found.case} {_VERBS[same.verdict]} on {same.label} and {_VERBS[different.verdict]} on {where}."
         if untestable:
-            summary += (
-                f" The change may lie in what could not run between them: {', '.join(s.label for s in untestable)}."
-            )
+            labels = ", ".join(step.label for step in untestable)
+            summary += f" The change may lie in what could not run between them: {labels}."
         before, after = self._versions[same.position], self._versions[different.position]
         moved = [name for name in _SWAPPABLE if name in before and name in after and before[name] != after[name]]
         if moved and before["vllm"] != after["vllm"]:
@@ -130,7 +129,4 @@ class Bisector:
                 trials = trials[trials["case"].isin(silent)]
                 verdict = overall(trials["verdict"])
         reason = trials.loc[trials["verdict"] == verdict, "reason"].iloc[0]
-        candidate = self._candidates[position]
-        return Step(
-            candidate.build, candidate.label, position, verdict, reason, self._repeats, failed["repeat"].nunique()
-        )
+        return Step(*self._candidates[position], position, verdict, reason, self._repeats, failed["repeat"].nunique())

@@ -27,9 +27,7 @@ class Entry(NamedTuple):
     def is_called(self, word: str) -> bool:
         """By its name or its kind, or by the build that it is or derives from."""
         own, build = self.folder.name, word.replace("commit:", "commit-")
-        return (
-            word in (self.name, self.folder.parent.name) or own == build or own.startswith((f"{build}-", f"{build}+"))
-        )
+        return word in (self.name, self.folder.parent.name) or f"{own}-".startswith((f"{build}-", f"{build}+"))
 
     def size(self, counted: set[int]) -> int:
         """Bytes, without the files already `counted` for another entry that links to them."""

@@ -1,13 +1,11 @@
 """Prints verdicts in a terminal."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.text import Text
 
-if TYPE_CHECKING:
-    from evalkit.analysis.results import Results
+import evalkit
 
 _STYLES = {"pass": "blue", "fail": "bold red", "inconclusive": "yellow", "unsupported": "dim", "error": "bold magenta"}
 _MOST_LINES = 60
@@ -18,7 +16,7 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
-def print_verdicts(results: "Results", by_case: bool = False) -> None:
+def print_verdicts(results: "evalkit.Results", by_case: bool = False) -> None:
     from evalkit.analysis.grouping import varying
     from evalkit.analysis.tables import backend_note, verdict_table
     from evalkit.core import axis_label
@@ -46,7 +44,7 @@ def print_verdicts(results: "Results", by_case: bool = False) -> None:
     console.print(f"\n{counts}. {backend_note(trials)}")
 
 
-def print_suite_rates(results: "Results") -> None:
+def print_suite_rates(results: "evalkit.Results") -> None:
     """For each suite that was run: its rate with a 95% interval, its outcomes, and the same for each of its parts."""
     from evalkit.analysis.rates import describe_rate
 

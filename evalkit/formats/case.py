@@ -123,14 +123,9 @@ class Case(Document):
 
     def as_document(self) -> dict[str, Any]:
         """The case as a file would hold it, with its controls inside."""
-        return self.model_dump(mode="json", exclude_defaults=True) | {
-            key: value
-            for key, value in [
-                ("expect", self.expect.model_dump(mode="json")),
-                ("controls", [c if isinstance(c, str) else c.as_document() for c in self.controls]),
-            ]
-            if value
-        }
+        controls = [each if isinstance(each, str) else each.as_document() for each in self.controls]
+        whole = {"expect": self.expect.model_dump(mode="json"), "controls": controls}
+        return self.model_dump(mode="json", exclude_defaults=True) | {key: whole[key] for key in whole if whole[key]}
 
 
 def with_controls(cases: Iterable[Case]) -> list[Case]:

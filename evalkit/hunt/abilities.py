@@ -40,9 +40,7 @@ class Abilities(NamedTuple):
             call_opening=call.lstrip()[:1],
             shows_types=spell_calls(7) != spell_calls("7"),
             quotable_markers=tuple(
-                marker
-                for marker in profile.markers
-                if marker in kept_tokens and (escapes_strings or marker not in call)
+                m for m in profile.markers if m in kept_tokens and (escapes_strings or m not in call)
             ),
         )
 

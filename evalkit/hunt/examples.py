@@ -51,11 +51,8 @@ class _Draft:
         if "hidden-reasoning" in chosen:
             self._request["include_reasoning"], reasoning = False, None
         right = turns[0] if "call" in chosen else turns[-1]
-        expect = {
-            "reasoning": reasoning,
-            "content": right.content,
-            "tool_calls": [call.model_dump() for call in right.calls],
-        }
+        calls = [call.model_dump() for call in right.calls]
+        expect = {"reasoning": reasoning, "content": right.content, "tool_calls": calls}
         document = {
             "id": "example",
             "model": model,
@@ -98,9 +95,8 @@ class _Draft:
         turns = [Turn(reasoning=reasoning, content=prose, calls=calls)]
         if self._forced:
             named = "named" in chosen
-            self._request["tool_choice"] = (
-                {"type": "function", "function": {"name": call.name}} if named else "required"
-            )
+            choice = {"type": "function", "function": {"name": call.name}} if named else "required"
+            self._request["tool_choice"] = choice
             bare = call.arguments if named else [{"name": c.name, "parameters": c.arguments} for c in calls]
             turns.append(Turn(reasoning=reasoning, content=json.dumps(bare, ensure_ascii=False)))
         return turns
@@ -114,10 +110,8 @@ class _Draft:
             if form == "json":
                 request["structured_outputs"] = {"json": arguments.schema}
             else:
-                schema = (
-                    {"json_schema": {"name": "answer", "schema": arguments.schema}} if form != "json_object" else {}
-                )
-                request["response_format"] = {"type": form} | schema
+                schema = {"json_schema": {"name": "answer", "schema": arguments.schema}}
+                request["response_format"] = {"type": form} | (schema if form == "json_schema" else {})
         elif form := chosen.get("text-constraint"):
             answers = [_FORBIDDEN_ANSWER, "sunny"]
             request["structured_outputs"] = {form: _TEXT_CONSTRAINTS[form]}

@@ -105,7 +105,6 @@ def _failing_on_fresh_servers(cases: list[Case], cell: Cell, folder: ResultsFold
         return set()
     results = run(cases, cell.build, patches=cell.patches, options=cell.options, out=folder.path)
     if results.verdict == "error":
-        raise EvalkitError(
-            f"the findings could not be confirmed: {results.where(verdict='error').trials['reason'].iloc[0]}"
-        )
+        reason = results.where(verdict="error").trials["reason"].iloc[0]
+        raise EvalkitError(f"the findings could not be confirmed: {reason}")
     return {case.id for case in cases if results.where(case=case.id).verdict == "fail"}

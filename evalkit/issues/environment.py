@@ -26,9 +26,7 @@ def _collected(name: str, native: bool, fingerprint: str) -> str:
     say(f"Collecting the environment of vLLM {redact(name)}")
     environment = os.environ | {
         # An environment that uv made has no pip, and the script then asks uv for its packages.
-        "PATH": os.pathsep.join(
-            [str(build.python.parent), os.environ.get("PATH", ""), str(Path(find_uv_bin()).parent)]
-        ),
+        "PATH": os.pathsep.join(map(str, [build.python.parent, os.getenv("PATH", ""), Path(find_uv_bin()).parent])),
         "UV_PYTHON": str(build.python),
         "PYTHONPATH": str(build.package.parent) if build.is_snapshot else "",
         "PYTHONSAFEPATH": "1",

@@ -40,7 +40,7 @@ class Run:
 
     @property
     def scripted(self) -> bool:
-        return bool(self.telling.scripted)
+        return self.telling.scripted
 
     def redone(self, case: Case, cell: Cell, provenance: Provenance, pairs: dict[str, Pair]) -> "Run":
         """The same, from trials that have just run."""
@@ -82,23 +82,15 @@ class CaseHistory:
         asked = {key: rows for key, rows in asked.items() if model in (None, rows[0].model)}
         failing = {key: rows[0] for key, rows in asked.items() if any(row.verdict == "fail" for row in rows)}
         if not failing:
-            seen = ", ".join(
-                dict.fromkeys(f"{self.verdict(key)} on {server_label(self.rows[key][0])}" for key in asked)
-            )
-            raise InputError(
-                f"{self.case_id} has no failure to report: {seen[:300] or 'no such build or model ran it'}"
-            )
+            seen = ", ".join(dict.fromkeys(f"{self.verdict(key)} on {server_label(asked[key][0])}" for key in asked))
+            where = seen[:300] or "no such build or model ran it"
+            raise InputError(f"{self.case_id} has no failure to report: {where}")
         newest_first = sorted(failing, key=lambda key: build_order(failing[key].build), reverse=True)
         newest = failing[newest_first[0]].build
-        return min(
-            newest_first,
-            key=lambda key: (
-                len(failing[key].patches),
-                failing[key].build != newest,
-                not failing[key].scripted,
-                failing[key].spec,
-            ),
-        )
+        rank = {
+            key: (len(row.patches), row.build != newest, not row.scripted, row.spec) for key, row in failing.items()
+        }
+        return min(newest_first, key=rank.__getitem__)
 
     def alike(self, key: str, *axes: str) -> list[str]:
         """The cells that ran the same case as `key` and differ from it only on these axes."""
@@ -112,15 +104,10 @@ class CaseHistory:
 
         def distance(key: str) -> tuple[bool, bool, int]:
             row = self.rows[key][0]
-            return (
-                row.build != own.build,
-                build_order(row.build) < build_order(own.build),
-                len(row.patches),
-            )
+            return row.build != own.build, build_order(row.build) < build_order(own.build), len(row.patches)
 
-        passing = [
-            key for key in self.alike(failing, "build", "patches") if {r.verdict for r in self.rows[key]} == {"pass"}
-        ]
+        alike = self.alike(failing, "build", "patches")
+        passing = [key for key in alike if all(row.verdict == "pass" for row in self.rows[key])]
         return min(passing, key=distance, default=None)
 
     def run(self, key: str) -> Run:

@@ -21,17 +21,12 @@ class Movable(NamedTuple):
     text: str
 
 
-def size(text: str) -> int:
-    """Bytes, which are never fewer than the characters that GitHub counts."""
-    return len(text.encode())
-
-
 def fitted(parts: list[str | Movable]) -> tuple[str, dict[str, str]]:
-    """The body and its attachments. The largest parts move out first."""
+    """The body and its attachments. The largest parts move out first. Sizes are in bytes, to be safe."""
     texts = [part if isinstance(part, str) else part.text for part in parts]
     attachments = {}
-    for index in sorted(range(len(parts)), key=lambda index: -size(texts[index])):
-        if isinstance(part := parts[index], Movable) and size("\n\n".join(texts)) > _ROOM:
+    for index in sorted(range(len(parts)), key=lambda index: -len(texts[index].encode())):
+        if isinstance(part := parts[index], Movable) and len("\n\n".join(texts).encode()) > _ROOM:
             attachments[part.file] = part.content
             texts[index] = f"{md.code(part.file)} is attached, being too long for this text."
     return "\n\n".join(filter(None, texts)) + "\n", attachments
@@ -87,11 +82,8 @@ def _steps(run: Run) -> list[str | Movable]:
         ]
     lines = "The lines of `script` in `vllm_xargs` are what the model tries to write, most wanted first."
     turn = " This is the first turn of a loop; `repro.py` plays all of it." if run.case.loop else ""
-    return [
-        *steps,
-        f"Send the request.{f' {lines}' if run.scripted and run.case.script else ''}{turn}",
-        _code("request.sh", sections.curl_command(run), "bash"),
-    ]
+    script = f" {lines}" if run.scripted and run.case.script else ""
+    return [*steps, f"Send the request.{script}{turn}", _code("request.sh", sections.curl_command(run), "bash")]
 
 
 def issue_parts(
@@ -122,9 +114,8 @@ def issue_parts(
     if trace := sections.trace_lines(run.telling):
         parts += ["#### Trace", _movable("trace.md", trace)]
         if passing and (good := sections.trace_lines(passing.pair[run.telling.stream])) not in ("", trace):
-            parts += [
-                _movable("trace-passing.md", f"On {md.prose(server_label(passing.telling))}, where it passes: {good}")
-            ]
+            where = md.prose(server_label(passing.telling))
+            parts.append(_movable("trace-passing.md", f"On {where}, where it passes: {good}"))
     if run.telling.traceback:
         parts += ["#### Traceback", _code("traceback.txt", run.telling.traceback)]
     return [

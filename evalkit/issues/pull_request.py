@@ -26,10 +26,8 @@ def _other_cases(folder: ResultsFolder, failing: str, passing: str, case_id: str
     broken = sum(before[case] == "pass" and after[case] == "fail" for case in changed)
     summary = f"Of {counted(len(shared), 'other case')} run on both, {len(changed):,} changed"
     lines = [[md.code(case[0]), before[case], after[case]] for case in changed[:_MOST_CHANGES]]
-    return [
-        summary + (f", and **{broken:,} went from pass to fail**." if broken else "."),
-        md.table(["case", "before", "after"], lines) if lines else "",
-    ]
+    summary += f", and **{broken:,} went from pass to fail**." if broken else "."
+    return [summary, md.table(["case", "before", "after"], lines) if lines else ""]
 
 
 def pull_request_text(folder: ResultsFolder, keys: tuple[str, str | None], before: Run, after: Run | None) -> str:

@@ -130,13 +130,8 @@ def builds_table(history: CaseHistory) -> str:
         why = ", ".join(map(md.code, telling[0].failed_checks)) or md.prose(telling[0].reason, 120)
         server = first.words(axis for axis in AXES if axis not in ("build", "patches", "backend"))
         cells = [first.build, ", ".join(first.patches) or "none", server, first.backend]
-        lines.append(
-            [
-                *(md.prose(cell, 200) for cell in cells),
-                (f"**{verdict}**" if verdict == "fail" else verdict) + tally,
-                why,
-            ]
-        )
+        outcome = f"**fail**{tally}" if verdict == "fail" else verdict + tally
+        lines.append([*(md.prose(cell, 200) for cell in cells), outcome, why])
     return md.table(["build", "patches", "server", "backend", "verdict", "why"], lines)
 
 

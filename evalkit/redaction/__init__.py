@@ -115,10 +115,8 @@ class Redactor:
             for found in reversed(list(pattern.finditer("".join(pieces)))):
                 if (new := found.expand(replacement)) != found[0]:
                     first, last = (bisect.bisect_right(starts, at) - 1 for at in (found.start(), found.end() - 1))
-                    head, tail = (
-                        pieces[first][: found.start() - starts[first]],
-                        pieces[last][found.end() - starts[last] :],
-                    )
+                    head = pieces[first][: found.start() - starts[first]]
+                    tail = pieces[last][found.end() - starts[last] :]
                     pieces[first : last + 1] = [head + new] + [""] * (last - first)
                     pieces[last] += tail
         return pieces

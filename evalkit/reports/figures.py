@@ -51,7 +51,6 @@ def pictures(survey: Survey) -> list[Picture]:
             figure.set_layout_engine("none")  # laid out already
             with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": name}):
                 figure.savefig(svg, format="svg", metadata={"Date": None})
-            made.append(
-                Picture(name, figure.get_suptitle(), png.getvalue(), svg.getvalue(), int(figure.get_figwidth() * 96))
-            )
+            width = int(figure.get_figwidth() * 96)
+            made.append(Picture(name, figure.get_suptitle(), png.getvalue(), svg.getvalue(), width))
     return made

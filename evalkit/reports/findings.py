@@ -60,9 +60,8 @@ def _story(by_column: dict[Heading, list[Brief]]) -> tuple[bool, str, Heading]:
     if fixes:
         sentences.append(f"A patch fixes it: it passes on {_on(fixes)}.")
     if broken:
-        sentences.append(
-            f"A patch breaks it: unpatched, it passes on {_on(list(dict.fromkeys(map(_unpatched, broken))))}."
-        )
+        unpatched = list(dict.fromkeys(map(_unpatched, broken)))
+        sentences.append(f"A patch breaks it: unpatched, it passes on {_on(unpatched)}.")
     if others := [heading for heading in passing if heading not in [*fixes, *map(_unpatched, broken)]]:
         sentences.append(f"It {'also passes' if fixes or broken else 'passes'} on {_on(others)}.")
     return broken == failing, " ".join(sentences), failing[0]
@@ -91,9 +90,8 @@ def _failures(survey: Survey, cases: list[CaseTrials]) -> list[Finding]:
         return [stories[key] for key in sorted(stories, key=lambda key: (key[0], -len(stories[key].cases)))]
     findings = []
     for (heading, words), hit in sorted(symptoms.items(), key=lambda each: -len(each[1]))[:_MOST_FINDINGS]:
-        sentence = (
-            f"{capitalised(words)} on {_on([heading])}, in {len(hit):,} of {counted(judged[heading], 'case')} judged."
-        )
+        share = f"{len(hit):,} of {counted(judged[heading], 'case')} judged"
+        sentence = f"{capitalised(words)} on {_on([heading])}, in {share}."
         findings.append(Finding("fail", sentence, [case for case, _ in hit], hit[0][1], heading))
     if (left := len(symptoms) - len(findings)) > 0:
         findings.append(Finding("fail", f"The matrix shows {counted(left, 'smaller group')} of failures.", []))

@@ -20,11 +20,8 @@ class Notebook(NamedTuple):
 
 
 def notebook_paths(folder: Path) -> list[Path]:
-    return [
-        *sorted(folder.glob("*.ipynb")),
-        *sorted(folder.glob("notebooks/*.ipynb")),
-        *sorted(folder.glob(f"{CELLS}/*/{NOTEBOOK_FILE}")),
-    ]
+    places = ("*.ipynb", "notebooks/*.ipynb", f"{CELLS}/*/{NOTEBOOK_FILE}")
+    return [path for place in places for path in sorted(folder.glob(place))]
 
 
 def rendered(folder: Path) -> list[Notebook]:
@@ -34,13 +31,8 @@ def rendered(folder: Path) -> list[Notebook]:
     import nbformat
     from nbconvert import HTMLExporter
 
-    exporter, notebooks, size = (
-        HTMLExporter(
-            template_name="basic", exclude_input_prompt=True, exclude_output_prompt=True, exclude_anchor_links=True
-        ),
-        [],
-        0,
-    )
+    without = dict.fromkeys(("exclude_input_prompt", "exclude_output_prompt", "exclude_anchor_links"), True)
+    exporter, notebooks, size = HTMLExporter(template_name="basic", **without), [], 0
     for path in paths[:MOST_NOTEBOOKS]:
         try:
             notebook = nbformat.reads(json.dumps(redact_value(read_json(path))), as_version=4)

@@ -115,15 +115,13 @@ def page_data(survey: Survey) -> dict[str, Any]:
         return numbers
 
     cases = [[case.id, case.title, int(case.control), list(map(packed, case.trials))] for case in survey.cases]
-    return {
-        "verdicts": BY_WEIGHT,
-        "headings": survey.headings,
-        "cells": [
-            {"column": survey.headings.index(heading)}
-            | {name: getattr(survey.cells[key], name) for name in ("model", "backend")}
-            for key, heading in survey.columns.items()
-        ],
-        "cases": cases,
-        "texts": list(texts),
-        "full": full,
-    }
+    servers = [
+        {
+            "column": survey.headings.index(heading),
+            "model": survey.cells[key].model,
+            "backend": survey.cells[key].backend,
+        }
+        for key, heading in survey.columns.items()
+    ]
+    labels = {"verdicts": BY_WEIGHT, "headings": survey.headings, "texts": list(texts)}
+    return labels | {"cells": servers, "cases": cases, "full": full}

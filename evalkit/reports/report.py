@@ -81,12 +81,9 @@ def _worded(value: Any) -> str:
 def _html(survey: Survey, found: list[Finding], pictures: list[figures.Picture], servers: list[Any]) -> str:
     shown = [] if survey.withhold_prompts else notebooks.rendered(survey.folder.path)
     data = page_data(survey) | {"notebooks": [notebook.html for notebook in shown]}
-    script, style, template = (
-        (_PAGE / name).read_text(encoding="utf-8") for name in ("report.js", "report.css", "report.html")
-    )
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
+    script, style, template = ((_PAGE / f"report.{kind}").read_text(encoding="utf-8") for kind in ("js", "css", "html"))
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    environment.trim_blocks = environment.lstrip_blocks = True
     environment.filters |= {"base64": lambda data: base64.b64encode(data).decode(), "visible": md.visible}
     return environment.from_string(template).render(
         survey=survey,
@@ -109,10 +106,8 @@ def _html(survey: Survey, found: list[Finding], pictures: list[figures.Picture],
 
 def _markdown(survey: Survey, found: list[Finding], pictures: list[figures.Picture], servers: list[Any]) -> str:
     counts = listed([f"{count:,} {verdict}" for verdict, count in survey.counts().items()])
-    parts = [
-        "# evalkit report",
-        f"{_overview(survey)} Verdicts: {counts}." + (" Prompts are withheld." if survey.withhold_prompts else ""),
-    ]
+    withheld = " Prompts are withheld." if survey.withhold_prompts else ""
+    parts = ["# evalkit report", f"{_overview(survey)} Verdicts: {counts}.{withheld}"]
     parts += [f"**Backend `{backend}`.** {note}" for backend, note in _backends(survey).items()]
     lines = []
     for finding in found:

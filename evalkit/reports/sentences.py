@@ -11,12 +11,7 @@ from evalkit.endpoints import ENDPOINTS
 
 # Quoted text (which may be cut short) and numbers, but for a status: these differ between two showings of one fault.
 _PARTICULARS = re.compile(r"""status \d+|"(?:\\.|[^"\\…])*["…]|(?<!\w)'[^']*'|\d+""")
-_CONSTRAINTS = {
-    "json": "JSON schema",
-    "regex": "regex",
-    "structural_tag": "structural tag",
-    "choice": "list of choices",
-}
+_CONSTRAINTS = {"json": "JSON schema", "structural_tag": "structural tag", "choice": "list of choices"}
 
 
 def reason_kind(problem: str) -> str:
@@ -37,11 +32,7 @@ def symptom(trial: Row, case: dict[str, Any]) -> str:
         if not trial.tool_calls:
             return "a tool call is lost"
         if not expected.get("tool_calls"):
-            return (
-                f"a tool call is returned in place of the {constraint}"
-                if constraint
-                else "a stray tool call is returned"
-            )
+            return f"a tool call is returned in place of the {constraint}" if constraint else "a stray call is returned"
     return next(
         (check.symptom for check in CHECKS.values() if check.name in failed and check.name != "constraint"),
         f"the {failed[0]} check fails",

@@ -85,9 +85,8 @@ class Survey:
         case.control &= row.control
         words = symptom(row, document) if row.verdict == "fail" else ""
         checks, reason = ", ".join(row.failed_checks), row.reason[:_REASON_LENGTH]
-        case.trials.append(
-            Brief(key, row.repeat, row.stream, row.verdict, checks, words, reason, row.completion_tokens, line)
-        )
+        brief = Brief(key, row.repeat, row.stream, row.verdict, checks, words, reason, row.completion_tokens, line)
+        case.trials.append(brief)
 
     @functools.cached_property
     def cases(self) -> list[CaseTrials]:

@@ -10,6 +10,8 @@ from evalkit.models.profile import load_model
 from evalkit.running.trial import Trial
 from evalkit.sending.acceptance import Acceptance
 
+_STORED = ("request", "status", "body", "deltas")
+
 
 def cell_columns(cell: Cell, provenance: Provenance) -> dict[str, Any]:
     """The part of a row that is the same for all of a cell's trials."""
@@ -66,13 +68,7 @@ def trial_row(trial: Trial, columns: dict[str, Any]) -> Row:
 
 def trial_detail(trial: Trial) -> Detail:
     exchanges = [
-        {
-            "request": exchange.request,
-            "status": exchange.status,
-            "body": exchange.body,
-            "deltas": exchange.deltas,
-            "trace": vars(exchange.trace) if exchange.trace else None,
-        }
+        {name: getattr(exchange, name) for name in _STORED} | {"trace": exchange.trace and vars(exchange.trace)}
         for exchange in trial.exchanges
     ]
     return {"failures": trial.failures, "traceback": trial.traceback, "exchanges": exchanges}

@@ -69,7 +69,7 @@ class Runner:
 
     def _pairs(self, jobs: list[Job]) -> Iterator[Pair]:
         if self._settings.concurrency == 1:
-            yield from itertools.starmap(self._watched_pair, jobs)
+            yield from (self._pair(*job, self._attempt_watched) for job in jobs)
             return
         waiting = iter(jobs)
         while suspects := (yield from self._pairs_until_trouble(waiting)):
@@ -81,7 +81,7 @@ class Runner:
                 if pair and not self._server.is_ours:
                     yield pair if any(hit) and not was_hit else pair.set_aside("error", _DOWN_UNDER_LOAD)
                 else:
-                    yield pair if pair and any(hit) and not was_hit else self._watched_pair(*job)
+                    yield pair if pair and any(hit) and not was_hit else self._pair(*job, self._attempt_watched)
 
     def _pairs_until_trouble(self, waiting: Iterator[Job]) -> Generator[Pair, None, list[tuple[Job, Pair | None]]]:
         """Sends one batch while the last is stored. If the server dies or hangs, returns the jobs not yet yielded."""
@@ -114,9 +114,6 @@ class Runner:
             return []
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-
-    def _watched_pair(self, case: Case, repeat: int) -> Pair:
-        return self._pair(case, repeat, self._attempt_watched)
 
     def _pair(self, case: Case, repeat: int, attempt: Callable[[Trial], None]) -> Pair:
         pair = Pair.new(case, repeat)
@@ -230,7 +227,7 @@ class Runner:
         now = read_counters(self._server) if self._speculates else None
         if now is None:
             return None
-        gained, self._counted = now.since(self._counted), now
+        gained, self._counted = now.plus(self._counted, sign=-1), now
         self.acceptance = self.acceptance.plus(gained)
         return gained
 

@@ -31,9 +31,6 @@ class Acceptance:
             [mine + sign * theirs for mine, theirs in pairs],
         )
 
-    def since(self, earlier: "Acceptance") -> "Acceptance":
-        return self.plus(earlier, sign=-1)
-
     @classmethod
     def of_reply(cls, metrics: Any) -> "Acceptance | None":
         """From a reply's `metrics.speculative_decoding`, whose histogram counts steps by tokens accepted."""

@@ -66,9 +66,7 @@ class ResultsFolder:
         try:
             lock = FileLock(self.path / ".lock").acquire(blocking=False)
         except Timeout:
-            raise InputError(
-                f"another evalkit is writing to {self.path}; wait for it, or choose another --out"
-            ) from None
+            raise InputError(f"another evalkit is writing to {self.path}; wait, or choose another --out") from None
         with lock:
             yield
 

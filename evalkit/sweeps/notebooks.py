@@ -22,19 +22,15 @@ from nbclient.exceptions import DeadKernelError
 from evalkit.core import EvalkitError, InputError
 from evalkit.formats import read_text
 from evalkit.paths import NOTEBOOKS, socket_folder, write_atomically
+from evalkit.processes import forkserver
 from evalkit.processes.warm import ForkedProcess, ImportFailedError, Order, own_pool
 from evalkit.redaction import hide_host_of, hide_secret, redact_value, redacted_json
 from evalkit.redaction.rules import SECRET
+from evalkit.sweeps import kernel_host
 
 _START_SECONDS, _EXIT_SECONDS = 600, 10
-_HOST = [
-    sys.executable,
-    "-P",
-    "-Xfrozen_modules=off",
-    "-m",
-    "evalkit.processes.forkserver",
-    "evalkit.sweeps.kernel_host",
-]
+_HOST = [sys.executable, "-P", "-Xfrozen_modules=off", "-m", forkserver.__name__, kernel_host.__name__]
+_KERNEL = ["ipykernel_launcher", "--log-level=ERROR", "--HistoryManager.enabled=False"]
 _INLINE_PLOTS = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
 logging.getLogger("papermill").addHandler(logging.NullHandler())  # it would repeat each NotebookError
 
@@ -134,16 +130,9 @@ class _Kernel(AsyncKernelManager):
         self._settings, self._output = settings, scratch / "kernel.log"
         self._clients: list[AsyncKernelClient] = []
         self._timed_out = False
-        command = [
-            "ipykernel_launcher",
-            "-f",
-            self.connection_file,
-            "--log-level=ERROR",
-            "--HistoryManager.enabled=False",
-        ]
         own = {"IPYTHONDIR": str(scratch)} | settings.environment
         try:
-            order = Order(command, own, str(self._output), str(Path.cwd()))
+            order = Order([*_KERNEL, "-f", self.connection_file], own, str(self._output), str(Path.cwd()))
             self._process = ForkedProcess(pool, _HOST, _INLINE_PLOTS, order, _START_SECONDS)
         except ImportFailedError:
             raise EvalkitError(f"kernels cannot start: {self._last_logged()}") from None

@@ -12,7 +12,7 @@ from evalkit.progress import say
 from evalkit.running.cell_run import CellRun
 from evalkit.running.cells import describe
 from evalkit.store.folder import MANIFEST, ResultsFolder
-from evalkit.sweeps.executors.local import local_executor
+from evalkit.sweeps.executors.local import LocalExecutor
 from evalkit.sweeps.grid import Grid
 from evalkit.sweeps.jobs import Job, Recipe
 from evalkit.sweeps.notebooks import declared_parameters, hide_private, shipped_notebook
@@ -84,7 +84,7 @@ def check_executor(executor: str, most_at_once: int | None) -> None:
 
 def _executor(name: str, jobs: list[Job], most_at_once: int | None) -> contextlib.AbstractContextManager[Executor]:
     if name == "local":
-        return local_executor(jobs, most_at_once)
+        return contextlib.closing(LocalExecutor(jobs, most_at_once))
     from evalkit.sweeps.executors.on_ray import ray_executor
 
     return ray_executor(most_at_once)

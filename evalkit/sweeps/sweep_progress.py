@@ -66,9 +66,7 @@ class Progress:
         left = f" ({self._time_left(self._trials_run())})" if more else ""
         self._say(f"[{len(self._ended)}/{len(self._left)}] {job.cell.label}: {counts}{left}")
         if failure:
-            self._say(
-                f"    did not finish: {failure!r}" if not failure.isprintable() else f"    did not finish: {failure}"
-            )
+            self._say(f"    did not finish: {failure if failure.isprintable() else repr(failure)}")
 
     def refresh(self) -> None:
         if self._console.is_terminal:

@@ -37,8 +37,7 @@ class ScriptedSource:
             try:
                 self._performances[request.id] = self._begin(request)
             except Exception:  # a script that cannot be spelled costs its own request, not the engine
-                # The trace's encoder refuses half a surrogate pair, which the script may have put in the message.
-                request.trace({"fault": traceback.format_exc().encode(errors="backslashreplace").decode()})
+                request.trace({"fault": traceback.format_exc()})
                 request.output.append(request.end_token)
                 return [request.end_token]
         performance = self._performances[request.id]

@@ -5,8 +5,6 @@ import os
 from pathlib import Path
 from typing import Any
 
-import pydantic_core  # its JSON is several times as fast, which counts once for each token
-
 BACKEND_VARIABLE = "EVALKIT_WORKER"  # set when our worker replaces vLLM's, to the module.Class that makes the tokens
 SETTINGS_VARIABLE = "EVALKIT_SETTINGS"
 REQUEST_KEY = "evalkit"  # in a request's `vllm_xargs`; the value is JSON text
@@ -39,32 +37,15 @@ def append_record(path: Path, record: object) -> None:
         file.write(json.dumps(record).encode() + b"\n")
 
 
-class TraceFile:
-    """A request's trace. It stays open, since opening it for each token would slow the server that is measured."""
-
-    def __init__(self, name: str | None) -> None:
-        self._name = name
-        self._descriptor: int | None = None
-
-    def add(self, record: object) -> None:
-        if not self._name:
-            return
-        if self._descriptor is None:
-            self._descriptor = os.open(state_file(f"{self._name}.trace"), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
-        os.write(self._descriptor, pydantic_core.to_json(record) + b"\n")
-
-    def close(self) -> None:
-        if self._descriptor is not None:
-            os.close(self._descriptor)
-            self._descriptor = None
-
-    __del__ = close
+def add_to_trace(name: str | None, record: object) -> None:
+    if name:
+        append_record(state_file(f"{name}.trace"), record)
 
 
 def read_records(path: Path) -> list[dict[str, Any]]:
     data = path.read_bytes() if path.exists() else b""
     lines = data.split(b"\n")[:-1]  # the last may be half written
-    return list(pydantic_core.from_json(b"[%b]" % b",".join(lines)))  # one call, not one for each token
+    return list(json.loads(b"[%b]" % b",".join(lines)))  # one call, not one for each token
 
 
 def take_trace(state: Path, name: str) -> list[dict[str, Any]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from .settings import TraceFile
+from .settings import add_to_trace
 from .vocabulary import Vocabulary
 
 
@@ -14,10 +14,7 @@ class Mask:
     def __init__(self, row: Any = None) -> None:
         # A row of all ones is how vLLM says that the grammar is off at this step.
         self.row = None if row is None or (row == -1).all() else row
-
-    @property
-    def active(self) -> bool:
-        return self.row is not None
+        self.active = self.row is not None
 
     def allows(self, token: int) -> bool:
         if self.row is None:
@@ -36,16 +33,13 @@ class Request:
     instructions: dict[str, Any]
     output: list[int] = field(default_factory=list)
 
-    def __post_init__(self) -> None:
-        self._trace_file = TraceFile(self.instructions.get("trace"))
-
     @property
     def finished(self) -> bool:
         return len(self.output) >= self.max_tokens or (bool(self.output) and self.output[-1] in self.stop_tokens)
 
     def trace(self, record: dict[str, Any]) -> None:
         """Written before vLLM sees the tokens, so a trace is whole by the time of the reply."""
-        self._trace_file.add(record)
+        add_to_trace(self.instructions.get("trace"), record)
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,8 @@ from typing import Any, TypeVar, cast
 import torch
 from vllm.platforms import interface
 
-
 from .deltas import Pacer
-from .settings import BACKEND_VARIABLE, FAULT_FILE, REQUEST_KEY, TraceFile, instructions, state_file
+from .settings import BACKEND_VARIABLE, FAULT_FILE, REQUEST_KEY, add_to_trace, instructions, state_file
 from .stepping import Mask, Request, Step, TokenSource
 from .vocabulary import Vocabulary
 
@@ -273,7 +272,7 @@ def _token_count(output: Any) -> int:
 
 def _pace(collector: Any, sizes: list[int], trace: str | None) -> None:
     """vLLM's own collector still does the merging; it is only fed one group at a time."""
-    pacer, trace_file = Pacer(sizes, _token_count), TraceFile(trace)
+    pacer = Pacer(sizes, _token_count)
     put, get, get_nowait = collector.put, collector.get, collector.get_nowait
 
     def feed() -> None:
@@ -283,9 +282,7 @@ def _pace(collector: Any, sizes: list[int], trace: str | None) -> None:
 
     def handed(output: Any) -> Any:
         if output is not None:
-            trace_file.add({"delta": _token_count(output)})
-            if output.finished:
-                trace_file.close()  # the collector is in a cycle, and would keep it until a collection
+            add_to_trace(trace, {"delta": _token_count(output)})
         feed()
         return output
 

@@ -9,7 +9,7 @@ import pytest
 
 import evalkit
 from evalkit.backends import BACKENDS
-from evalkit.backends.native.launching import place, prepare
+from evalkit.backends.native import place, prepare
 from evalkit.backends.native.plan import plan_native
 from evalkit.backends.serving.launch import plugin_folder, serve_command
 from evalkit.backends.serving.own_worker import worker_options

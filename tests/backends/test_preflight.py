@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import huggingface_hub.constants  # noqa: F401 (reads the real cache's place before a test moves it)
 import pytest
 
-from evalkit.backends.native import launching as native
+from evalkit.backends import native
 from evalkit.backends.native.plan import plan_native
 from evalkit.backends.native.preflight import Device, check_peers_have, preflight
 from evalkit.core.cell import Cell

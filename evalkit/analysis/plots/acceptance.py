@@ -22,9 +22,8 @@ def acceptance(results: Results, title: str = "Acceptance of draft tokens") -> F
         rate, length, position = drawing.subplots(1, 3)
         for (series, grammar), points in frame.groupby(["series", "grammar"]):
             look: dict[str, Any] = {"color": next(colours), "marker": "o", "markersize": 4}
-            look |= (
-                {"marker": "s", "linestyle": "--", "fillstyle": "none", "markersize": 7} if grammar == "grammar" else {}
-            )
+            if grammar == "grammar":
+                look |= {"marker": "s", "linestyle": "--", "fillstyle": "none", "markersize": 7}
             label = ", ".join(filter(None, [str(series), str(grammar)]))
             rate.plot(points["draft length"], points["rate"], **look)
             length.plot(points["draft length"], points["mean accepted length"], label=label, **look)

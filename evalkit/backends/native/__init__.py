@@ -1,15 +1,32 @@
 """The native backend: vLLM's stock worker, on the hardware that a profile describes."""
 
+import dataclasses
+import functools
+import os
 from pathlib import Path
 
-from evalkit.backends.native.launching import place, prepare
-from evalkit.backends.native.plan import plan_native
+from evalkit.backends.native.container import image_build
+from evalkit.backends.native.placement import Placement
+from evalkit.backends.native.plan import NativePlan, plan_native
+from evalkit.backends.native.preflight import check_peers_have, preflight
 from evalkit.backends.protocol import Backend, Needs
 from evalkit.backends.serving.dry_run import build_notes, comment, known_version, patches_with_diffs, shell_command
-from evalkit.backends.serving.launch import serve_command
+from evalkit.backends.serving.launch import (
+    COMMON_ENVIRONMENT,
+    Launch,
+    build_provenance,
+    serve_command,
+    server_environment,
+)
 from evalkit.backends.serving.local import LocalServer
-from evalkit.core import Cell, UnsupportedError
+from evalkit.builds.overlay import ensure_overlay
+from evalkit.builds.resolve import ensure_build
+from evalkit.core import Cell, EvalkitError, InputError, Provenance, UnsupportedError
+from evalkit.formats import load_patches
+from evalkit.models.weights import hub_cache
 from evalkit.paths import GIB
+from evalkit.processes.keeper import GRACE_VARIABLE
+from evalkit.redaction import hide_host_of
 
 
 class Native(Backend):
@@ -48,3 +65,56 @@ class Native(Backend):
 
 
 BACKEND = Native()
+
+
+_STOP_GRACE = "30"  # seconds in which vLLM hands its devices back, so that the next cell finds them free
+
+
+def prepare(cell: Cell) -> Launch:
+    plan = plan_native(cell)
+    hardware, patches = plan.hardware, load_patches(cell.patches)
+    for host in filter(None, [*hardware.peers, hardware.address]):
+        hide_host_of(f"//{host}")
+    devices = preflight(plan, cell.build)
+    if hardware.image:
+        build = image_build(hardware, with_sources=any(patch.variants for patch in patches))
+        hub_cache(plan.environment).mkdir(parents=True, exist_ok=True)  # or the engine makes it, for root
+    else:
+        build = ensure_build(cell.build, native=True)
+        if not build.python.with_name("vllm").exists():  # any other on the PATH would serve in its name
+            raise InputError(f"build {cell.build}: there is no `vllm` command beside that interpreter")
+    if hardware.accelerator == "nvidia" and build.versions.get("torch", "").endswith("+cpu"):
+        raise EvalkitError(f"the build {build.name} has torch {build.versions['torch']}, which cannot use a GPU")
+    overlay = ensure_overlay(build, patches)
+    # Only a patch needs evalkit inside the server, to witness which files it imports.
+    imports = server_environment(overlay)["PYTHONPATH"].split(":") if overlay else []
+    placement = place(plan, imports)
+    check_peers_have(hardware, [*([] if hardware.image else [str(build.python.parents[1])]), *placement.inputs])
+    provenance: Provenance = {
+        "weights": plan.weights,
+        "tokenizer": plan.options.get("tokenizer") or plan.weights,
+        "chat_template": plan.options.get("chat-template") or "the tokenizer's own",
+        "hardware": hardware.model_dump(exclude_defaults=True),
+        "devices": [dataclasses.asdict(device) for device in devices],
+    }
+    return Launch(
+        build=None if hardware.image else build,
+        overlay=overlay,
+        model=plan.weights,
+        options=plan.options_for(build.version if hardware.image else build),
+        environment=({} if hardware.image else placement.environment) | {GRACE_VARIABLE: _STOP_GRACE},
+        provenance=build_provenance(cell, build) | provenance,
+        start_timeout=hardware.start_timeout,
+        wrap=functools.partial(placement.wrap, build.python.parent),
+    )
+
+
+def place(plan: NativePlan, imports: list[str]) -> Placement:
+    environment = COMMON_ENVIRONMENT | plan.environment
+    if imports or not plan.hardware.image:  # the shell's own path could put another vLLM ahead of the build
+        environment["PYTHONPATH"] = ":".join(filter(None, [*imports, environment.get("PYTHONPATH")]))
+    if imports and (plugins := environment.get("VLLM_PLUGINS", os.environ.get("VLLM_PLUGINS"))) is not None:
+        environment["VLLM_PLUGINS"] = f"{plugins},evalkit"
+    named = [*plan.all_weights, *(value for value in plan.options.values() if isinstance(value, str))]
+    files = [name for name in named if name.startswith("/") and Path(name).exists()]
+    return Placement(plan.hardware, environment, (*imports, *files))

@@ -48,9 +48,6 @@ class Launch:
     # Given the serve command, its variables and its state folder, returns the command that runs it elsewhere.
     wrap: Callable[[list[str], dict[str, str], Path], list[str]] | None = None
 
-    def command(self, port: int) -> list[str]:
-        return serve_command(self.model, self.options, port)
-
 
 def serve_command(model: str, options: dict[str, Any], port: int) -> list[str]:
     return ["vllm", "serve", model, *as_arguments(options | {"host": LOOPBACK, "port": port})]

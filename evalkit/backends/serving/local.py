@@ -14,7 +14,7 @@ from typing import Any, Self
 import httpx2
 
 from evalkit.backends.protocol import Backend
-from evalkit.backends.serving.launch import LOOPBACK, WORKER_PACKAGE, Launch
+from evalkit.backends.serving.launch import LOOPBACK, WORKER_PACKAGE, Launch, serve_command
 from evalkit.backends.serving.logs import fatal_traceback, start_failure
 from evalkit.core import EvalkitError, Provenance
 from evalkit.processes.kept import KeptProcess
@@ -84,7 +84,8 @@ class LocalServer:
         (self._state / FAULT_FILE).unlink(missing_ok=True)
         with _reserved_port(self._port) as port:
             self.base_url = f"http://{LOOPBACK}:{port}"
-            self.api_url, self._command = f"{self.base_url}/v1", self.launch.command(port)
+            self.api_url = f"{self.base_url}/v1"
+            self._command = serve_command(self.launch.model, self.launch.options, port)
             with self.log.open("a", encoding="utf-8") as log:
                 print(f"$ {redact(shlex.join(self._command))}", file=log, flush=True)
                 self._log_start = log.tell()
@@ -115,7 +116,7 @@ class LocalServer:
 
     def _await_health(self, process: Process) -> None:
         deadline = time.monotonic() + self.launch.start_timeout
-        while not self._answers(timeout=2):
+        while self.get("/health", timeout=2) is None:
             if (status := process.exit_status()) is not None:
                 raise self._start_error(f"it exited with status {status}")
             if time.monotonic() > deadline:
@@ -125,12 +126,6 @@ class LocalServer:
     def _start_error(self, fallback: str) -> EvalkitError:
         error = start_failure(redact(self.log_text()), fallback)
         return type(error)(f"{error} (log: {self.log})") if self._given_log else error
-
-    def _answers(self, timeout: float) -> bool:
-        try:
-            return self._http.get(f"{self.base_url}/health", timeout=timeout).status_code == 200
-        except httpx2.HTTPError:
-            return False
 
     def is_running(self) -> bool:
         return self._process is not None and self._process.exit_status() is None
@@ -142,11 +137,11 @@ class LocalServer:
             self._http.post(f"{self.base_url}/v1/completions", json=probe, timeout=_PROBE_SECONDS)
         except httpx2.HTTPError:
             return False
-        return self._answers(timeout=_PROBE_SECONDS)
+        return self.get("/health") is not None
 
-    def get(self, path: str) -> str | None:
+    def get(self, path: str, timeout: float = _PROBE_SECONDS) -> str | None:
         try:
-            return self._http.get(self.base_url + path, timeout=_PROBE_SECONDS).raise_for_status().text
+            return self._http.get(self.base_url + path, timeout=timeout).raise_for_status().text
         except httpx2.HTTPError:
             return None
 

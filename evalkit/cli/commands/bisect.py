@@ -3,6 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
+import evalkit
 from evalkit.cli import options
 from evalkit.core import AXES, EXIT_STATUS
 
@@ -29,12 +30,10 @@ def command(
 
     Exits 0 if one is found, 1 if both ends agree, 2 on error, and 125 if builds that cannot run leave it open.
     """
-    from evalkit.api import bisect
     from evalkit.cli.output import printable
 
-    search = bisect(
-        case, start, end, repeat=repeat, limit=limit, out=out or options.new_results_path("bisect"), **settings
-    )
+    folder = out or options.new_results_path("bisect")
+    search = evalkit.bisect(case, start, end, repeat=repeat, limit=limit, out=folder, **settings)
     if not out:  # the current folder may be the checkout under test, whose status must stay clean
         (search.path / ".gitignore").write_text("*\n")
     width = max(len(step.label) for step in search.steps)

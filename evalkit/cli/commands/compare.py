@@ -1,12 +1,10 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import evalkit
 from evalkit.core import EXIT_STATUS, InputError
-
-if TYPE_CHECKING:
-    from evalkit.analysis.results import Results
 
 _MOST_FLIPS = 50
 _Where = Annotated[
@@ -14,11 +12,10 @@ _Where = Annotated[
 ]
 
 
-def _opened(folder: Path, conditions: list[str] | None) -> "Results":
+def _opened(folder: Path, conditions: list[str] | None) -> "evalkit.Results":
     from evalkit.analysis.grouping import grouping
-    from evalkit.api import load
 
-    results = load(folder)
+    results = evalkit.load(folder)
     for condition in conditions or []:
         column, _, text = condition.partition("=")
         values = {str(value).lower(): value for value in results.summary[grouping(results.summary, column)[0]].unique()}
@@ -42,12 +39,13 @@ def command(
     junit: Annotated[Path | None, typer.Option(help="Writes JUnit XML to this file.")] = None,
 ) -> None:
     """Compare two runs case by case. Exits 1 on a regression, 2 on errors, and 125 if it cannot tell."""
-    from evalkit.analysis.comparison import compare
     from evalkit.analysis.junit import describe_group, write_junit
     from evalkit.cli.output import printable
     from evalkit.progress import say
 
-    found = compare(_opened(a, where_a), _opened(b, where_b), by=by, alpha=alpha, strict=strict, varied=varied or ())
+    found = evalkit.compare(
+        _opened(a, where_a), _opened(b, where_b), by=by, alpha=alpha, strict=strict, varied=varied or ()
+    )
     if junit:
         write_junit(found, junit)
     for warning in found.warnings:

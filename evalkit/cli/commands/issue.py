@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+import evalkit
+
 
 def command(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")],
@@ -11,18 +13,13 @@ def command(
     build: Annotated[str | None, typer.Option(help="The build to report. By default, the newest that fails.")] = None,
     model: Annotated[str | None, typer.Option(help="The model to report, if the case failed on several.")] = None,
     shrink: Annotated[
-        bool | None,
-        typer.Option(
-            help="Starts the server again to cut the case down. By default, on the scripted and cpu backends."
-        ),
+        bool | None, typer.Option(help="Starts the server again to cut the case down. By default, if no GPU is needed.")
     ] = None,
     url: Annotated[str | None, typer.Option(help="The deployment to shrink a failure of the url backend on.")] = None,
     withhold_prompts: Annotated[bool, typer.Option("--withhold-prompts", help="Leaves the prompts out.")] = False,
 ) -> None:
     """Draft an upstream issue for a failing case, with a stand-alone repro.py. Posts nothing."""
-    from evalkit.issues.issue import write_issue
-
-    path = write_issue(
+    path = evalkit.write_issue(
         folder, case, out, build=build, model=model, shrink=shrink, url=url, withhold_prompts=withhold_prompts
     )
     print(path)

@@ -3,6 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
+import evalkit
 from evalkit.cli import options
 from evalkit.core import InputError, RunSettings
 
@@ -21,12 +22,11 @@ def command(
     from evalkit.models.profile import load_model
     from evalkit.redaction import redact_value
     from evalkit.running.cells import make_cell
-    from evalkit.running.loading import load_cases
     from evalkit.sending.recording import Recorder
 
     model, served_model = settings.pop("model", None), settings.pop("served_model", None)
     sending = validated(RunSettings, settings, "record")
-    loaded, *others = load_cases(_bare_request(case, model, endpoint) or case)
+    loaded, *others = evalkit.load_cases(_bare_request(case, model, endpoint) or case)
     if others:
         raise InputError(f"{case} holds {len(others) + 1} cases; record takes one")
     if any(each.kills_engine for each in with_controls([loaded])) and not sending.allow_crashes:

@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+import evalkit
+
 
 def command(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")],
@@ -12,6 +14,4 @@ def command(
     ] = False,
 ) -> None:
     """Write report.html, which works offline, and the same as Markdown, figures and CSV."""
-    from evalkit.reports.report import write_report
-
-    print(write_report(folder, out, withhold_prompts=withhold_prompts))
+    print(evalkit.write_report(folder, out, withhold_prompts=withhold_prompts))

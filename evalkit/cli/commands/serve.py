@@ -36,9 +36,7 @@ def command(
     assert isinstance(prepared, LocalServer)
     say(f"Starting {cell.label} (log: {log})")
     with contextlib.suppress(KeyboardInterrupt), prepared as server:
-        print(
-            f"Serving {server.model_name} ({cell.backend} backend) at {server.base_url}/v1; Ctrl-C stops it", flush=True
-        )
+        print(f"Serving {server.model_name} ({backend.name} backend) at {server.api_url}; Ctrl-C stops it", flush=True)
         while server.is_running():
             time.sleep(0.2)
         raise EvalkitError(f"the server died: {exception_of(server.death_traceback()) or f'see {log}'}")

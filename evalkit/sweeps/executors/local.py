@@ -3,8 +3,7 @@
 import contextlib
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable
 
 from evalkit.processes.warm import POOL_VARIABLE, own_pool, shared_pool
 from evalkit.store.folder import ResultsFolder
@@ -16,8 +15,9 @@ from evalkit.sweeps.notebooks import KernelSettings
 class LocalExecutor:
     """Each build and set of patches has its own pool of warm imports, which ends with its last job."""
 
-    def __init__(self, jobs: list[Job], machine: Machine, kernels: Path) -> None:
-        self._machine, self._kernels = machine, kernels
+    def __init__(self, jobs: list[Job], most_at_once: int | None) -> None:
+        self._machine, self._lasting = Machine.here(most_at_once), contextlib.ExitStack()
+        self._kernels = self._lasting.enter_context(own_pool())
         self._unfinished = Counter(job.imports for job in jobs)
         self._pools: dict[object, tuple[str, contextlib.ExitStack]] = {}
         self._cancelled = threading.Event()
@@ -27,7 +27,7 @@ class LocalExecutor:
 
     def admit(self, job: Job) -> Callable[[ResultsFolder], None]:
         if job.imports not in self._pools:
-            stack = contextlib.ExitStack()
+            stack = self._lasting.enter_context(contextlib.ExitStack())
             self._pools[job.imports] = str(shared_pool() or stack.enter_context(own_pool())), stack
         environment = {POOL_VARIABLE: self._pools[job.imports][0]}
         if gpus := self._machine.take(job, job.needs):
@@ -46,14 +46,4 @@ class LocalExecutor:
         self._cancelled.set()
 
     def close(self) -> None:
-        for _, stack in self._pools.values():
-            stack.close()
-
-
-@contextlib.contextmanager
-def local_executor(jobs: list[Job], most_at_once: int | None) -> Iterator[LocalExecutor]:
-    with (
-        own_pool() as kernels,
-        contextlib.closing(LocalExecutor(jobs, Machine.here(most_at_once), kernels)) as executor,
-    ):
-        yield executor
+        self._lasting.close()

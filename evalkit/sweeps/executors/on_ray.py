@@ -45,7 +45,7 @@ def _request(needs: Needs) -> dict[str, float]:
 
 @functools.lru_cache(maxsize=1)
 def _cluster_cores(second: int) -> float:
-    """Asked anew each second, since nodes come and go."""
+    """Cached by the second, since nodes come and go."""
     return float(max(ray.cluster_resources().get("CPU", 0), 1))
 
 

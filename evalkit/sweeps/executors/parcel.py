@@ -58,10 +58,8 @@ class Parcel:
             "options": packer.with_files(cell.options),
         }
         packer.files["notebook.ipynb"] = job.recipe.notebook.read_bytes()
-        packed = packer.files, packer.documents
-        return cls(
-            settings, job.plan.asked, job.plan.settings, job.recipe, *packed, _evalkit_digest(), _build_digest(cell)
-        )
+        digests = _evalkit_digest(), _build_digest(cell)
+        return cls(settings, job.plan.asked, job.plan.settings, job.recipe, packer.files, packer.documents, *digests)
 
     def unpack(self) -> Job:
         if _evalkit_digest() != self.evalkit_digest:
