@@ -29,6 +29,11 @@ class _Constructor(SafeConstructor):
     def as_typed(self, node: ScalarNode) -> str:
         return str(node.value)
 
+    def text(self, node: ScalarNode) -> str:
+        """Joins the halves of a surrogate pair, which is how JSON escapes an emoji."""
+        halves = str(self.construct_scalar(node)).encode("utf-16-le", "surrogatepass")
+        return halves.decode("utf-16-le", "surrogatepass")
+
     def integer(self, node: ScalarNode) -> int | str:
         return int(node.value) if re.fullmatch(r"[-+]?(0|[1-9]\d*)", node.value) else str(node.value)
 
@@ -38,6 +43,7 @@ class _Constructor(SafeConstructor):
         return value
 
 
+_Constructor.add_constructor("tag:yaml.org,2002:str", _Constructor.text)
 _Constructor.add_constructor("tag:yaml.org,2002:timestamp", _Constructor.as_typed)
 _Constructor.add_constructor("tag:yaml.org,2002:value", _Constructor.as_typed)
 _Constructor.add_constructor("tag:yaml.org,2002:int", _Constructor.integer)
