@@ -7,81 +7,47 @@ import functools
 import json
 import signal
 import sys
-from collections import ChainMap
 from typing import Any
-from urllib.parse import urljoin
 
-import jsonschema
 import llguidance
-import referencing
 import referencing.exceptions
 import regex
-from jsonschema_specifications import REGISTRY
 from llguidance import gbnf_to_lark
+
+from evalkit.validation.cut_json import read_start
+from evalkit.validation.drafts import validator_of
+from evalkit.validation.json_values import EXACT_JSON, readings_of
+from evalkit.validation.judge import UnjudgedError
+from evalkit.validation.misfits import misfit
 
 BYTE_TOKENIZER = llguidance.LLTokenizer("byte")
 _CHARACTER = regex.compile(r"\\x..|\\u....|\\U.{8}|\\.|.", regex.DOTALL)  # in a GBNF literal
-
-
-class CannotJudgeError(Exception):
-    """The constraint itself is broken, or needs something that is not there."""
-
-
-def _refuse_constant(name: str) -> None:
-    raise ValueError(f"{name} is not JSON")
-
-
-def _pattern(validator: Any, pattern: str, instance: Any, schema: Any) -> Any:
-    """JSON Schema patterns may use `\\p{...}`, which the standard `re` lacks."""
-    if isinstance(instance, str) and not regex.search(pattern, instance):
-        yield jsonschema.ValidationError(f"{instance!r} does not match {pattern!r}")
-
-
-@functools.cache
-def _with_unicode_patterns(draft: Any) -> Any:
-    return jsonschema.validators.extend(draft, {"pattern": _pattern})  # type: ignore[no-untyped-call]
-
-
-@functools.cache
-def meta_validator(draft: Any) -> Any:
-    """Draft 2020-12's meta-schema has seven parts, each looked up for each subschema. One merged part is faster."""
-    whole = draft.META_SCHEMA
-    if draft is not jsonschema.Draft202012Validator:
-        return draft(whole)
-    parts = [whole, *(REGISTRY.contents(urljoin(whole["$id"], part["$ref"])) for part in whole["allOf"])]
-    merged = {key: dict(ChainMap(*(part.get(key, {}) for part in parts))) for key in ("properties", "$defs")}
-    text = json.dumps(merged | {"type": whole["type"]}).replace('"$dynamicRef": "#meta"', '"$ref": "#"')
-    return draft(json.loads(regex.sub(r'"meta/\w+#', '"#', text)))
-
-
-@functools.lru_cache(maxsize=256)
-def _validator(schema_text: str) -> Any:
-    schema = json.loads(schema_text)
-    drafts: list[Any] = [jsonschema.Draft202012Validator, jsonschema.Draft7Validator, jsonschema.Draft4Validator]
-    if isinstance(schema, dict) and isinstance(schema.get("$schema"), str):
-        drafts = [jsonschema.validators.validator_for(schema, default=drafts[0]), *drafts]
-    # A schema that names no draft is read by the newest in which it is well formed.
-    for draft in drafts:
-        if meta_validator(draft).is_valid(schema):
-            return _with_unicode_patterns(draft)(schema, registry=referencing.Registry())  # never fetches
-    raise CannotJudgeError("the schema is not valid under any draft")
+_MOST_FRAMES = 10_000  # enough for JSON that nests a thousand deep, and few enough for the C stack
 
 
 def json_problem(schema: Any, text: str, cut: bool) -> str | None:
-    if cut:
-        # Engines disagree on key order and the like, so the start of a value is only held to being JSON.
-        is_object = isinstance(schema, dict) and schema.get("type") == "object"
-        grammar = llguidance.LLMatcher.grammar_from_json_schema({"type": "object"} if is_object else {})
-        return _match(grammar, text.strip(), cut) and "not the start of a JSON value of the schema's type"
+    """Text that was `cut` must be the start of a valid instance. Every value of a repeated key must fit."""
     try:
-        value = json.loads(text, parse_constant=_refuse_constant)
-    except ValueError as error:
-        return f"not JSON ({error})"
-    try:
-        fault = jsonschema.exceptions.best_match(_validator(json.dumps(schema)).iter_errors(value))
+        return _json_problem(schema, text, cut)
     except referencing.exceptions.Unresolvable as error:
-        raise CannotJudgeError(f"the $ref {error.ref!r} is outside the schema, and is never fetched") from None
-    return fault and f"{fault.json_path}: {fault.message[:200]}"
+        raise UnjudgedError(f"the $ref {error.ref!r} is outside the schema, and is never fetched") from None
+    except RecursionError:
+        raise UnjudgedError("the JSON nests too deeply, or the schema refers to itself without end") from None
+    except ArithmeticError:
+        raise UnjudgedError("a number is beyond exact arithmetic") from None
+
+
+def _json_problem(schema: Any, text: str, cut: bool) -> str | None:
+    try:
+        value = read_start(text) if cut else EXACT_JSON.decode(text)
+    except ValueError as error:
+        return f"not the start of JSON ({error})" if cut else f"not JSON ({error})"
+    validator, readings = validator_of(json.dumps(schema)), readings_of(value)
+    for reading in readings:
+        if problem := misfit(validator, reading):
+            printable = problem.encode(errors="backslashreplace").decode()  # a key may hold a lone surrogate
+            return f"{printable} (the JSON repeats a key)" if len(readings) > 1 else printable
+    return None
 
 
 def regex_problem(pattern: str, text: str, cut: bool) -> str | None:
@@ -124,7 +90,7 @@ def _as_lark(gbnf: str) -> str:
 def _match(grammar: str, text: str, cut: bool) -> str | None:
     matcher = llguidance.LLMatcher(BYTE_TOKENIZER, grammar, log_level=0)
     if matcher.is_error():
-        raise CannotJudgeError(f"llguidance cannot read the grammar: {matcher.get_error()[:200]}")
+        raise UnjudgedError(f"llguidance cannot read the grammar: {matcher.get_error()[:200]}")
     data = text.encode(errors="replace")
     accepted = matcher.try_consume_tokens(list(data))
     if accepted < len(data):
@@ -144,10 +110,11 @@ def _answer(kind: str, constraint: Any, text: str, cut: bool) -> dict[str, Any]:
     try:
         return {"problem": _VALIDATORS[kind](constraint, text, cut)}
     except Exception as error:  # whatever a hostile constraint sets off says nothing about the server
-        return {"unjudged": str(error) if isinstance(error, CannotJudgeError) else repr(error)[:200]}
+        return {"unjudged": str(error) if isinstance(error, UnjudgedError) else repr(error)[:200]}
 
 
 if __name__ == "__main__":
+    sys.setrecursionlimit(_MOST_FRAMES)
     for line in sys.stdin:
         signal.alarm(int(sys.argv[1]))  # unhandled, so it ends this process even inside compiled code
         print(json.dumps(_answer(*json.loads(line))), flush=True)

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from evalkit.validation.drafts import meta_validator
 from evalkit.validation.judge import Judge, UnjudgedError
 from evalkit.validation.structural_tags import structural_tag_problem
-from evalkit.validation.validators import meta_validator
 
 OBJECT = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]}
 GREEDY = 'root ::= word "s"\nword ::= [a-z]+'  # a greedy lexer would take the last letter too
@@ -40,6 +40,16 @@ def test_a_constraint_tells_good_from_bad(judge, kind, constraint, good, bad, go
 def test_a_broken_constraint_is_unjudged_and_never_a_pass(judge):
     with pytest.raises(UnjudgedError):
         judge.problem("grammar", "root ::= missing", "x")
+
+
+def test_deep_json_is_judged_and_deeper_is_unjudged(judge):
+    lists = {"type": "array", "items": {"$ref": "#"}}
+    assert judge.problem("json", lists, "[" * 1000 + "]" * 1000) is None
+    assert judge.problem("json", lists, "[" * 1000, cut=True) is None
+    assert judge.problem("json", lists, "[" * 1000 + "1", cut=True)
+    for schema, text, cut in [(lists, "[" * 10**5 + "]" * 10**5, False), (lists, "[" * 10**5, True)]:
+        with pytest.raises(UnjudgedError, match="nests too deeply"):
+            judge.problem("json", schema, text, cut)
 
 
 def test_a_structural_tag_holds_what_is_inside_it(judge):
