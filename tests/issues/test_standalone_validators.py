@@ -47,6 +47,48 @@ def test_schemas_are_judged_alike(schema, values):
             assert bool(schemas.json_problem(schema, text, False)) == bool(validators.json_problem(schema, text, False))
 
 
+@QUICK
+@given(keywords(keywords(st.booleans())), VALUES)
+def test_cut_json_is_judged_alike(schema, value):
+    text = json.dumps(value)
+    for start in (text[:end] for end in range(len(text) + 1)):
+        with contextlib.suppress(UnjudgedError):
+            assert bool(schemas.json_problem(schema, start, True)) == bool(validators.json_problem(schema, start, True))
+
+
+@pytest.mark.parametrize(
+    ("schema", "text", "cut", "fits"),
+    [
+        ({"additionalProperties": {"type": "integer"}}, '{"a": "bad", "a": 1}', False, False),
+        ({"additionalProperties": {"type": "integer"}}, '{"a": 2, "a": 1}', False, True),
+        ({"required": ["a"]}, "{}", True, False),
+        ({"pattern": "^[a-z]+$"}, r'"abc\n"', False, False),
+        ({"pattern": r"^\d$"}, '"٣"', False, False),
+        ({"pattern": "^[$.].$"}, '"$😀"', False, True),
+        ({"pattern": "^.$"}, r'"\r"', False, False),
+        ({"type": "integer"}, "1e999", False, True),
+        ({"maximum": 0.1}, "0.100000000000000000001", False, False),
+        ({"enum": [0.1]}, "0.1", False, True),
+    ],
+)
+def test_json_is_read_as_strictly(schema, text, cut, fits):
+    assert (schemas.json_problem(schema, text, cut) is None) == fits
+
+
+@settings(QUICK, max_examples=500)
+@given(
+    st.lists(st.sampled_from([*"a.^$*+?|()[]-", r"\d", r"\w", r"\s", r"\Z", "[^a]", "{2}", "{,2}"]), max_size=5),
+    st.text("a1-\n\r\x1c\xa0٣", max_size=3),
+)
+def test_patterns_are_judged_alike(pieces, text):
+    question = {"pattern": "".join(pieces)}, json.dumps(text), False
+    try:
+        problem = schemas.json_problem(*question)
+    except UnjudgedError:
+        return
+    assert bool(problem) == bool(validators.json_problem(*question))
+
+
 def test_a_reference_is_followed_and_an_unknown_keyword_is_not_guessed():
     schema = {"$defs": {"n": {"type": "array", "items": {"$ref": "#/$defs/n"}}}, "$ref": "#/$defs/n"}
     assert schemas.json_problem(schema, "[[], [[]]]", False) is None
