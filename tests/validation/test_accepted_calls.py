@@ -31,6 +31,27 @@ def test_arguments(arguments, problem):
     assert found is None if problem is None else problem in found
 
 
+def test_a_call_that_suits_two_answers_is_left_for_the_one_that_needs_it():
+    accepted = [AcceptedCall(name="f", arguments={"n": choices}) for choices in ([1, 2], [1])]
+    assert unaccepted(accepted, [ToolCall("f", '{"n": 1}'), ToolCall("f", '{"n": 2}')]) is None
+
+
+@pytest.mark.parametrize(
+    ("choices", "arguments", "is_accepted"),
+    [
+        ([1], '{"n": "bad", "n": 1}', False),
+        ([1], '{"n": 1, "n": 1}', True),
+        ([0.1], '{"n": 0.10}', True),
+        (["", 1], '{"n": ""}', False),
+        (["", None], '{"n": ""}', False),
+        (["", "text"], '{"n": ""}', True),
+    ],
+)
+def test_repeated_keys_fractions_and_the_empty_string(choices, arguments, is_accepted):
+    problem = unaccepted([AcceptedCall(name="f", arguments={"n": choices})], [ToolCall("f", arguments)])
+    assert (problem is None) == is_accepted
+
+
 def test_calls_may_come_in_any_order_but_each_only_once():
     accepted = [AcceptedCall(name="f", arguments={"n": [n]}) for n in (1, 2)]
     one, two = ToolCall("f", '{"n": 1}'), ToolCall("f", '{"n": 2}')
