@@ -24,7 +24,9 @@ CATEGORIES = (
 _JSON_TYPES = {"dict": "object", "float": "number", "tuple": "array", "any": "string"}
 _REASONING = "I know what to do."
 _OFF_SCHEMA = "none of BFCL's accepted answers fits the function's own schema"
+_PARTLY_OFF_SCHEMA = "BFCL accepts an answer that does not fit the function's own schema"
 _LEFT_OUT = ""  # among an argument's accepted values
+_EMPTY_TEXT = " "  # accepts "", since spaces are not compared, without letting the argument be left out
 
 
 def cases(selection: Selection) -> Iterator[Case]:
@@ -79,15 +81,65 @@ def _json_schema(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def _with_answer(ground_truth: list[dict[str, Any]], schemas: dict[str, Any]) -> dict[str, Any]:
-    accepted = [
-        {"name": _api_name(name), "arguments": arguments} for call in ground_truth for name, arguments in call.items()
+    answers = [
+        # A few list nothing at all for an array that is to stay empty.
+        (_api_name(name), {key: choices or [[], _LEFT_OUT] for key, choices in arguments.items()})
+        for call in ground_truth
+        for name, arguments in call.items()
     ]
-    expect = {"accepted_calls": accepted}
+    accepted: list[dict[str, Any]] = [
+        {"name": name, "arguments": _accepted_arguments(arguments, schemas[name])} for name, arguments in answers
+    ]
+    case: dict[str, Any] = {"expect": {"accepted_calls": accepted}}
+    if not all(_always_fits(call["arguments"], schemas[call["name"]]) for call in accepted):
+        case["waive"] = {"arguments": _PARTLY_OFF_SCHEMA}
     try:
-        calls = [call | {"arguments": _right_value(call["arguments"], schemas[call["name"]])} for call in accepted]
+        calls = [{"name": name, "arguments": _right_value(listed, schemas[name])} for name, listed in answers]
     except LookupError:
-        return {"expect": expect, "needs_weights": _OFF_SCHEMA, "waive": {"arguments": _OFF_SCHEMA}}
-    return {"expect": expect, "script": {"reasoning": _REASONING, "calls": calls}}
+        return case | {"needs_weights": _OFF_SCHEMA}
+    return case | {"script": {"reasoning": _REASONING, "calls": calls}}
+
+
+def _accepted_arguments(listed: dict[str, list[Any]], schema: dict[str, Any]) -> dict[str, list[Any]]:
+    """Spells out what BFCL's checker reads into the listed values with the help of the function's schema."""
+    accepted = {}
+    for key, choices in listed.items():
+        values = [choice for choice in choices if choice != _LEFT_OUT]
+        if _LEFT_OUT in choices:
+            is_required = key in schema.get("required", [])
+            values += _empty_values(values, schema["properties"].get(key, {}), is_required)
+            values += [] if is_required else [_LEFT_OUT]
+        accepted[key] = values
+    return accepted
+
+
+def _empty_values(values: list[Any], schema: dict[str, Any], is_required: bool) -> list[Any]:
+    """The checker takes the mark for leaving out as a value too: the empty text, or the empty array."""
+    if schema.get("type") == "array" and [] not in values and all(isinstance(each, list) for each in values[:1]):
+        return [[]]
+    mark_serves = not is_required and any(isinstance(each, str) for each in values)  # see `unaccepted`
+    return [_EMPTY_TEXT] if schema.get("type") == "string" and "enum" not in schema and not mark_serves else []
+
+
+def _listed(choices: Any) -> list[Any]:
+    return choices if isinstance(choices, list) else [choices]  # a few nested values are bare
+
+
+def _always_fits(accepted: Any, schema: dict[str, Any]) -> bool:
+    """Whether each value that `accepted` stands for fits. BFCL's schemas tie no argument to another."""
+    own_rules = {key: rule for key, rule in schema.items() if key not in ("properties", "items")}
+    if not jsonschema.Draft202012Validator(own_rules).is_valid(accepted):
+        return False
+    if isinstance(accepted, list):
+        return all(_always_fits(item, schema.get("items", {})) for item in accepted)
+    if not isinstance(accepted, dict):
+        return True
+    properties, required = schema.get("properties", {}), schema.get("required", [])
+    return all(
+        key not in required if choice == _LEFT_OUT else _always_fits(choice, properties.get(key, {}))
+        for key, choices in accepted.items()
+        for choice in _listed(choices)
+    )
 
 
 def _right_value(accepted: Any, schema: dict[str, Any]) -> Any:
@@ -98,7 +150,7 @@ def _right_value(accepted: Any, schema: dict[str, Any]) -> Any:
     elif isinstance(accepted, dict):
         properties, value = schema.get("properties", {}), {}
         for key in dict.fromkeys([*filter(accepted.__contains__, properties), *accepted]):  # as a grammar orders them
-            choices = accepted[key] if isinstance(accepted[key], list) else [accepted[key]]  # a few are bare
+            choices = _listed(accepted[key])
             if key in properties or not properties:
                 value |= _first_fitting(key, choices, properties.get(key, {}))
             if key not in value and _LEFT_OUT not in choices:
