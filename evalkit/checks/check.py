@@ -33,7 +33,7 @@ class Evidence:
         return self.exchange.demands
 
 
-Finder = Callable[[Evidence], str | None]  # says what is wrong, if anything
+Finder = Callable[[Evidence], str | list[str] | None]  # says what is wrong, if anything
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ class Client:
                 if request.get("stream"):
                     self._read_stream(response, exchange, start)
                 else:
-                    exchange.body = b"".join(self._chunks(response, start)).decode(errors="replace")
+                    exchange.body = b"".join(self._chunks(response, exchange, start)).decode(errors="replace")
                     exchange.body = _json_value(exchange.body)
             finally:
                 response.close()
@@ -80,8 +80,9 @@ class Client:
             _read(exchange)
         return exchange
 
-    def _chunks(self, response: httpx2.Response, start: float) -> Iterator[bytes]:
+    def _chunks(self, response: httpx2.Response, exchange: Exchange, start: float) -> Iterator[bytes]:
         for chunk in response.iter_bytes():
+            exchange.raw += chunk
             yield chunk
             if time.monotonic() - start > self._timeout:
                 raise httpx2.ReadTimeout("the reply took too long")
@@ -89,7 +90,7 @@ class Client:
     def _read_stream(self, response: httpx2.Response, exchange: Exchange, start: float) -> None:
         # Split as bytes: a text reader would also break lines at separators that JSON may hold, like U+2028.
         pending, closed = b"", False
-        for chunk in self._chunks(response, start):
+        for chunk in self._chunks(response, exchange, start):
             *lines, pending = (pending + chunk).split(b"\n")
             for data in (line[5:].strip() for line in lines if line.startswith(b"data:")):
                 if data == b"[DONE]":

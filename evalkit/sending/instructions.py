@@ -1,0 +1,57 @@
+"""Spells a script for a model, as what the scripted worker is told."""
+
+import functools
+import json
+from typing import Any
+
+from evalkit.core import UnsupportedError
+from evalkit.formats import Case, Line, Turn
+from evalkit.models.profile import ModelProfile, load_model
+from evalkit.worker.settings import REQUEST_KEY
+
+
+def worker_instructions(case: Case, profile: ModelProfile, script: list[Line], repeat: int = 0) -> dict[str, Any]:
+    """What the scripted worker is told, in `vllm_xargs`."""
+    demands = case.api.demands(case.request)
+    lines: list[Any] = []
+    for line in script:
+        if isinstance(line, Turn):
+            layouts = (False, True) if demands.constraint else (False,)
+            lines += dict.fromkeys(profile.spell(line, thinking=demands.thinking, constrained=c) for c in layouts)
+            if not all(call.name in lines[-1] for call in line.calls):
+                raise UnsupportedError(f"the model profile {profile.id} does not say how to spell these calls")
+        elif isinstance(line, str):
+            lines.append(line)
+        else:
+            lines.append([part if isinstance(part, str) else part.model_dump(exclude_none=True) for part in line])
+    if case.model != profile.id and any(not isinstance(line, Turn) for line in script):
+        _check_same_spelling(case, profile, json.dumps(lines, ensure_ascii=False))
+    asked: dict[str, Any] = {"script": lines}
+    if case.drafts.accuracy < 1 or case.drafts.place:
+        drafts: dict[str, Any] = case.drafts.model_dump(exclude_none=True) | {"seed": f"{case.drafts.seed}/{repeat}"}
+        if case.drafts.place and case.drafts.place.token == "reasoning_end":
+            if not profile.reasoning_end:
+                raise UnsupportedError(f"the model profile {profile.id} has no end of reasoning to place")
+            drafts["place"]["text"] = profile.reasoning_end
+        asked["drafts"] = drafts
+    return asked
+
+
+@functools.lru_cache(maxsize=32)
+def _written_for(model: str) -> ModelProfile:
+    return load_model(model)
+
+
+def _check_same_spelling(case: Case, profile: ModelProfile, text: str) -> None:
+    """Another family's markers would fail every check, through no fault of the server's."""
+    own = _written_for(case.model)
+    shared = [profile.reasoning_end] if own.reasoning_end == profile.reasoning_end else []
+    foreign = any(marker in text for marker in own.markers if marker not in shared)
+    unclosed = not case.api.is_raw and not shared
+    if own.family != profile.family and (foreign or unclosed):
+        raise UnsupportedError(f"the script is spelled for {own.family}, not for {profile.family}")
+
+
+def with_instructions(request: dict[str, Any], instructions: dict[str, Any]) -> dict[str, Any]:
+    text = json.dumps(instructions, ensure_ascii=False)
+    return request | {"vllm_xargs": (request.get("vllm_xargs") or {}) | {REQUEST_KEY: text}}
