@@ -16,7 +16,7 @@ import httpx2
 
 import evalkit
 from evalkit.models.profile import load_model
-from evalkit.sending.conversation import with_instructions, worker_instructions
+from evalkit.sending.instructions import with_instructions, worker_instructions
 
 TARGET = 0.75
 

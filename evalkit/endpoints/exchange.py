@@ -74,6 +74,7 @@ class Exchange:
     status: int | None = None
     body: Any = None  # of a plain reply or an error
     deltas: list[Any] = field(default_factory=list)
+    raw: bytes = b""  # the body as it came, which is not stored
     reply: Reply = field(default_factory=Reply)
     transport: TransportFault | None = None  # set when there is no answer to judge
     seconds: float = 0.0

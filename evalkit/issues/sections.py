@@ -15,7 +15,7 @@ from evalkit.issues.evidence import CaseHistory, Run
 from evalkit.issues.repro.script import first_instructions, sent_request
 from evalkit.reports import markdown as md
 from evalkit.reports.sentences import trace_summary
-from evalkit.sending.conversation import with_instructions
+from evalkit.sending.instructions import with_instructions
 from evalkit.store.folder import read_json
 
 BASE_URL = "http://127.0.0.1:8000"

@@ -42,7 +42,8 @@ def _apply(stage: Stage, evidence: Evidence, trial: Trial, where: str = "") -> l
     unjudged = []
     for check in checks_at(stage):
         try:
-            if check.name not in trial.case.waive and (problem := check.find(evidence)):
+            found = None if check.name in trial.case.waive else check.find(evidence)
+            for problem in [found] if isinstance(found, str) else found or []:
                 trial.fail(check.name, where + problem)
         except UnjudgedError as error:
             unjudged.append(f"{check.name} could not be judged: {error}")

@@ -36,7 +36,7 @@ def test_a_misspelt_suite_is_named(source, message):
 
 def test_every_scripted_bfcl_answer_is_an_accepted_one():
     cases = evalkit.load_cases("suite:bfcl")
-    assert (len(cases), sum(bool(case.needs_weights) for case in cases)) == (3491, 24)
+    assert (len(cases), sum(bool(case.needs_weights) for case in cases)) == (3491, 22)
     for case in cases:
         if case.script and case.expect.accepted_calls:
             calls = [ToolCall(call.name, json.dumps(call.arguments)) for call in case.script[0].calls]

@@ -18,7 +18,7 @@ from evalkit.issues.repro.bundling import bundle
 from evalkit.issues.repro.literals import Code, literal
 from evalkit.issues.repro.standalone import gbnf, schemas, stand_ins, verdicts
 from evalkit.models.profile import ModelProfile, load_model
-from evalkit.sending.conversation import worker_instructions
+from evalkit.sending.instructions import worker_instructions
 from evalkit.validation import validators
 from evalkit.validation.judge import Judge, UnjudgedError
 from evalkit.worker.settings import REQUEST_KEY
