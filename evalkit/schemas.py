@@ -57,6 +57,7 @@ def schema_files() -> dict[str, str]:
     hardware["properties"]["environment"] = {"type": "object", "additionalProperties": _TEXT_OR_NUMBER}
     case = Case.model_json_schema()
     case["$defs"]["Case"]["properties"]["waive"]["propertyNames"] = {"enum": WAIVABLE}
+    case["$defs"]["Case"]["required"].remove("request")  # a first step may hold it
     schemas = {
         "case": case,
         "sweep": _sweep_schema(),

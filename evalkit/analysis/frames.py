@@ -19,7 +19,7 @@ from evalkit.store.folder import ROWS_FILE, ResultsFolder
 
 _BLOCK_BYTES = 8 * 2**20
 _BLOCK_ROWS = 10_000
-_JOINED = {"patches": "+", "failed_checks": ", "}
+_JOINED = {"patches": "+", "failed_checks": ", ", "not_judged": "\n"}
 _TEXT = ("reason", "content", "reasoning", "tool_calls", "accepted_by_position")
 _SCALARS = {"string": pa.string(), "integer": pa.int32(), "boolean": pa.bool_(), "number": pa.float32()}
 
@@ -55,7 +55,7 @@ def _blocks(path: Path) -> Iterator[bytes]:
 def _compact(table: pa.Table) -> pa.Table:
     columns = dict(zip(table.column_names, table.columns, strict=True))
     for name, separator in _JOINED.items():
-        columns[name] = pc.binary_join(columns[name], separator)
+        columns[name] = pc.binary_join(columns[name], separator).fill_null("")
     columns["patches"] = pc.if_else(pc.equal(columns["patches"], ""), NO_PATCH, columns["patches"])
     return pa.table(
         {k: v.dictionary_encode() if v.type == pa.string() and k not in _TEXT else v for k, v in columns.items()}

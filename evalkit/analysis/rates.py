@@ -8,8 +8,9 @@ import pandas as pd
 
 from evalkit.analysis.grouping import By, grouping, ranked_verdicts, verdicts_by, without_controls
 from evalkit.analysis.statistics import wilson_interval
-from evalkit.core import BY_WEIGHT
+from evalkit.core import BY_WEIGHT, counted
 
+_MOST_NAMED = 12
 SET_ASIDE = ("inconclusive", "unsupported", "error")
 
 
@@ -79,3 +80,19 @@ def outcomes(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
     counts = pd.get_dummies(names, dtype=int).groupby(keys, observed=True, dropna=False).sum()
     counts.insert(0, "cases", counts.sum(axis=1))
     return counts.reset_index()
+
+
+def listed_in(trials: pd.DataFrame, column: str, by: Sequence[str] = ()) -> pd.DataFrame:
+    """For a column that joins a list: each `entry`, with the `trials` that have it in each group, most first."""
+    counts = trials.groupby([*by, column], observed=True, dropna=False).size().rename("trials").reset_index()
+    entries = counts.assign(entry=counts[column].astype(str).str.split("\n")).explode("entry")
+    totals = entries[entries["entry"] != ""].groupby([*by, "entry"], observed=True)["trials"].sum()
+    return totals.sort_values(ascending=False, kind="stable").reset_index()
+
+
+def not_judged_note(trials: pd.DataFrame) -> str:
+    """What the verdicts of these trials do not cover, or nothing."""
+    entries = listed_in(trials, "not_judged").to_dict("records") if len(trials) else []
+    named = [f"{line['entry']} ({counted(line['trials'], 'trial')})" for line in entries]
+    more = f"; and {len(named) - _MOST_NAMED:,} more, in the column not_judged" if len(named) > _MOST_NAMED else ""
+    return f"Not judged: {'; '.join(named[:_MOST_NAMED])}{more}." if named else ""

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, Self
 
+import httpx2
+
 from evalkit.core import Cell, InputError, Provenance, counted
 from evalkit.paths import GIB
 
@@ -18,6 +20,16 @@ class Needs:
     def __str__(self) -> str:
         gpus = f" and {counted(self.gpus, 'GPU')}" if self.gpus else ""
         return f"{counted(self.cores, 'core')}, {self.memory / GIB:g} GiB{gpus}"
+
+
+def detokenized(http: httpx2.Client, server: "Server", tokens: list[int]) -> str | None:
+    """The text of some tokens by the server's own tokenizer, or None if it does not offer that."""
+    try:
+        reply = http.post(f"{server.base_url}/detokenize", json={"model": server.model_name, "tokens": tokens})
+        text = reply.raise_for_status().json()["prompt"]
+    except (httpx2.HTTPError, LookupError, TypeError, ValueError):
+        return None
+    return text if isinstance(text, str) else None
 
 
 class Server(Protocol):
@@ -36,6 +48,7 @@ class Server(Protocol):
     def __exit__(self, *exception: object) -> None: ...
     def is_alive(self) -> bool: ...
     def get(self, path: str) -> str | None: ...
+    def detokenize(self, tokens: list[int]) -> str | None: ...
     def take_trace(self, name: str) -> list[dict[str, Any]]: ...
     def provenance(self) -> Provenance: ...
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import httpx2
 
-from evalkit.backends.protocol import Backend, Needs
+from evalkit.backends.protocol import Backend, Needs, detokenized
 from evalkit.backends.serving.dry_run import comment
 from evalkit.core import Cell, EvalkitError, InputError, Provenance
 from evalkit.models.profile import load_model
@@ -125,8 +125,8 @@ class RemoteServer:
         except httpx2.HTTPError:
             return None
 
-    def post(self, path: str, body: dict[str, Any]) -> Any:
-        return self._http.post(self.base_url + path, json=body).raise_for_status().json()
+    def detokenize(self, tokens: list[int]) -> str | None:
+        return detokenized(self._http, self, tokens)
 
     def _ask(self, path: str) -> dict[str, Any]:
         with contextlib.suppress(ValueError):

@@ -10,9 +10,14 @@ from evalkit.formats import Case
 from evalkit.models.profile import ModelProfile
 from evalkit.validation.judge import Judge
 
-# `answer`: on each exchange. `reply`: on each that has a reply. `end`: once, on a trial's last reply.
-# `pair`: on each streamed reply, beside the plain one. `runner`: decided while the trial runs, with no function here.
-Stage = Literal["answer", "reply", "end", "pair", "runner"]
+# `answer`: on each exchange. `reply`: on each choice of one that has a reply. `end`: on each choice of a step's or a
+# case's last reply. `pair`: on each streamed reply, beside the plain one. `history`: on the answer to a reply's calls,
+# when they were sent back. `runner`: decided while the trial runs, with no function here.
+Stage = Literal["answer", "reply", "end", "pair", "history", "runner"]
+
+
+class NotApplicableError(Exception):
+    """A check could not look at what it is about. The result says so, and the verdict stands."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,8 @@ class Evidence:
     judge: Judge
     conversation: Sequence[Exchange] = ()  # all of the trial's exchanges
     plain: Exchange | None = None  # the same turn when it was not streamed
+
+    template: str = ""  # the server's chat template, where evalkit knows it
 
     @property
     def reply(self) -> Reply:

@@ -1,24 +1,35 @@
-from evalkit.checks.check import Evidence, check
-from evalkit.endpoints import quoted
+from evalkit.checks.check import Evidence, NotApplicableError, check
+from evalkit.endpoints import Constraint, quoted
+from evalkit.validation.judge import UnjudgedError
 from evalkit.validation.structural_tags import structural_tag_problem
 
 
 @check(20, "the constraint is not enforced")
 def constraint(evidence: Evidence) -> str | None:
-    """Content breaks the request's schema, regex, choice, grammar or structural tag, as judged by jsonschema, regex
-    or llguidance. Output cut by the limit need only be a valid start.
+    """Content breaks the request's schema, regex, choice, grammar or structural tag. Output that the limit or a stop
+    text ended must be the start of a valid instance.
     """
-    wanted, exchange, reply = evidence.demands.constraint, evidence.exchange, evidence.reply
-    content = reply.content or ""
-    if wanted is None or (not content.strip() and exchange.was_cut):
+    exchange, reply, content = evidence.exchange, evidence.reply, evidence.exchange.content
+    ended_early = exchange.was_cut or bool(exchange.met_stop)
+    if not evidence.demands.constraints or (ended_early and not content.strip()):
         return None
+    if reply.refused or reply.finish_reason == "content_filter":
+        raise NotApplicableError("the reply is a refusal")
     if reply.tool_calls and evidence.demands.tools and not content.strip():
         return None  # whether a call may stand in for the schema is policy, which a case states in `expect`
-    if exchange.request.get("echo") and isinstance(prompt := exchange.request.get("prompt"), str):
-        content = content.removeprefix(prompt)
-    cut = exchange.was_cut or (evidence.demands.has_stop_text and not (exchange.trace and exchange.trace.ended))
+    for wanted in evidence.demands.constraints:
+        if problem := _breach(wanted, content, ended_early, evidence):
+            # Where the server does not say why it stopped, a stop text that could have come next may be the reason.
+            stops = evidence.demands.stops if exchange.met_stop is None else []
+            if any(not content.strip() or not _breach(wanted, content + stop, True, evidence) for stop in stops):
+                raise UnjudgedError(
+                    "the content is unfinished, and the reply does not say whether a stop text ended it"
+                )
+            return f"content {quoted(reply.content, 100)} breaks the {wanted.kind} constraint: {problem}"
+    return None
+
+
+def _breach(wanted: Constraint, content: str, cut: bool, evidence: Evidence) -> str | None:
     if wanted.kind == "structural_tag":
-        problem = structural_tag_problem(wanted.value, content, cut, evidence.profile.markers, evidence.judge)
-    else:
-        problem = evidence.judge.problem(wanted.kind, wanted.value, content, cut)
-    return problem and f"content {quoted(reply.content, 100)} breaks the {wanted.kind} constraint: {problem}"
+        return structural_tag_problem(wanted.value, content, cut, evidence.profile.markers, evidence.judge)
+    return evidence.judge.problem(wanted.kind, wanted.value, content, cut)

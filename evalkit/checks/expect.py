@@ -1,9 +1,12 @@
 """The checks that a case asks for in `expect`."""
 
+import re
+from typing import Any
+
 import regex
 
 from evalkit.checks.check import Evidence, check
-from evalkit.endpoints import ToolCall, parsed_or_text, quoted, quoted_calls, same_json
+from evalkit.endpoints import ToolCall, as_list, as_mapping, parsed_or_text, quoted, quoted_calls, same_json
 from evalkit.formats import Expect, ExpectedCall, TextMatch
 from evalkit.validation.accepted_calls import unaccepted
 from evalkit.validation.judge import VALIDATION_SECONDS, UnjudgedError
@@ -47,6 +50,47 @@ def expect_tool_calls(evidence: Evidence) -> str | None:
     return f"the reply has {quoted_calls(calls)}, but should have {quoted_calls(wanted)}"
 
 
+@check(85, "the prompt is wrong", "end", is_standing=False)
+def expect_prompt(evidence: Evidence) -> str | None:
+    """The prompt is not as expected."""
+    wanted, prompt = evidence.case.expect.prompt, evidence.exchange.prompt
+    if wanted is None:
+        return None
+    if prompt is None:
+        raise UnjudgedError("the server does not show the prompt")
+    problem = _unmet_text(wanted, prompt)
+    return problem and f"the prompt should {problem}, but ends with {quoted(prompt[-200:], 260)}"
+
+
+@check(86, "a field of the reply is wrong", "answer", is_standing=False)
+def expect_fields(evidence: Evidence) -> str | None:
+    """A raw field of the reply, or of a refusal that was expected, is not as expected."""
+    exchange, expect = evidence.exchange, evidence.case.expect
+    is_last = exchange is evidence.conversation[-1] or not evidence.case.loop
+    if not expect.fields or not is_last or exchange.meant_status != expect.status:
+        return None
+    streamed = exchange.deltas and (
+        exchange.deltas[-1] if exchange.reply.error else exchange.api.assembled(exchange.deltas)
+    )
+    for path in expect.fields:
+        value, wanted = _value_at(streamed or exchange.body, path), expect.fields[path]
+        if isinstance(wanted, TextMatch | str):
+            problem = _unmet_text(wanted, value if isinstance(value, str) else quoted(value, 10**9))
+            problem = problem if value is not None else problem or "be there"
+        else:
+            problem = None if same_json(value, wanted) else f"be {quoted(wanted)}"
+        if problem:
+            return f"{path} is {'missing' if value is None else quoted(value)}, but should {problem}"
+    return None
+
+
+def _value_at(value: Any, path: str) -> Any:
+    for step in re.findall(r"[^.\[\]]+", path):
+        entries = {str(index): item for index, item in enumerate(value)} if isinstance(value, list) else value
+        value = as_mapping(entries).get(step)
+    return value
+
+
 def _text_problem(expect: Expect, name: str, text: str | None) -> str | None:
     wanted = _unmet_text(getattr(expect, name), text or "") if expect.states(name) else None
     return wanted and f"{name} is {quoted(text)}, but should {wanted}"
@@ -55,10 +99,10 @@ def _text_problem(expect: Expect, name: str, text: str | None) -> str | None:
 def _unmet_text(expected: str | TextMatch | None, text: str) -> str | None:
     if not isinstance(expected, TextMatch):
         return None if text.strip() == (expected or "").strip() else f"be {quoted(expected)}"
-    if expected.contains is not None and expected.contains not in text:
-        return f"contain {quoted(expected.contains)}"
-    if expected.excludes is not None and expected.excludes in text:
-        return f"not contain {quoted(expected.excludes)}"
+    for wanted in (each for each in as_list(expected.contains) if each not in text):
+        return f"contain {quoted(wanted)}"
+    for unwanted in (each for each in as_list(expected.excludes) if each in text):
+        return f"not contain {quoted(unwanted)}"
     if expected.states("json_value") and not same_json(parsed_or_text(text), expected.json_value):
         return f"be the JSON value {quoted(expected.json_value)}"
     try:

@@ -15,7 +15,9 @@ def stream_parity(evidence: Evidence) -> str | None:
     if streamed.finish_reason != whole.finish_reason:
         return f"finish_reason is {streamed.finish_reason} when streamed and {whole.finish_reason} when not"
     complete = max(len(streamed.tool_calls), len(whole.tool_calls))
-    if whole.finish_reason == "length":  # a stream cannot take back the start of a call that the limit then cut
+    if (
+        evidence.plain.was_cut or evidence.plain.met_stop
+    ):  # a stream cannot take back the start of a call that the limit then cut
         complete -= 1
     if not same_json(call_values(streamed.tool_calls[:complete]), call_values(whole.tool_calls[:complete])):
         return f"{quoted_calls(streamed.tool_calls)} when streamed, and {quoted_calls(whole.tool_calls)} when not"

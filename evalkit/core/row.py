@@ -5,7 +5,7 @@ Any value that a server can send becomes one that the row's type allows, so no r
 """
 
 import json
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NotRequired, Self
 
 from pydantic import BeforeValidator, ConfigDict, PlainSerializer
 from typing_extensions import TypedDict
@@ -64,6 +64,7 @@ class Row(Axes):
     outcome: str | None = None
     reason: Text = ""
     failed_checks: list[str] = []
+    not_judged: list[Text] = []  # the request's fields that no check looks at, and the checks that did not apply
     status: Count = None
     transport: str | None = None
     finish_reason: MaybeText = None
@@ -99,13 +100,14 @@ class Row(Axes):
         return self.model_copy(update=clean.value(texts))
 
     def with_detail(self, detail: "Detail") -> "FullRow":
-        return FullRow.model_construct(None, **vars(self) | detail)
+        return FullRow.model_construct(None, **vars(self) | detail)  # which leaves out what it has no field for
 
 
 class Detail(TypedDict):
     failures: dict[str, str]  # what each failed check found
     traceback: str
-    exchanges: list[dict[str, Any]]  # each request, with its reply or deltas and its trace
+    exchanges: list[dict[str, Any]]  # each request, with its reply or deltas, its prompt and its trace
+    sent_back: NotRequired[dict[str, Any]]  # the same for the request that sent the reply's calls back
 
 
 class FullRow(Row):

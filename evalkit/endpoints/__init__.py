@@ -1,7 +1,7 @@
 """One module for each API that vLLM serves. Each defines an `ENDPOINT`."""
 
 from evalkit.core import discovered
-from evalkit.endpoints.demands import Constraint, Demands, as_mapping
+from evalkit.endpoints.demands import CONSTRAINT_KEYS, Constraint, Demands, Tool, as_list, as_mapping, written_name
 from evalkit.endpoints.endpoint import Endpoint
 from evalkit.endpoints.exchange import Exchange, Trace, TransportFault, spent_tokens
 from evalkit.endpoints.reply import (
@@ -14,5 +14,6 @@ from evalkit.endpoints.reply import (
     quoted_calls,
     same_json,
 )
+from evalkit.endpoints.said import Said
 
 ENDPOINTS: dict[str, Endpoint] = {each.name: each for each in discovered(__name__, Endpoint)}

@@ -1,6 +1,10 @@
 """One request, and all that came back."""
 
+import dataclasses
 import functools
+import itertools
+import math
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -8,6 +12,7 @@ from typing import Any, Literal
 from evalkit.endpoints.demands import Demands
 from evalkit.endpoints.endpoint import Endpoint
 from evalkit.endpoints.reply import Reply
+from evalkit.endpoints.said import Said
 from evalkit.worker.deltas import Pacer
 
 
@@ -24,8 +29,17 @@ class Trace:
     deltas: list[int] = field(default_factory=list)  # tokens in each delta that the parser was given
     ended: bool = False  # with a stop token
     stuck: bool = False  # the grammar left the script no way on
+    met_stop: bool = False  # a stop text ended it
     placed: bool = False  # a draft fell where the case asked
     fault: str = ""
+    prompt: str = ""  # as the engine got it
+    prompt_tokens: int | None = None
+
+    @classmethod
+    def for_each_choice(cls, records: list[dict[str, Any]]) -> "list[Trace]":
+        """In the order of the choices. Records name theirs unless it is the first."""
+        places = sorted({tuple(record.get("choice", (0, 0))) for record in records})
+        return [cls.from_records([r for r in records if tuple(r.get("choice", (0, 0))) == at]) for at in places]
 
     @classmethod
     def from_records(cls, records: list[dict[str, Any]]) -> "Trace":
@@ -40,11 +54,24 @@ class Trace:
                 trace.token_ids += record["ids"]
                 trace.drafts.append(record.get("drafts", []))
                 trace.stuck, trace.ended = "stuck" in record, "ended" in record
+            elif "prompt" in record:
+                trace.prompt, trace.prompt_tokens = record["prompt"], record["prompt_tokens"]
             elif "delta" in record:
                 trace.deltas.append(record["delta"])
             trace.placed |= "placed" in record
             trace.fault = record.get("fault", trace.fault)
         return trace
+
+    def cut_at(self, stops: list[str]) -> None:
+        """Keeps the tokens up to the step in which the first stop text is whole."""
+        pieces = [re.sub(r"\\x([89a-f][0-9a-f])", lambda m: chr(0xDC00 + int(m[1], 16)), each) for each in self.written]
+        data = [piece.encode(errors="surrogateescape") for piece in pieces] if stops else []
+        whole = b"".join(data[:-1] if self.ended else data)
+        ends = [whole.index(stop) + len(stop) for stop in (s.encode(errors="replace") for s in stops) if stop in whole]
+        if ends:
+            last = sum(size < min(ends) for size in itertools.accumulate(map(len, data)))
+            self.cut(sum(step <= self.step[last] for step in self.step))
+            self.ended, self.stuck, self.met_stop = False, False, True
 
     def cut(self, tokens: int) -> None:
         """The engine runs on for a moment after the API server has met a stop text. Those tokens never count."""
@@ -52,7 +79,7 @@ class Trace:
             for values in (self.step, self.wanted, self.grammar, self.written, self.token_ids):
                 del values[tokens:]
             del self.drafts[self.step[-1] + 1 if self.step else 0 :]
-            self.ended = self.stuck = False
+            self.ended, self.stuck, self.met_stop = False, False, True
 
     def grouped_as(self, sizes: list[int]) -> bool:
         """Whether the parser got the steps in the groups asked for. The last delta may be cut short."""
@@ -80,6 +107,9 @@ class Exchange:
     seconds: float = 0.0
     first_token_seconds: float | None = None
     trace: Trace | None = None
+    prompt: str | None = None  # as the model got it, where that can be seen
+    earlier: list[Said] = field(default_factory=list)  # what the server was to keep of earlier requests
+    others: "list[Exchange]" = field(default_factory=list)  # the choices after the first, each with its own reply
 
     @functools.cached_property
     def demands(self) -> Demands:
@@ -90,17 +120,52 @@ class Exchange:
         return self.status == 200 and not self.reply.error and not self.transport
 
     @property
+    def choices(self) -> "list[Exchange]":
+        return [self, *self.others]
+
+    @property
+    def replies(self) -> list[Reply]:
+        return [choice.reply for choice in self.choices]
+
+    @property
+    def meant_status(self) -> int | None:
+        """The status, or the one that an error inside a reply of status 200 stands for."""
+        return self.reply.error_status if self.status == 200 and self.reply.error else self.status
+
+    @property
+    def content(self) -> str:
+        """What the model added, without a prompt that was echoed."""
+        echoed = self.api.said(self.request, self.reply.index)[-1:] if self.request.get("echo") else []
+        return (self.reply.content or "").removeprefix("".join(each.text for each in echoed))
+
+    def read(self) -> None:
+        """Assembles each choice's reply. Raises LookupError, TypeError or AttributeError if one has no known shape."""
+        events = self.deltas if self.request.get("stream") else [self.body]
+        self.reply = self.api.read(events)
+        further = range(1, 0 if self.reply.error else self.demands.choices)
+        self.others = [dataclasses.replace(self, reply=self.api.read(events, index), others=[]) for index in further]
+
+    @property
     def was_blocked(self) -> bool:
         """Whether the grammar left the script no way on."""
         return bool(self.trace and self.trace.stuck)
 
     @property
     def was_cut(self) -> bool:
-        """Whether the token limit cut the output, judged without trusting `finish_reason` alone."""
-        if self.trace and self.trace.ended:
+        """Whether the token limit cut the output. Only a trace can show that where `finish_reason` hides it."""
+        if not self.trace:
+            return self.reply.finish_reason == "length"
+        at_limit = len(self.trace.written) >= (self.demands.max_tokens or math.inf)
+        return not self.trace.ended and not self.met_stop and (at_limit or self.reply.finish_reason == "length")
+
+    @property
+    def met_stop(self) -> bool | None:
+        """Whether a stop text ended the output; None if there is no telling."""
+        if self.trace and (self.trace.met_stop or self.trace.ended or not self.request.get("min_tokens")):
+            return self.trace.met_stop
+        if not self.demands.stops or self.reply.finish_reason == "length":
             return False
-        limit, reply = self.demands.max_tokens, self.reply
-        return reply.finish_reason == "length" or (limit is not None and (reply.completion_tokens or 0) >= limit)
+        return None if self.reply.stop_text is None else bool(self.reply.stop_text)
 
 
 def spent_tokens(exchanges: list[Exchange]) -> int | None:

@@ -9,4 +9,5 @@ from evalkit.formats.faults import validated
 from evalkit.formats.hardware import Hardware, load_hardware
 from evalkit.formats.patches import Patch, load_patch, load_patches, portable_patch
 from evalkit.formats.script import Call, Line, Turn
+from evalkit.formats.steps import KEY_PLACEHOLDER, Step
 from evalkit.formats.yaml_dialect import MAX_DEPTH

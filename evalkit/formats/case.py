@@ -1,19 +1,16 @@
 """The case format: a request, a script, and what must hold."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
 from evalkit.core import ID_PATTERN, Document, InputError, Options
-from evalkit.endpoints import ENDPOINTS, Endpoint
+from evalkit.endpoints import ENDPOINTS, Endpoint, as_mapping
 from evalkit.formats.expect import Expect
 from evalkit.formats.script import Drafts, Script
+from evalkit.formats.steps import EndpointName, Headers, Step, as_sent
 
-if TYPE_CHECKING:
-    EndpointName = str
-else:
-    EndpointName = Literal[tuple(ENDPOINTS)]
 SET_BY_EVALKIT = ("model", "stream", "stream_options")  # for each trial, so a case's request needs none
 
 
@@ -55,8 +52,12 @@ class Case(Document):
     notes: str = ""
     upstream: str = ""
     endpoint: EndpointName = "chat"
+    headers: Headers = {}
+    """Further HTTP headers. `${API_KEY}` stands for the server's key, and null leaves a header out."""
     script: Script | None = None
     expect: Expect = Expect()
+    steps: list[Step] = Field(default=[], max_length=100)
+    """Further requests, after the case's own. A case with no `request` takes its first step for it."""
     waive: dict[str, Annotated[str, Field(min_length=1)]] = {}
     """Standing checks that do not apply, each with the reason."""
     controls: "list[str | Case]" = []
@@ -89,15 +90,33 @@ class Case(Document):
         """A key with nothing after it, such as `expect:` above lines that are commented out, counts as left out."""
         if not isinstance(given, dict):
             return given
-        return {key: value for key, value in given.items() if value is not None or key not in cls.model_fields}
+        given = {key: value for key, value in given.items() if value is not None or key not in cls.model_fields}
+        return as_sent(given if "request" in given or not given.get("steps") else _from_first_step(given))
 
     @model_validator(mode="after")
     def _fits_its_endpoint(self) -> Self:
-        if self.prompt_key not in self.request and self.expect.status == 200:
-            raise ValueError(f"request: a {self.endpoint} request needs {self.prompt_key!r}")
-        if self.loop and not self.api.can_loop:
+        for number, (step, part) in enumerate(zip([Step(), *self.steps], self.parts, strict=True), start=1):
+            where = f"step {number}: " if self.steps else ""
+            if not step.continues and part.prompt_key not in part.request and part.expect.status == 200:
+                raise ValueError(f"{where}request: a {part.endpoint} request needs {part.prompt_key!r}")
+            if step.continues and (part.api.is_raw or part.endpoint != self.parts[number - 2].endpoint):
+                raise ValueError(f"{where}continues: that takes a conversation, on the endpoint of the step before")
+            if step.continues == "previous_response_id" and step.continues not in part.api.own_keys:
+                raise ValueError(f"{where}continues: the {part.endpoint} endpoint has no previous_response_id")
+        if self.loop and self.api.is_raw:
             raise ValueError(f"loop: the {self.endpoint} endpoint cannot loop")
+        if self.steps and (self.loop or self.schema_test or self.scenario):
+            raise ValueError("steps: they cannot be combined with loop, schema_test or scenario")
         return self
+
+    @property
+    def parts(self) -> "list[Case]":
+        """The case's own request and each step, as cases of one request."""
+        return [self, *(self.model_copy(update=self._keys_of(step)) for step in self.steps)]
+
+    def _keys_of(self, step: Step) -> dict[str, Any]:
+        own = {key: getattr(step, key) for key in ("request", "script", "expect")}
+        return own | {"endpoint": step.endpoint or self.endpoint, "headers": self.headers | step.headers, "steps": []}
 
     @property
     def api(self) -> Endpoint:
@@ -124,8 +143,32 @@ class Case(Document):
     def as_document(self) -> dict[str, Any]:
         """The case as a file would hold it, with its controls inside."""
         controls = [each if isinstance(each, str) else each.as_document() for each in self.controls]
-        whole = {"expect": self.expect.model_dump(mode="json"), "controls": controls}
-        return self.model_dump(mode="json", exclude_defaults=True) | {key: whole[key] for key in whole if whole[key]}
+        whole = _with_expect(self) | {"controls": controls, "steps": [_with_expect(step) for step in self.steps]}
+        return {key: value for key, value in whole.items() if value or key not in ("controls", "steps")}
+
+
+def _with_expect(document: Case | Step) -> dict[str, Any]:
+    """Its keys without their defaults, but for those of `expect`, where a default that is stated counts."""
+    expect = document.expect.model_dump(mode="json")
+    return document.model_dump(mode="json", exclude_defaults=True) | ({"expect": expect} if expect else {})
+
+
+class _Steps(Document):
+    steps: list[Step]
+
+
+def _from_first_step(given: dict[str, Any]) -> dict[str, Any]:
+    first, *rest = _Steps(steps=given["steps"]).steps
+    if first.continues or first.together:
+        raise ValueError("steps[0]: the first step has none before it to continue or to be sent with")
+    for key in given.keys() & {"script", "expect"}:
+        raise ValueError(f"{key}: it belongs to a request, so move it into a step")
+    endpoint, headers = given.get("endpoint", "chat"), as_mapping(given.get("headers"))
+    # The later steps take the case's endpoint and headers, and not the first step's.
+    left_out = dict.fromkeys(first.headers) | headers
+    rest = [s.model_copy(update={"endpoint": s.endpoint or endpoint, "headers": left_out | s.headers}) for s in rest]
+    own = {"request": first.request, "script": first.script, "expect": first.expect, "steps": rest}
+    return given | own | {"endpoint": first.endpoint or endpoint, "headers": headers | first.headers}
 
 
 def with_controls(cases: Iterable[Case]) -> list[Case]:

@@ -1,12 +1,18 @@
 """What a case says must hold, beyond the standing checks."""
 
 import json
-from typing import Any
+from typing import Annotated, Any, Self
 
 import regex
-from pydantic import ConfigDict, Field, field_validator, model_serializer
+from pydantic import ConfigDict, Field, field_validator, model_serializer, model_validator
 
 from evalkit.core import Document
+
+
+def _not_null(value: Any) -> Any:
+    if value is None:
+        raise ValueError("it has no value, so it checks nothing; quote text that starts with # or reads as null")
+    return value
 
 
 class Sparse(Document):
@@ -23,12 +29,23 @@ class Sparse(Document):
         return {key: value for key, value in serialize(self).items() if key in stated}
 
 
+Wanted = Annotated[str, Field(min_length=1)]
+
+
 class TextMatch(Sparse):
-    contains: str | None = None
-    excludes: str | None = None
-    matches: str | None = None
+    contains: Wanted | Annotated[list[Wanted], Field(min_length=1)] | None = None
+    excludes: Wanted | Annotated[list[Wanted], Field(min_length=1)] | None = None
+    matches: Wanted | None = None
     """A regular expression, searched for."""
     json_value: Any = Field(default=None, alias="json")
+
+    @model_validator(mode="after")
+    def _checks_something(self) -> Self:
+        if not self.model_fields_set:
+            raise ValueError("this checks nothing; give contains, excludes, matches or json")
+        return self
+
+    _has_a_value = field_validator("contains", "excludes", "matches", mode="before")(_not_null)
 
     @field_validator("matches")
     @classmethod
@@ -65,3 +82,9 @@ class Expect(Sparse):
     tool_calls: list[ExpectedCall] | None = None
     accepted_calls: list[AcceptedCall] | None = None
     """The calls in any order, with text compared as BFCL does: without case, spaces and some punctuation."""
+    prompt: TextMatch | None = None
+    """The prompt as the model gets it, with the template's own text and markers."""
+    fields: Annotated[dict[Wanted, TextMatch | str | bool | int | float | None], Field(min_length=1)] | None = None
+    """Raw fields of the reply, by paths such as `choices.0.message.role`. Null stands for missing or null."""
+
+    _has_a_value = field_validator("finish_reason", "accepted_calls", "prompt", "fields", mode="before")(_not_null)

@@ -35,12 +35,26 @@ LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 _MIN_SECRET_LENGTH = 8
 _SECRET_VARIABLE = re.compile(r"(^|_)((API)?KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)($|_)", re.IGNORECASE)
 # Under these keys lies what a user asked or a model wrote.
-_CONTENT_KEYS = {"request", "script", "expect", "loop", "body", "deltas", "trace", "content", "reasoning", "tool_calls"}
+_CONTENT_KEYS = {
+    "prompt",
+    "steps",
+    "request",
+    "script",
+    "expect",
+    "loop",
+    "body",
+    "deltas",
+    "trace",
+    "content",
+    "reasoning",
+    "tool_calls",
+}
 # Outside content, a plain name under one of these keys or flags identifies something. A path there is still redacted.
 _IDENTIFIER_KEY = re.compile(
     r"id|cases?|base_case|suite|cell|build|patches|model|served_model|backend|spec_method|hardware|endpoint|verdict"
     r"|failed_checks|(--)?(served-model-name|[\w-]+-parser)"
 )
+_SECRET_HEADER = re.compile("auth|key|token|secret|cookie|session|signature", re.IGNORECASE)
 _PLAIN_NAME = re.compile(r"[\w.@+-]+")
 _STREAMED_KEYS = {"content", "reasoning", "reasoning_content", "arguments", "text", "delta", "thinking", "partial_json"}
 _TEXTLESS = {int, float, bool, type(None)}  # most of a stream's values, which are not worth a call each
@@ -124,6 +138,9 @@ class Redactor:
     def value(self, item: Any, key: str = "", content: bool = False) -> Any:
         """Any JSON value, with every string in it redacted but the identifiers."""
         content = (content or key in _CONTENT_KEYS) and key != "error"
+        if key == "headers" and isinstance(item, dict):
+            secret = [name for name in item if _SECRET_HEADER.search(name) and "${API_KEY}" not in str(item[name])]
+            item = item | {name: item[name] and SECRET for name in secret}
         if isinstance(item, str):
             return self._string(item, key, content)
         if isinstance(item, dict):
@@ -145,6 +162,8 @@ class Redactor:
         return items
 
     def _string(self, text: str, key: str, content: bool) -> str:
+        if text.removeprefix("Bearer ") == "${API_KEY}":  # it stands for a key, and is none
+            return text
         if text and _is_secret_key(key) and (not content or re.search(RANDOM, text)):
             return SECRET
         if not content and _IDENTIFIER_KEY.fullmatch(key) and _PLAIN_NAME.fullmatch(text):

@@ -11,6 +11,7 @@ WITHHELD = "[withheld]"
 RowT = TypeVar("RowT", bound=Row)
 _PROMPT_KEYS = ("messages", "prompt", "input", "system", "instructions", "suffix", "documents")
 _STRUCTURE_KEYS = ("role", "type", "name", "id", "tool_call_id", "call_id", "tool_use_id", "status")
+_QUOTE_THE_PROMPT = ("prompt", "expect.prompt", "history")
 _WINDOW, _STRIDE = 16, 5  # characters; so every quotation of 20 is found. Shorter ones turn up by chance.
 
 
@@ -32,6 +33,9 @@ class Withholder:
             turns = [turn | {"user": self._blank(turn.get("user"))} for turn in loop.get("turns", [])]
             results = {name: self._blank(result) for name, result in loop.get("tool_results", {}).items()}
             clean["loop"] = loop | {"turns": turns, "tool_results": results}
+        if steps := document.get("steps"):
+            said = [{key: self._blank(step[key]) for key in ("user", "tool_results") if key in step} for step in steps]
+            clean["steps"] = [self.case({"request": {}} | step) | own for step, own in zip(steps, said, strict=True)]
         if "controls" in document:
             clean["controls"] = [self.case(control) for control in document["controls"]]
         return dict(self.value(clean))
@@ -86,7 +90,12 @@ class Withholder:
 
     def row(self, row: RowT) -> RowT:
         texts = ("reason", "content", "reasoning", "tool_calls", "failures", "traceback")
-        return row.model_copy(update={key: self.value(value) for key, value in vars(row).items() if key in texts})
+        clean = {key: self.value(value) for key, value in vars(row).items() if key in texts}
+        # These checks quote the prompt, and a short quotation would not be recognised.
+        if quoting := [check for check in row.failed_checks if check in _QUOTE_THE_PROMPT]:
+            clean["reason"] = WITHHELD if row.failed_checks[0] in quoting else clean["reason"]
+            clean |= {"failures": clean["failures"] | dict.fromkeys(quoting, WITHHELD)} if "failures" in clean else {}
+        return row.model_copy(update=clean)
 
     def trial(self, trial: FullRow) -> FullRow:
         exchanges, clean = [self._exchange(exchange) for exchange in trial.exchanges], self.row(trial)
@@ -97,4 +106,4 @@ class Withholder:
         request, trace = self.request(exchange["request"]), exchange["trace"]
         spelled = "".join(trace["written"] + trace["wanted"]) if trace else ""
         shown = None if self.text(spelled) != spelled else trace
-        return exchange | {"request": self.value(request), "body": None, "trace": shown}
+        return exchange | {"request": self.value(request), "body": None, "prompt": None, "trace": shown}

@@ -56,10 +56,10 @@ class Plan:
 
     def check(self) -> Self:
         follows_scripts = backend_of(self.cell).follows_scripts
-        for case in self.cases.values():
+        for case in (part for whole in self.cases.values() for part in whole.parts):
             has_a_way = case.script or case.improvise or case.needs_weights
             if follows_scripts and not has_a_way and case.expect.status == 200:
-                raise InputError(f"case {case.id}: the {self.cell.backend} backend needs a `script`")
+                raise InputError(f"case {case.id}: the {self.cell.backend} backend needs a `script` for each request")
         return self
 
 

@@ -4,13 +4,13 @@ from typing import Any
 
 from evalkit.backends import BACKENDS
 from evalkit.core import Cell, Detail, Provenance, Row, short_name
-from evalkit.endpoints import Reply, spent_tokens
+from evalkit.endpoints import Exchange, Reply, spent_tokens
 from evalkit.formats import load_patches
 from evalkit.models.profile import load_model
 from evalkit.running.trial import Trial
 from evalkit.sending.acceptance import Acceptance
 
-_STORED = ("request", "status", "body", "deltas")
+_STORED = ("request", "status", "body", "deltas", "prompt")
 
 
 def cell_columns(cell: Cell, provenance: Provenance) -> dict[str, Any]:
@@ -43,12 +43,13 @@ def trial_row(trial: Trial, columns: dict[str, Any]) -> Row:
         "outcome": trial.outcome,
         "reason": trial.reason,
         "failed_checks": list(trial.failures),
+        "not_judged": list(trial.not_judged),
         "status": last.status if last else None,
         "transport": last.transport if last else None,
         "finish_reason": reply.finish_reason,
         "content": reply.content,
         "reasoning": reply.reasoning,
-        "tool_calls": [vars(call) for call in reply.tool_calls],
+        "tool_calls": [{"name": call.name, "arguments": call.arguments} for call in reply.tool_calls],
         "turns": len(exchanges),
         "prompt_tokens": first.reply.prompt_tokens if first else None,
         "completion_tokens": spent_tokens(exchanges),
@@ -67,8 +68,11 @@ def trial_row(trial: Trial, columns: dict[str, Any]) -> Row:
 
 
 def trial_detail(trial: Trial) -> Detail:
-    exchanges = [
-        {name: getattr(exchange, name) for name in _STORED} | {"trace": exchange.trace and vars(exchange.trace)}
-        for exchange in trial.exchanges
-    ]
-    return {"failures": trial.failures, "traceback": trial.traceback, "exchanges": exchanges}
+    detail = Detail(failures=trial.failures, traceback=trial.traceback, exchanges=list(map(_stored, trial.exchanges)))
+    return detail | {"sent_back": _stored(trial.sent_back)} if trial.sent_back else detail
+
+
+def _stored(exchange: Exchange) -> dict[str, Any]:
+    """The trace is the first choice's. The body or the deltas hold them all."""
+    trace = exchange.trace and {name: value for name, value in vars(exchange.trace).items() if name != "prompt"}
+    return {name: getattr(exchange, name) for name in _STORED} | {"trace": trace}

@@ -15,7 +15,7 @@ from evalkit.formats import Case
 from evalkit.models.profile import load_model
 from evalkit.running.scenarios import run_scenario
 from evalkit.running.trial import Pair, Trial
-from evalkit.running.verdict import judge_pair, judge_trial
+from evalkit.running.verdict import Judging
 from evalkit.sending.acceptance import Acceptance, read_counters
 from evalkit.sending.blowup import blowup_kind
 from evalkit.sending.client import Client
@@ -37,6 +37,9 @@ class Runner:
             self._judge.start()
         self._client = Client(server, settings.timeout)
         self._source = server.token_source
+        is_ours_to_know = server.is_ours and self._source.follows_scripts and "chat-template" not in cell.options
+        template = self._profile.template_text() if is_ours_to_know else None
+        self._judging = Judging(server, self._profile, self._judge, template or "")
         self._down = False
         self._restart_error: EvalkitError | None = None
         counted = read_counters(server)
@@ -124,7 +127,7 @@ class Runner:
                 attempt(trial)
             except EvalkitError as error:
                 trial.set_aside(error.verdict, str(error))
-        judge_pair(pair, self._server, self._profile, self._judge)
+        self._judging.pair(pair)
         return pair
 
     def _cannot_run(self, case: Case) -> str | None:
@@ -135,12 +138,11 @@ class Runner:
             return f"this case needs real weights: {case.needs_weights}"
         if not scripted and case.schema_test and case.schema_test.valid is not None:
             return "only the scripted backend can try a given value against a grammar"
-        prompt = case.request.get("prompt")
-        several_prompts = isinstance(prompt, list) and len(prompt) > 1 and not isinstance(prompt[0], int)
-        if case.request.get("n") not in (None, 1) or several_prompts:
-            return "evalkit judges one choice of one prompt, and this request asks for several"
-        if not self._source.has_vllms_sampler and (asked := _needs_vllms_sampler(case.request)):
-            return f"`{asked}` needs vLLM's own sampler, and so the native or url backend"
+        for part in case.parts:
+            if self._source.has_own_worker and part.api.has_media(part.request) and part.expect.status == 200:
+                return "the request holds an image or other media, and evalkit's worker reads only text"
+            if not self._source.has_vllms_sampler and (asked := _needs_vllms_sampler(part.request)):
+                return f"`{asked}` needs vLLM's own sampler, and so the native or url backend"
         drafts = case.drafts.place.slot if case.drafts.place else min(case.spec, 1)
         if scripted and self._server.is_ours and drafts > self._cell.spec:
             return f"this case needs --spec {max(drafts, case.spec)}"
@@ -157,7 +159,8 @@ class Runner:
             case = case.model_copy(update={"script": improvised_script(case, self._judge)})
         conversation = Conversation(self._server, self._client, self._profile, case, settings.seed, trial.repeat)
         trial.exchanges = conversation.hold(trial.stream)
-        judge_trial(trial, self._server, self._profile, self._judge)
+        self._judging.trial(trial)
+        self._judging.history(trial, conversation.send_back)
         if "budget" in trial.failures or (trial.exchanges[-1].has_reply and trial.exchanges[-1].was_cut):
             trial.blowup = blowup_kind(trial.exchanges, self._profile)
         for exchange in trial.exchanges:
@@ -186,7 +189,7 @@ class Runner:
             self._explain_death(trial, fresh)
 
     def _explain_death(self, trial: Trial, fresh: bool) -> None:
-        server, last = self._server, trial.exchanges[-1]
+        server, last = self._server, trial.sent_back or trial.exchanges[-1]
         if not isinstance(server, LocalServer):
             if last.reply.error and not last.transport:
                 trial.fail("alive", "the server answered with an error, and was down afterwards")
@@ -238,11 +241,13 @@ def _needs_vllms_sampler(request: dict[str, Any]) -> str | None:
 
 
 def _timed_out(trial: Trial) -> bool:
-    return any(exchange.transport == "timeout" for exchange in trial.exchanges)
+    return any(exchange.transport == "timeout" for exchange in trial.all_exchanges)
 
 
 def _went_unanswered(trial: Trial) -> bool:
-    return trial.verdict == "error" or any(e.transport or (e.reply.error and e.status != 400) for e in trial.exchanges)
+    return trial.verdict == "error" or any(
+        e.transport or (e.reply.error and e.status != 400) for e in trial.all_exchanges
+    )
 
 
 def _apply_controls(pair: Pair, controls: list[Pair]) -> None:

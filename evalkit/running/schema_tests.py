@@ -10,10 +10,7 @@ _TOO_LONG = re.compile(r"context length", re.IGNORECASE)
 
 
 def _was_refused(exchange: Exchange) -> bool:
-    """A stream that has sent its status carries the refusal in an event."""
-    error = exchange.deltas[-1].get("error") if exchange.reply.error and exchange.deltas else None
-    status = error.get("code") if isinstance(error, dict) else exchange.status
-    return status in (400, 422) and not _TOO_LONG.search(exchange.reply.error or "")
+    return exchange.meant_status in (400, 422) and not _TOO_LONG.search(exchange.reply.error or "")
 
 
 def settled_by_grammar(trial: Trial) -> bool:
@@ -42,7 +39,7 @@ def judge_passage(trial: Trial) -> None:
     test, last = trial.case.schema_test, trial.exchanges[-1]
     assert test
     content = (last.reply.content or "").strip()
-    first = trial.case.script[0] if trial.case.script else None
+    first = next(iter(trial.case.script or []), None)
     if last.reply.finish_reason == "length":
         trial.outcome = "cut_off"
         if trial.verdict == "pass":

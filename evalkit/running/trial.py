@@ -18,11 +18,17 @@ class Trial:
     reason: str = ""  # why the verdict is not `pass`
     failures: dict[str, str] = field(default_factory=dict)  # what each failed check found
     exchanges: list[Exchange] = field(default_factory=list)
+    sent_back: Exchange | None = None  # the last reply's calls, as history
+    not_judged: dict[str, None] = field(default_factory=dict)  # the request's fields and the checks, each once
     traceback: str = ""
     acceptance: Acceptance | None = None
     outcome: str | None = None  # a suite's own word for what happened
     blowup: str | None = None
     control_tokens: int | None = None
+
+    @property
+    def all_exchanges(self) -> list[Exchange]:
+        return [*self.exchanges, self.sent_back] if self.sent_back else self.exchanges
 
     def fail(self, check: str, problem: str) -> None:
         if check not in self.case.waive and self.verdict in ("pass", "fail"):

@@ -1,98 +1,193 @@
 """From what came back to a verdict. A fault of ours or of the network never reads as vLLM's."""
 
+import json
 import re
+from collections.abc import Callable
 
 from evalkit.backends.protocol import Server
 from evalkit.backends.serving.logs import exception_of
 from evalkit.checks import checks_at
-from evalkit.checks.check import Evidence, Stage
-from evalkit.endpoints import Exchange
+from evalkit.checks.check import Evidence, NotApplicableError, Stage
+from evalkit.core import Verdict
+from evalkit.endpoints import Exchange, ToolCall, parsed_or_text, written_name
+from evalkit.formats import KEY_PLACEHOLDER, Case, Turn
 from evalkit.models.profile import ModelProfile
 from evalkit.running.schema_tests import judge_passage, settled_by_grammar
 from evalkit.running.trial import Pair, Trial
+from evalkit.sending.conversation import brings_credentials
 from evalkit.validation.judge import Judge, UnjudgedError
 
-_LACKING = re.compile(r"requires --|maximum context length|context length is only|does not support \w+ API", re.I)
+_LACKING = re.compile(
+    r"requires --|maximum context length|context length is only|does not support \w+ API"
+    r"|not a multimodal model|at most 0 \w+\(s\)",
+    re.IGNORECASE,
+)
+_AFTER_THE_REPLY = 20  # checks of a whole answer from this rank on run after those of its choices, which tell more
+_NEEDS_A_REPLY = ("finish_reason", "content", "reasoning", "tool_calls", "accepted_calls", "prompt")
 
 
-def judge_trial(trial: Trial, server: Server, profile: ModelProfile, judge: Judge) -> None:
-    case, last = trial.case, trial.exchanges[-1]
-    if case.schema_test and settled_by_grammar(trial):
-        return
-    if _set_aside(trial, last, server):
-        return
-    unjudged = []
-    # A schema test's earlier exchanges are spellings that the grammar blocked.
-    for turn, exchange in enumerate([last] if case.schema_test else trial.exchanges, start=1):
-        evidence = Evidence(case, profile, exchange, judge, trial.exchanges)
-        where = f"turn {turn}: " if case.loop else ""
-        _apply("answer", evidence, trial, where)
-        if not exchange.has_reply:
+class Judging:
+    """Judges the trials of one server."""
+
+    def __init__(self, server: Server, profile: ModelProfile, judge: Judge, template: str = "") -> None:
+        self._server, self._profile, self._judge, self._template = server, profile, judge, template
+
+    def trial(self, trial: Trial) -> None:
+        case, unjudged = trial.case, list[str]()
+        if case.schema_test and settled_by_grammar(trial):
             return
-        unjudged += _apply("reply", evidence, trial, where)
-    unjudged += _apply("end", evidence, trial)
-    if unjudged and trial.verdict == "pass":
-        trial.set_aside("inconclusive", unjudged[0])
-    if case.schema_test:
-        judge_passage(trial)
+        trial.not_judged |= dict.fromkeys(f"check {name}: waived" for name in case.waive)
+        # A schema test's earlier exchanges are spellings that the grammar blocked.
+        exchanges = trial.exchanges[-1:] if case.schema_test else trial.exchanges
+        for number, exchange in enumerate(exchanges, start=1):
+            part = case.parts[number - 1] if case.steps else case
+            if obstacle := self._obstacle(part, exchange):
+                if not (case.steps and trial.failures):  # an earlier step's fault stands
+                    trial.set_aside(*obstacle)
+                    trial.traceback = exchange.trace.fault if exchange.trace else ""
+                return
+            where = f"step {number}: " if case.steps else f"turn {number}: " if case.loop else ""
+            unjudged += self._exchange(trial, part, exchange, where)
+        if len(exchanges) <= len(case.steps or []):
+            unjudged.append(f"step {len(exchanges) + 1} had no reply to carry on from")
+        if unjudged and trial.verdict == "pass":
+            trial.set_aside("inconclusive", unjudged[0])
+        if case.schema_test and exchanges[-1].has_reply:
+            judge_passage(trial)
 
+    def _exchange(self, trial: Trial, part: Case, exchange: Exchange, where: str) -> list[str]:
+        trial.not_judged |= dict.fromkeys(part.api.demands(part.request).not_judged)
+        unjudged = self._apply("answer", trial, part, exchange, where, ranks=range(_AFTER_THE_REPLY))
+        is_end = not part.loop or exchange is trial.exchanges[-1]
+        for choice in exchange.choices if exchange.has_reply else []:
+            place = f"{where}choice {choice.reply.index}: " if exchange.others else where
+            unjudged += self._apply("reply", trial, part, choice, place)
+            unjudged += self._apply("end", trial, part, choice, "" if part.loop else place) if is_end else []
+        if not exchange.has_reply and "status" not in trial.failures:
+            for key in filter(part.expect.states, _NEEDS_A_REPLY):
+                trial.fail(
+                    f"expect.{key}", f"{where}no reply came to hold to expect.{key}: status {exchange.meant_status}"
+                )
+        return unjudged + self._apply("answer", trial, part, exchange, where, ranks=range(_AFTER_THE_REPLY, 1000))
 
-def _apply(stage: Stage, evidence: Evidence, trial: Trial, where: str = "") -> list[str]:
-    """Runs a stage's checks. Returns why any could not be judged."""
-    unjudged = []
-    for check in checks_at(stage):
-        try:
-            found = None if check.name in trial.case.waive else check.find(evidence)
-            for problem in [found] if isinstance(found, str) else found or []:
-                trial.fail(check.name, where + problem)
-        except UnjudgedError as error:
-            unjudged.append(f"{check.name} could not be judged: {error}")
-    return unjudged
-
-
-def _set_aside(trial: Trial, last: Exchange, server: Server) -> bool:
-    """Gives the verdicts that come before any check. Returns whether one was given."""
-    case, trace, error = trial.case, last.trace, last.reply.error or ""
-    source, surprising = server.token_source, last.status != case.expect.status
-    # Between us and our own server there is no network to blame for a reply that breaks off.
-    servers_doing = server.is_ours and last.transport in ("dropped", "malformed")
-    if last.transport and not servers_doing:
-        said = f" ({error[:200]})" if error else ""
-        trial.set_aside("error", f"no answer to judge: {last.transport.replace('_', ' ')}{said}")
-    elif trace and trace.fault:
-        trial.traceback = trace.fault
-        trial.set_aside("error", f"evalkit's worker failed: {exception_of(trace.fault)}")
-    elif trace and trace.stuck:
-        written = "".join(trace.written[:-1])
-        trial.set_aside(
-            "inconclusive",
-            f"the grammar left the script no way on: it forbids {trace.wanted[-1]!r} after {written[-60:]!r}",
-        )
-    elif surprising and last.status == 404 and "model" in error.lower():
-        trial.set_aside("error", f"the server does not serve this model: {error[:200]}")
-    elif surprising and (last.status in (404, 405, 501) or (last.status == 400 and _LACKING.search(error))):
-        trial.set_aside("unsupported", f"status {last.status}: {error[:200]}")
-    elif source.has_own_worker and last.status == 200 and not trace and not error and last.reply.completion_tokens:
-        trial.set_aside("error", "the request's instructions did not reach evalkit's worker")
-    elif trace and case.drafts.place and source.follows_scripts and not trace.placed and not error:
-        trial.set_aside(
-            "inconclusive", f"no draft could put {case.drafts.place.token} in slot {case.drafts.place.slot}"
-        )
-    elif trace and case.deltas != "parts" and server.groups_deltas and not trace.grouped_as(case.deltas or [1]):
-        trial.set_aside("error", f"the deltas were not grouped as asked: {trace.deltas[:20]}")
-    return trial.verdict != "pass"
-
-
-def judge_pair(pair: Pair, server: Server, profile: ModelProfile, judge: Judge) -> bool:
-    """Returns whether the modes could be compared, which takes the same tokens in both. The stream takes the blame."""
-    if {pair.whole.verdict, pair.streamed.verdict} - {"pass", "fail"}:
-        return False
-    for plain, stream in zip(pair.whole.exchanges, pair.streamed.exchanges, strict=False):
-        if plain.was_blocked and stream.was_blocked:
-            continue
-        tokens = [(each.trace or each.reply).token_ids for each in (plain, stream)]
-        same_tokens = server.token_source.follows_scripts or (tokens[0] and tokens[0] == tokens[1])
-        if not (plain.has_reply and stream.has_reply and same_tokens):
+    def pair(self, pair: Pair) -> bool:
+        """Returns whether the modes could be compared, which takes the same tokens in both. The stream is blamed."""
+        if {pair.whole.verdict, pair.streamed.verdict} - {"pass", "fail"}:
             return False
-        _apply("pair", Evidence(pair.streamed.case, profile, stream, judge, plain=plain), pair.streamed)
-    return True
+        for whole, streamed in zip(pair.whole.exchanges, pair.streamed.exchanges, strict=False):
+            if whole.was_blocked and streamed.was_blocked:
+                continue
+            if not (whole.has_reply and streamed.has_reply):
+                return False
+            for plain, stream in zip(whole.choices, streamed.choices, strict=True):
+                tokens = [(each.trace or each.reply).token_ids for each in (plain, stream)]
+                if not self._server.token_source.follows_scripts and not (tokens[0] and tokens[0] == tokens[1]):
+                    why = "the modes sampled different tokens" if tokens[0] else "the server gives no token ids"
+                    pair.streamed.not_judged[f"check stream_parity: {why}"] = None
+                    return False
+                self._apply("pair", pair.streamed, pair.streamed.case, stream, plain=plain)
+        return True
+
+    def history(self, trial: Trial, send_back: Callable[[Exchange], Exchange]) -> None:
+        """For a trial that has passed so far and ends in whole calls: the server must take them back."""
+        last = trial.exchanges[-1]
+        is_whole = last.has_reply and not (last.was_cut or last.met_stop or last.was_blocked)
+        if trial.verdict != "pass" or not is_whole or not last.reply.tool_calls or "history" in trial.case.waive:
+            return
+        if any(
+            isinstance(parsed_or_text(call.arguments), tuple)
+            for call in last.reply.tool_calls
+            if not _is_custom(call, last)
+        ):
+            trial.not_judged["check history: no agent could run these calls"] = None
+            return
+        trial.sent_back = exchange = send_back(last)
+        obstacle = self._obstacle(trial.case, exchange) if not exchange.has_reply else None
+        if obstacle and obstacle[0] == "error":
+            trial.set_aside("error", f"with the reply's calls sent back as history, {obstacle[1]}")
+        elif obstacle:
+            trial.not_judged[f"check history: {obstacle[1][:80]}"] = None
+        else:
+            self._apply("history", trial, trial.case, exchange)
+
+    def _apply(
+        self,
+        stage: Stage,
+        trial: Trial,
+        part: Case,
+        exchange: Exchange,
+        where: str = "",
+        ranks: range = range(1000),
+        plain: Exchange | None = None,
+    ) -> list[str]:
+        """Runs a stage's checks. Returns why any could not be judged."""
+        evidence = Evidence(part, self._profile, exchange, self._judge, trial.exchanges, plain, self._template)
+        unjudged = []
+        for check in checks_at(stage):
+            try:
+                found = None if check.name in trial.case.waive or check.rank not in ranks else check.find(evidence)
+                for problem in [found] if isinstance(found, str) else found or []:
+                    trial.fail(check.name, where + problem)
+            except NotApplicableError as error:
+                trial.not_judged[f"check {check.name}: {error}"] = None
+            except UnjudgedError as error:
+                trial.not_judged[f"check {check.name}: {error}"] = None
+                unjudged.append(f"{check.name} could not be judged: {error}")
+        return unjudged
+
+    def _obstacle(self, case: Case, exchange: Exchange) -> tuple[Verdict, str] | None:
+        """The verdict that comes before any check, if there is one."""
+        status, error = exchange.meant_status, exchange.reply.error or ""
+        surprising = status != case.expect.status
+        if exchange.transport and (status == 200 or surprising) and not self._is_servers_doing(case, exchange):
+            said = f" ({error[:200]})" if error else ""
+            return "error", f"no answer to judge: {exchange.transport.replace('_', ' ')}{said}"
+        for choice in exchange.choices:
+            if obstacle := self._obstacle_in_trace(case, choice):
+                return obstacle
+        if surprising and status == 404 and "model" in error.lower():
+            return "error", f"the server does not serve this model: {error[:200]}"
+        if surprising and (status in (404, 405, 501) or (status == 400 and _LACKING.search(error))):
+            return "unsupported", f"status {status}: {error[:200]}"
+        return None
+
+    def _is_servers_doing(self, case: Case, exchange: Exchange) -> bool:
+        if exchange.transport == "unauthorized":  # the case chose how to show a key that is known to be right
+            has_key = KEY_PLACEHOLDER in json.dumps(case.headers)
+            return brings_credentials(case) and (self._server.is_ours or has_key)
+        # Between us and our own server there is no network to blame for a reply that breaks off.
+        return self._server.is_ours and exchange.transport in ("dropped", "malformed")
+
+    def _obstacle_in_trace(self, case: Case, exchange: Exchange) -> tuple[Verdict, str] | None:
+        source, trace = self._server.token_source, exchange.trace
+        if not trace:
+            is_lost = source.has_own_worker and exchange.has_reply and exchange.reply.completion_tokens
+            if is_lost and exchange.reply.finish_reason:
+                return "error", "the request's instructions did not reach evalkit's worker"
+            return None
+        if trace.fault:
+            return "error", f"evalkit's worker failed: {exception_of(trace.fault)}"
+        if source.follows_scripts and self._still_thinks(case, exchange):
+            return "unsupported", "the request turns thinking off, but this build's prompt still opens the reasoning"
+        if trace.stuck:
+            place = f"it forbids {trace.wanted[-1]!r} after {''.join(trace.written[:-1])[-60:]!r}"
+            return "inconclusive", f"the grammar left the script no way on: {place}"
+        if (draft := case.drafts.place) and source.follows_scripts and not trace.placed and not exchange.reply.error:
+            return "inconclusive", f"no draft could put {draft.token} in slot {draft.slot}"
+        is_paced = self._server.groups_deltas and exchange.demands.choices == 1
+        if is_paced and case.deltas != "parts" and not trace.grouped_as(case.deltas or [1]):
+            return "error", f"the deltas were not grouped as asked: {trace.deltas[:20]}"
+        return None
+
+    def _still_thinks(self, case: Case, exchange: Exchange) -> bool:
+        """Whether a turn was spelled with no reasoning, for a prompt that starts some. No model would write that."""
+        end = self._profile.reasoning_end
+        if not end or exchange.demands.thinking or not exchange.api.turns_thinking_off(exchange.request):
+            return False
+        is_spelled = any(isinstance(line, Turn) for line in case.script or []) or not case.script
+        return is_spelled and not case.expect.prompt and (exchange.prompt or "").rstrip().endswith(end.replace("/", ""))
+
+
+def _is_custom(call: ToolCall, exchange: Exchange) -> bool:
+    tool = exchange.demands.tools.get(written_name(call.namespace, call.name))
+    return bool(tool and tool.is_custom)

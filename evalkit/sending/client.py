@@ -1,6 +1,7 @@
 """Sends one request, once, and keeps all that came back."""
 
 import contextlib
+import itertools
 import json
 import math
 import time
@@ -16,6 +17,8 @@ from evalkit.endpoints import Endpoint, Exchange, Reply, TransportFault, as_mapp
 from evalkit.formats import MAX_DEPTH, check_shape
 from evalkit.redaction.rules import SECRET
 
+_UNHANDLED_ERROR = "Internal Server Error"  # what vLLM's web framework answers to an exception
+_EVENT_STREAM = {"content-type": "text/event-stream; charset=utf-8-sig"}  # always UTF-8, and a BOM may lead it
 _FAULT_OF_STATUS: dict[int, TransportFault] = {
     **dict.fromkeys((401, 402, 403, 407), "unauthorized"),
     **dict.fromkeys((408, 504, 524), "timeout"),
@@ -26,7 +29,7 @@ _FAULT_OF_STATUS: dict[int, TransportFault] = {
 
 class Client:
     def __init__(self, server: Server, timeout: float) -> None:
-        self._timeout = timeout
+        self._timeout, self._is_ours = timeout, server.is_ours
         self._openai = openai.OpenAI(
             base_url=server.api_url,
             api_key=server.api_key,
@@ -45,30 +48,29 @@ class Client:
     def close(self) -> None:
         self._openai.close()
 
-    def send(self, endpoint: Endpoint, request: dict[str, Any]) -> Exchange:
+    def send(
+        self, endpoint: Endpoint, request: dict[str, Any], headers: dict[str, str | None] | None = None
+    ) -> Exchange:
+        """A header whose value is None is left out, also if the client would send it."""
         exchange = Exchange(endpoint, request)
+        options = openai.RequestOptions(
+            headers={k: openai.omit if v is None else v for k, v in (headers or {}).items()}
+        )
         start = time.monotonic()
         try:
             # Both modes are read piece by piece, so that the time-out bounds the whole reply and not each read.
-            response = self._openai.post(endpoint.path, body=request, cast_to=httpx2.Response, stream=True)
+            response = self._openai.post(
+                endpoint.path, body=request, options=options, cast_to=httpx2.Response, stream=True
+            )
             exchange.status = response.status_code
-            try:
+            with contextlib.closing(response):
                 if request.get("stream"):
                     self._read_stream(response, exchange, start)
                 else:
-                    exchange.body = b"".join(self._chunks(response, exchange, start)).decode(errors="replace")
+                    exchange.body = b"".join(self._chunks(response, exchange, start)).decode("utf-8-sig", "replace")
                     exchange.body = _json_value(exchange.body)
-            finally:
-                response.close()
         except openai.APIStatusError as error:
-            exchange.status, exchange.body = error.status_code, error.response.text
-            with contextlib.suppress(ValueError):
-                exchange.body = _json_value(exchange.body)
-            exchange.transport = _FAULT_OF_STATUS.get(error.status_code)
-            if exchange.transport == "unauthorized" and self._openai.api_key != NO_KEY:
-                # A refusal may quote the key, which can be too short for redaction to know it.
-                exchange.body = error_text(exchange.body).replace(self._openai.api_key, SECRET)
-            exchange.reply.error = error_text(exchange.body)
+            self._read_refusal(error.response, exchange)
         except (openai.APITimeoutError, httpx2.TimeoutException):
             exchange.transport = "timeout"
         except (openai.APIConnectionError, httpx2.HTTPError) as error:
@@ -80,28 +82,45 @@ class Client:
             _read(exchange)
         return exchange
 
+    def _read_refusal(self, response: httpx2.Response, exchange: Exchange) -> None:
+        exchange.status, exchange.body = response.status_code, response.text
+        exchange.transport = _FAULT_OF_STATUS.get(response.status_code)
+        if exchange.transport == "unauthorized" and self._openai.api_key != NO_KEY:
+            # A refusal may quote the key, which can be too short for redaction to know it.
+            exchange.body = exchange.body.replace(self._openai.api_key, SECRET)
+        try:
+            exchange.body = _json_value(exchange.body)
+        except (ValueError, RecursionError):
+            if not self._is_ours and exchange.body != _UNHANDLED_ERROR:  # vLLM words every other refusal in JSON
+                exchange.transport = exchange.transport or "gateway"
+        exchange.reply.error = error_text(exchange.body)
+
     def _chunks(self, response: httpx2.Response, exchange: Exchange, start: float) -> Iterator[bytes]:
-        for chunk in response.iter_bytes():
-            exchange.raw += chunk
-            yield chunk
-            if time.monotonic() - start > self._timeout:
-                raise httpx2.ReadTimeout("the reply took too long")
+        chunks = []
+        try:
+            for chunk in response.iter_bytes():
+                chunks.append(chunk)
+                yield chunk
+                if time.monotonic() - start > self._timeout:
+                    raise httpx2.ReadTimeout("the reply took too long")
+        finally:
+            exchange.raw = b"".join(chunks)
 
     def _read_stream(self, response: httpx2.Response, exchange: Exchange, start: float) -> None:
-        # Split as bytes: a text reader would also break lines at separators that JSON may hold, like U+2028.
-        pending, closed = b"", False
-        for chunk in self._chunks(response, exchange, start):
-            *lines, pending = (pending + chunk).split(b"\n")
-            for data in (line[5:].strip() for line in lines if line.startswith(b"data:")):
-                if data == b"[DONE]":
-                    closed = True
-                    continue
-                exchange.deltas.append(_json_value(data.decode()))
+        chunks = itertools.chain(self._chunks(response, exchange, start), [b"\n\n"])  # ends a last event
+        stream = httpx2.Response(200, headers=_EVENT_STREAM, content=chunks, request=response.request)
+        closed = False
+        for event in httpx2.EventSource(stream, max_event_size=None):
+            closed |= event.data.strip() == "[DONE]"
+            if event.data.strip() and not closed:  # clients never see what follows [DONE]
+                exchange.deltas.append(_json_value(event.data))
                 if exchange.first_token_seconds is None and _holds_output(exchange.api.read_alone(exchange.deltas[-1])):
                     exchange.first_token_seconds = time.monotonic() - start
         if not exchange.deltas and "event-stream" not in response.headers.get("content-type", ""):
             exchange.transport = "malformed"
-        elif not exchange.deltas or not (closed or exchange.api.ends_stream(as_mapping(exchange.deltas[-1]))):
+        elif not exchange.deltas or not (
+            closed or any(map(exchange.api.ends_stream, map(as_mapping, exchange.deltas)))
+        ):
             exchange.transport = "dropped"
 
 
@@ -120,12 +139,9 @@ def _holds_output(reply: Reply) -> bool:
 
 
 def _read(exchange: Exchange) -> None:
-    events = exchange.deltas if exchange.request.get("stream") else [exchange.body]
     try:
-        exchange.reply = exchange.api.read(events)
+        exchange.read()
         # A gateway that has sent its status already can only put its own fault in the body.
-        for error in (event["error"] for event in events if isinstance(event.get("error"), dict)):
-            if str(error.get("code")).isdecimal():
-                exchange.transport = exchange.transport or _FAULT_OF_STATUS.get(int(error["code"]))
+        exchange.transport = exchange.transport or _FAULT_OF_STATUS.get(exchange.reply.error_status or 0)
     except (LookupError, TypeError, AttributeError):
         exchange.transport = exchange.transport or "malformed"

@@ -1,16 +1,24 @@
-"""Turns a case into requests, and sends them: one, or a whole agent loop."""
+"""Turns a case into requests, and sends them: one, several steps, or a whole agent loop."""
 
 import uuid
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from evalkit.backends.protocol import Server
 from evalkit.core import EvalkitError
-from evalkit.endpoints import Exchange, Trace, spent_tokens
-from evalkit.formats import Case, Line
+from evalkit.endpoints import CONSTRAINT_KEYS, Endpoint, Exchange, Said, Trace, as_list, as_mapping, spent_tokens
+from evalkit.formats import KEY_PLACEHOLDER, Case, Line, Step
 from evalkit.models.profile import ModelProfile
 from evalkit.sending.client import Client
 from evalkit.sending.instructions import with_instructions, worker_instructions
 from evalkit.sending.padding import pad
+from evalkit.worker.settings import REQUEST_KEY
+
+_CREDENTIAL_HEADERS = {"authorization", "x-api-key", "api-key"}
+_HISTORY_TOKENS = 16  # a real model need not answer in full to show that its history was accepted
+# These shape the reply, and a reply that is cut on purpose could not meet them.
+_NOT_FOR_HISTORY = (*CONSTRAINT_KEYS, "text", "output_config", "tool_choice", "min_tokens", "ignore_eos", "n")
 
 
 class Conversation:
@@ -21,58 +29,133 @@ class Conversation:
         self._case, self._seed, self._repeat = case, seed, repeat
 
     def hold(self, stream: bool) -> list[Exchange]:
-        case = self._case
-        request: dict[str, Any] = case.request | {"model": self._server.model_name}
+        case, request = self._case, dict(self._case.request)
         if case.prompt_tokens:
             request = pad(request, case.prompt_key, case.prompt_tokens, self._count_prompt)
         script = case.script
-        exchanges = [self._send(request, script, stream)]
+        exchanges = self._hold_steps(request, stream) if case.steps else [self._send(case, request, script, stream)]
         counted = exchanges[0].reply.prompt_tokens
         if case.prompt_tokens and counted not in (None, case.prompt_tokens):
             raise EvalkitError(f"padding gave {counted} prompt tokens, not {case.prompt_tokens}")
         for script in case.schema_test.respellings if case.schema_test else []:
             if exchanges[-1].was_blocked:
-                exchanges.append(self._send(request, script, stream))
+                exchanges.append(self._send(case, request, script, stream))
         while case.loop and not loop_is_spent(case, exchanges):
             further = next_messages(case, exchanges)
             if further is None:
                 break
-            request = request | {case.prompt_key: request[case.prompt_key] + further}
+            request = extended(case.api, request, further)
             turn = case.loop.turns[len(exchanges) - 1 :][:1]
             script = turn[0].script if turn and turn[0].script else script
-            exchanges.append(self._send(request, script, stream))
+            exchanges.append(self._send(case, request, script, stream))
         return exchanges
+
+    def _hold_steps(self, first: dict[str, Any], stream: bool) -> list[Exchange]:
+        """Ends early at a step that has no whole reply to carry on from."""
+        parts, steps = self._case.parts, self._case.steps
+        with ThreadPoolExecutor(len(parts)) as threads:
+            sent = [threads.submit(self._send, parts[0], first, parts[0].script, stream)]
+            for step, part in zip(steps, parts[1:], strict=True):
+                answered = [] if step.together else [each.result() for each in sent]
+                request, earlier = dict(step.request), list[Said]()
+                if step.continues:
+                    if not answered[-1].has_reply or answered[-1].was_blocked:
+                        break
+                    request, earlier = _continued(answered[-1], step)
+                sent.append(threads.submit(self._send, part, request, part.script, stream, earlier))
+            return [each.result() for each in sent]
+
+    def send_back(self, last: Exchange) -> Exchange:
+        """The reply's calls as history, each with a result, as any agent would send them."""
+        part, api = self._case.parts[-1], last.api
+        request = extended(api, _as_asked(last), api.history(last.reply, {}))
+        request = {key: value for key, value in request.items() if key not in (*_NOT_FOR_HISTORY, *api.limit_keys)}
+        return self._send(part, request | {api.limit_keys[-1]: _HISTORY_TOKENS}, part.script, False, last.earlier)
 
     def _count_prompt(self, request: dict[str, Any]) -> int:
         limit_keys = self._case.api.limit_keys
         probe = {key: value for key, value in request.items() if key not in (*limit_keys, "min_tokens")}
-        probe[limit_keys[-1]] = 1
-        exchange = self._send(probe, self._case.script, stream=False)
+        exchange = self._send(self._case, probe | {limit_keys[-1]: 1}, self._case.script, stream=False)
         if exchange.reply.prompt_tokens is None:
             cause = exchange.transport or exchange.reply.error or "it reports no usage"
             raise EvalkitError(f"cannot count the prompt's tokens: {cause}")
         return exchange.reply.prompt_tokens
 
-    def _send(self, request: dict[str, Any], script: list[Line] | None, stream: bool) -> Exchange:
-        case, server, source = self._case, self._server, self._server.token_source
-        body = case.api.body(request, stream)
+    def _send(
+        self, part: Case, request: dict[str, Any], script: list[Line] | None, stream: bool, earlier: Sequence[Said] = ()
+    ) -> Exchange:
+        server, source = self._server, self._server.token_source
+        body = part.api.body(request | {"model": server.model_name}, stream)
         if not source.follows_scripts:  # without a trace, token ids tell whether both modes sampled the same
-            added = case.api.sampling_keys(self._seed + self._repeat, server.is_vllm, not source.has_own_worker)
+            added = part.api.sampling_keys(self._seed + self._repeat, server.is_vllm, not source.has_own_worker)
             body |= {key: value for key, value in added.items() if key not in body}
-        if not source.has_own_worker:
-            return self._client.send(case.api, body)
-        is_scripted = script and source.follows_scripts
-        asked = worker_instructions(case, self._profile, script or [], self._repeat) if is_scripted else {}
-        if case.deltas and (asked or case.deltas != "parts"):
-            asked["deltas"] = case.deltas
-        name = uuid.uuid4().hex
-        exchange = self._client.send(case.api, with_instructions(body, asked | {"trace": name}))
-        exchange.request = with_instructions(body, asked) if asked else body
-        if records := server.take_trace(name):
-            exchange.trace = Trace.from_records(records)
-            if exchange.reply.completion_tokens and exchange.demands.has_stop_text:
-                exchange.trace.cut(exchange.reply.completion_tokens)
+        if source.has_own_worker:
+            exchange = self._send_traced(part, body, script)
+        else:
+            exchange = self._client.send(part.api, body, self._headers(part))
+        for choice in exchange.choices:
+            choice.earlier = list(earlier)
+            choice.prompt = choice.trace.prompt if choice.trace else self._detokenized(choice.reply.prompt_token_ids)
         return exchange
+
+    def _send_traced(self, part: Case, body: dict[str, Any], script: list[Line] | None) -> Exchange:
+        asked, name = {}, uuid.uuid4().hex
+        if script and self._server.token_source.follows_scripts:
+            spelled_for = part.model_copy(update={"request": body})  # a step that continues inherits its demands
+            asked = worker_instructions(spelled_for, self._profile, script, self._repeat)
+        if part.deltas and (asked or part.deltas != "parts"):
+            asked["deltas"] = part.deltas
+        exchange = self._client.send(part.api, with_instructions(body, asked | {"trace": name}), self._headers(part))
+        exchange.request = with_instructions(body, asked) if asked else body
+        traces = Trace.for_each_choice(self._server.take_trace(name) or [])
+        for choice, trace in zip(exchange.choices, traces, strict=False):
+            choice.trace = trace
+            if exchange.demands.stops and not body.get("min_tokens"):
+                trace.cut_at(exchange.demands.stops)
+            elif exchange.demands.stops and exchange.reply.completion_tokens and not exchange.others:
+                trace.cut(exchange.reply.completion_tokens)
+        return exchange
+
+    def _headers(self, part: Case) -> dict[str, str | None]:
+        """A case that brings credentials sends no others, or it could not tell which of them was accepted."""
+        headers: dict[str, str | None] = {"Authorization": None} if brings_credentials(part) else {}
+        for name, value in (part.headers or {}).items():
+            headers[name.title()] = value and value.replace(KEY_PLACEHOLDER, self._server.api_key)
+        return headers
+
+    def _detokenized(self, tokens: list[int]) -> str | None:
+        return self._server.detokenize(tokens) if tokens else None
+
+
+def brings_credentials(case: Case) -> bool:
+    return any(value and name.lower() in _CREDENTIAL_HEADERS for name, value in (case.headers or {}).items())
+
+
+def _as_asked(exchange: Exchange) -> dict[str, Any]:
+    """Its request without what the worker was told."""
+    request = dict(exchange.request)
+    others = {key: value for key, value in as_mapping(request.pop("vllm_xargs", None)).items() if key != REQUEST_KEY}
+    return request | ({"vllm_xargs": others} if others else {})
+
+
+def _continued(last: Exchange, step: Step) -> tuple[dict[str, Any], list[Said]]:
+    """The step's request, and the texts that the server must add to it from what it has kept."""
+    api, request = last.api, _as_asked(last)
+    user = [{"role": "user", "content": step.user}] if step.user else []
+    if step.continues == "previous_response_id":
+        before = extended(api, {api.prompt_key: request[api.prompt_key]}, last.reply.items)
+        own = {step.continues: last.reply.id, api.prompt_key: api.results(last.reply, step.tool_results or {}) + user}
+        request, earlier = request | own, last.earlier + api.said(before)
+    else:
+        request, earlier = extended(api, request, api.history(last.reply, step.tool_results or {}) + user), last.earlier
+    changes = dict(step.request)
+    request = extended(api, request, as_list(changes.pop(api.prompt_key, None))) | changes
+    return {key: value for key, value in request.items() if value is not None or key not in changes}, earlier
+
+
+def extended(api: Endpoint, request: dict[str, Any], further: list[Any]) -> dict[str, Any]:
+    turns = [*as_list(request[api.prompt_key]), *further]
+    return request | {api.prompt_key: [{"role": "user", "content": t} if isinstance(t, str) else t for t in turns]}
 
 
 def loop_is_spent(case: Case, exchanges: list[Exchange]) -> bool:
@@ -88,7 +171,8 @@ def next_messages(case: Case, exchanges: list[Exchange]) -> list[dict[str, Any]]
         return None
     if last.was_cut:  # half a call cannot be run, nor be sent back
         return [] if case.loop.on_cutoff == "retry" else None
+    history = last.api.history(last.reply, case.loop.tool_results)
+    if last.reply.tool_calls:
+        return history
     user = next((turn.user for turn in case.loop.turns[len(exchanges) - 1 :]), None)
-    if last.reply.tool_calls or user:
-        return last.api.history(last.reply, case.loop.tool_results, user, len(exchanges))
-    return None
+    return [*history, {"role": "user", "content": user}] if user else None

@@ -18,8 +18,11 @@ def improvised_script(case: Case, judge: Judge) -> list[Line]:
     demands = case.api.demands(case.request)
     must_call = demands.tool_choice in ("required", "named")
     if must_call or (demands.tool_choice == "auto" and not demands.constraint):
-        for name in [demands.named_tool] if demands.named_tool else demands.tools:
-            schema = demands.tools.get(name) or {"type": "object"}
+        for name in demands.allowed_tools or demands.tools:
+            tool = demands.tools.get(name)
+            if tool and (tool.is_custom or not tool.input):  # the format that the model is shown is vLLM's own
+                continue
+            schema = tool.input.value if tool and tool.input else {"type": "object"}
             # No grammar may guard these, so a wrong value of ours would read as the server's fault.
             if isinstance(arguments := _fitting(schema, judge), dict):
                 call = Turn(reasoning=_REASONING, calls=[Call(name=name, arguments=arguments)])

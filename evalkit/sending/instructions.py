@@ -16,7 +16,8 @@ def worker_instructions(case: Case, profile: ModelProfile, script: list[Line], r
     lines: list[Any] = []
     for line in script:
         if isinstance(line, Turn):
-            layouts = (False, True) if demands.constraint else (False,)
+            has_grammar = demands.constraint or demands.tool_choice in ("required", "named")
+            layouts = (False, True) if has_grammar else (False,)
             lines += dict.fromkeys(profile.spell(line, thinking=demands.thinking, constrained=c) for c in layouts)
             if not all(call.name in lines[-1] for call in line.calls):
                 raise UnsupportedError(f"the model profile {profile.id} does not say how to spell these calls")

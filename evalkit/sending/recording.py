@@ -4,7 +4,6 @@ import contextlib
 import itertools
 from typing import Any
 
-import httpx2
 import llguidance
 
 from evalkit.backends.url import RemoteServer
@@ -41,16 +40,21 @@ class Recorder:
         changes: dict[str, Any] = {"model": model, "script": [lines[0]], "controls": controls, "drafts": {}}
         changes["deltas"] = None if "parsed" in kinds else "parts"
         changes["notes"] = " ".join([origin, *(_HOW[kind] for kind in dict.fromkeys(kinds)), case.notes]).strip()
+        if case.steps:
+            steps = zip(case.as_document()["steps"], lines[1:], strict=False)
+            changes["steps"] = [step | {"script": [line]} for step, line in steps]
         if case.loop:
             users = itertools.chain((turn.user for turn in case.loop.turns), itertools.repeat(None))
             turns = [{"script": [line], "user": user} for line, user in zip(lines[1:], users, strict=False)]
             changes["loop"] = case.loop.model_dump() | {"turns": turns}
-        if set(kinds) != {"tokens"}:
+        if set(kinds) != {"tokens"} and not case.steps:
             changes["request"] = self._with_fitting_limit(case, exchanges, lines)
         return case.replace(**changes)
 
     def _line(self, case: Case, exchange: Exchange) -> tuple[str, list[Any]]:
         reply = exchange.reply
+        if exchange.others:
+            raise InputError(f"case {case.id}: a script holds one choice, and this request asks for several")
         groups = _token_groups(exchange)
         # A parser's crash breaks a stream off; the tokens up to there are what a user wants to keep.
         if exchange.status != 200 or ((exchange.transport or reply.error) and not groups):
@@ -63,17 +67,9 @@ class Recorder:
         if max(tokens) < self._tokenizer.vocab_size and self._tokenizer.decode_str(tokens) == "".join(texts):
             return "tokens", [{"tokens": group} for group in groups]
         ended = reply.finish_reason and not exchange.was_cut
-        if ended and not exchange.demands.has_stop_text:
-            texts[-1] = self._with_known_end(texts[-1], self._detokenize(tokens[-1:]) or "")
+        if ended and not exchange.demands.stops:
+            texts[-1] = self._with_known_end(texts[-1], self._server.detokenize(tokens[-1:]) or "")
         return "text", [text for text in texts if text] or [""]
-
-    def _detokenize(self, tokens: list[int]) -> str | None:
-        server = self._server
-        try:
-            body = {"model": server.model_name, "tokens": tokens}
-            return str(server.post("/detokenize", body)["prompt"])
-        except (httpx2.HTTPError, LookupError, ValueError):
-            return None
 
     def _decoded(self, groups: list[list[int]]) -> list[str] | None:
         """Each group's text. It is decoded after the group before, on which its first space may depend."""
@@ -83,7 +79,10 @@ class Recorder:
         for number, group in enumerate(groups, start=1):
             pending += group
             for end in range(len(pending), 0, -1):  # half a character waits for the next group, as in vLLM
-                known, both = self._detokenize(before) if before else "", self._detokenize(before + pending[:end])
+                known, both = (
+                    self._server.detokenize(before) if before else "",
+                    self._server.detokenize(before + pending[:end]),
+                )
                 if known is None or both is None:
                     return None
                 if not both.endswith("\ufffd") or number == len(groups):

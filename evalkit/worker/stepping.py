@@ -31,6 +31,7 @@ class Request:
     stop_tokens: set[int]  # those that end this request: none under `ignore_eos`
     max_tokens: int
     instructions: dict[str, Any]
+    choice: tuple[int, int] = (0, 0)  # which of the HTTP request's prompts, and which of its `n`
     output: list[int] = field(default_factory=list)
 
     @property
@@ -39,7 +40,7 @@ class Request:
 
     def trace(self, record: dict[str, Any]) -> None:
         """Written before vLLM sees the tokens, so a trace is whole by the time of the reply."""
-        add_to_trace(self.instructions.get("trace"), record)
+        add_to_trace(self.instructions.get("trace"), record | {"choice": self.choice} if any(self.choice) else record)
 
 
 @dataclass(frozen=True)

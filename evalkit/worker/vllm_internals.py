@@ -9,6 +9,7 @@ import dataclasses
 import functools
 import importlib
 import os
+import re
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -135,7 +136,7 @@ class _WorkerMethods:
 
     @_owns_its_faults
     def load_model(self, **keywords: Any) -> None:
-        vocabulary = Vocabulary.load(self.vllm_config.model_config.tokenizer)
+        self._vocabulary = vocabulary = Vocabulary.load(self.vllm_config.model_config.tokenizer)
         self._end_of_sequence = vocabulary.end_of_sequence
         self._requests: dict[str, Request] = {}
         self._stepped: list[Request] = []
@@ -170,7 +171,8 @@ class _WorkerMethods:
             self._source.forget(request_id)
         for new in scheduled.scheduled_new_reqs:
             if new.req_id not in self._requests:
-                self._requests[new.req_id] = self._new_request(new)
+                request = self._requests[new.req_id] = self._new_request(new)
+                request.trace({"prompt": self._vocabulary.decode(request.prompt), "prompt_tokens": len(request.prompt)})
         self._scheduled = scheduled
         self._stepped = [self._requests[request_id] for request_id in scheduled.num_scheduled_tokens]
         return None if self._stepped else _runner_output([], [])  # None asks for `sample_tokens`
@@ -189,6 +191,7 @@ class _WorkerMethods:
             stop_tokens=set(sampling.stop_token_ids or []) | (set() if sampling.ignore_eos else {end_token}),
             max_tokens=min(sampling.max_tokens or room, room),
             instructions=instructions(sampling.extra_args),
+            choice=_choice_of(new.req_id),
         )
 
     @_owns_its_faults
@@ -217,6 +220,15 @@ class _WorkerMethods:
         going_on = [request for request in self._stepped if not request.finished]
         length = self.vllm_config.speculative_config.num_speculative_tokens
         return DraftTokenIds([request.id for request in going_on], self._source.draft(going_on, length))
+
+
+def _choice_of(request_id: str) -> tuple[int, int]:
+    """vLLM puts the number of one of `n` before an id, and that of a prompt after it, ahead of a random suffix."""
+    prompt, child = (
+        re.search(r"\bcmpl-.*-(\d+)-\w{8}$", request_id.replace("_", " ", 1)),
+        re.match(r"(\d+)_", request_id),
+    )
+    return int(prompt[1]) if prompt else 0, int(child[1]) if child else 0
 
 
 def _runner_output(request_ids: list[str], tokens: list[list[int]]) -> Any:

@@ -34,6 +34,9 @@ class Vocabulary:
         piece = self.token_bytes[token] if token < len(self.token_bytes) else b""
         return piece.decode(errors="backslashreplace")
 
+    def decode(self, tokens: list[int]) -> str:
+        return self.join([token for token in tokens if token < len(self.token_bytes)]).decode(errors="replace")
+
     def join(self, tokens: list[int]) -> bytes:
         return b"".join(self.token_bytes[token] for token in tokens)
 

@@ -13,10 +13,11 @@ from typing import Any, Self
 
 import httpx2
 
-from evalkit.backends.protocol import Backend
+from evalkit.backends.protocol import Backend, detokenized
 from evalkit.backends.serving.launch import LOOPBACK, WORKER_PACKAGE, Launch, serve_command
 from evalkit.backends.serving.logs import fatal_traceback, start_failure
 from evalkit.core import EvalkitError, Provenance
+from evalkit.endpoints import as_list
 from evalkit.processes.kept import KeptProcess
 from evalkit.processes.warm import ForkedProcess, ImportFailedError, Order, Process, own_pool, shared_pool
 from evalkit.redaction import redact, redact_file
@@ -41,12 +42,12 @@ def _reserved_port(wanted: int) -> Iterator[int]:
 class LocalServer:
     """Use as a context manager. The log is appended to, across restarts."""
 
-    api_key = "none"
     is_ours = is_vllm = True
 
     def __init__(self, backend: Backend, launch: Launch, log: Path | None = None, port: int = 0) -> None:
         self.token_source, self.launch = backend, launch
         self.model_name = str(launch.options["served-model-name"])
+        self.api_key = str(next(iter(as_list(launch.options.get("api-key"))), "none"))
         self.base_url = self.api_url = ""
         self.groups_deltas = "stream-interval" not in launch.options
         self._port = port
@@ -60,7 +61,8 @@ class LocalServer:
             self._state = Path(resources.enter_context(state))
             self.log = (self._given_log or self._state / "server.log").absolute()
             self.log.parent.mkdir(parents=True, exist_ok=True)
-            self._http = resources.enter_context(httpx2.Client(trust_env=False, verify=False))
+            self._http = resources.enter_context(httpx2.Client(trust_env=False, verify=False, timeout=_PROBE_SECONDS))
+            self._http.headers["Authorization"] = f"Bearer {self.api_key}"
             self._pool = shared_pool() or resources.enter_context(own_pool())
             resources.callback(redact_file, self.log)
             resources.callback(self._stop)
@@ -134,7 +136,7 @@ class LocalServer:
         """Asks for one token: /health alone can answer in the moment between a reply and the engine's death."""
         probe = {"model": self.model_name, "prompt": "a", "max_tokens": 1}
         try:
-            self._http.post(f"{self.base_url}/v1/completions", json=probe, timeout=_PROBE_SECONDS)
+            self._http.post(f"{self.base_url}/v1/completions", json=probe)
         except httpx2.HTTPError:
             return False
         return self.get("/health") is not None
@@ -144,6 +146,9 @@ class LocalServer:
             return self._http.get(self.base_url + path, timeout=timeout).raise_for_status().text
         except httpx2.HTTPError:
             return None
+
+    def detokenize(self, tokens: list[int]) -> str | None:
+        return detokenized(self._http, self, tokens)
 
     def log_text(self) -> str:
         """What the server has logged since its last start."""

@@ -33,6 +33,7 @@ WORKER_ENVIRONMENT = {
     "HF_HUB_OFFLINE": "1",  # all that it needs was fetched already
     "VLLM_ALLOW_LONG_MAX_MODEL_LEN": "1",  # some model types derive a limit that a script does not have
     "TOKENIZERS_PARALLELISM": "false",
+    "VLLM_ENABLE_RESPONSES_API_STORE": "1",  # or no step could continue by `previous_response_id`
 }
 
 

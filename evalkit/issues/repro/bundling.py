@@ -1,16 +1,19 @@
 """Copies definitions of evalkit's, with all that they use, into one script for the standard library."""
 
 import ast
+import copy
 import dis
 import functools
 import importlib
 import inspect
+import re
 import sys
 from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from evalkit.core import EvalkitError
 
+CLIENT_PACKAGES = ("openai", "anthropic", "httpx", "httpx2", "pydantic")  # vLLM's own environment has them
 _STAND_INS = "evalkit.issues.repro.standalone.stand_ins"
 
 
@@ -40,7 +43,16 @@ def _module(name: str) -> _Module:
 class _Bare(ast.NodeTransformer):
     """Drops annotations, which name types that the script lacks, and what only evalkit's tables need."""
 
+    def __init__(self, unused: Container[str]) -> None:
+        self._unused = unused
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
+        node.body = node.body[1:] if ast.get_docstring(node) else node.body
+        node.body = [each for each in node.body if getattr(each, "name", "") not in self._unused] or [ast.Pass()]
+        return self.generic_visit(node)
+
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        node.body = node.body[1:] or [ast.Pass()] if ast.get_docstring(node) else node.body
         node.returns = None
         node.decorator_list = [each for each in node.decorator_list if not ast.unparse(each).startswith("check(")]
         return self.generic_visit(node)
@@ -63,7 +75,7 @@ def _global_names(code: str) -> list[str]:
 
 
 def bundle(roots: Iterable[tuple[str, str]], unused: Container[str] = ()) -> tuple[str, str]:
-    """The imports and the definitions for each (module, name). Names in `unused` are known never to be called."""
+    """The imports and the definitions for each (module, name). Functions and methods in `unused` are never called."""
     imports: dict[str, set[str]] = {}
     homes: dict[str, str] = {}
     parts: list[str] = []
@@ -76,14 +88,14 @@ def bundle(roots: Iterable[tuple[str, str]], unused: Container[str] = ()) -> tup
             origin, member = module.imports[name]
             if origin.startswith("evalkit."):
                 return add(origin, name)
-            if origin.split(".")[0] not in sys.stdlib_module_names:
+            if origin.split(".")[0] not in {*sys.stdlib_module_names, *CLIENT_PACKAGES}:
                 raise EvalkitError(f"{home} uses {origin}, which repro.py cannot")
             imports.setdefault(f"from {origin} import " if member else f"import {origin}", set()).add(member or "")
         elif name in module.definitions and name not in homes:
             homes[name] = home
             if name in unused:
                 return skipped.append(name)
-            code = ast.unparse(_Bare().visit(module.definitions[name]))
+            code = ast.unparse(_Bare(unused).visit(copy.deepcopy(module.definitions[name])))
             for used in _global_names(code):
                 add(home, used)
             parts.append(code)
@@ -98,4 +110,6 @@ def bundle(roots: Iterable[tuple[str, str]], unused: Container[str] = ()) -> tup
     )
     if skipped:
         parts.insert(0, " = ".join([*skipped, "None  # not needed for this case"]))
-    return "\n".join(lines), "\n\n".join(dict.fromkeys(parts))
+    # Tabs keep the script within the size of an issue's body. No string spans lines, so none is changed.
+    text = "\n\n".join(dict.fromkeys(parts))
+    return "\n".join(lines), re.sub(r"(?m)^(    )+", lambda indent: "\t" * (len(indent[0]) // 4), text)

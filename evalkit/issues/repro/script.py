@@ -9,7 +9,7 @@ from typing import Any
 from evalkit.analysis.statistics import wilson_interval
 from evalkit.backends import BACKENDS
 from evalkit.checks import CHECKS
-from evalkit.checks.check import Check, Evidence
+from evalkit.checks.check import Check, Evidence, NotApplicableError
 from evalkit.core import Row
 from evalkit.endpoints import Exchange, Reply, ToolCall
 from evalkit.formats import SET_BY_EVALKIT, Case, with_controls
@@ -57,24 +57,36 @@ def first_instructions(run: Run, case: Case) -> dict[str, Any]:
     return json.loads(sent[0][REQUEST_KEY]) if run.scripted and sent and REQUEST_KEY in sent[0] else {}
 
 
-def _entry(run: Run, case: Case, profile: ModelProfile) -> dict[str, Any]:
-    def spelled(script: Any) -> Any:
-        return worker_instructions(case, profile, script, run.telling.repeat) if script and run.scripted else None
-
-    expect = {"status": 200} | case.expect.model_dump(mode="json")
-    for match in (expect.get("content"), expect.get("reasoning")):
+def _expect(case: Case) -> dict[str, Any]:
+    expect: dict[str, Any] = {"status": 200} | case.expect.model_dump(mode="json")
+    for match in (*map(expect.get, ("content", "reasoning", "prompt")), *expect.get("fields", {}).values()):
         if isinstance(match, dict) and "json" in match:
             match["json_value"] = match.pop("json")
+    return expect
+
+
+def _entry(run: Run, case: Case, profile: ModelProfile) -> dict[str, Any]:
+    def spelled(script: Any, part: Case = case) -> Any:
+        return worker_instructions(part, profile, script, run.telling.repeat) if script and run.scripted else None
+
+    expect = _expect(case)
     names = list(run.failures)
     if case is not run.case:  # a control must meet all that it expects, too
         names = [name for name in names if not name.startswith("expect.") and name not in case.waive]
-        names += [f"expect.{key}" for key in expect if key != "status"]
+        names += [f"expect.{key}" for part in case.parts for key in _expect(part) if key != "status"]
     failed = [trial for trial in run.pair if "status" in trial.failures and case is run.case]
+    steps, before = [], case
+    for step, part in zip(case.steps, case.parts[1:], strict=True):
+        before = part.model_copy(update={"request": before.request | part.request}) if step.continues else part
+        own = {"endpoint": part.endpoint, "headers": part.headers, "script": spelled(part.script, before)}
+        steps.append(step.model_dump(exclude={"script", "expect"}) | own | {"expect": _expect(part)})
     entry = {
         "id": case.id,
         "endpoint": case.endpoint,
         "request": sent_request(run, case),
         "script": first_instructions(run, case),
+        "headers": case.headers,
+        "steps": steps,
         "deltas": case.deltas,
         "loop": case.loop
         and case.loop.model_dump()
@@ -127,7 +139,7 @@ def _known_verdicts(runs: list[Run], profile: ModelProfile, failed: list[Check])
             for reply in replies:
                 evidence = Evidence(case, profile, Exchange(case.api, case.request, 200, reply=reply), judge)
                 for check in failed:
-                    with contextlib.suppress(UnjudgedError):
+                    with contextlib.suppress(UnjudgedError, NotApplicableError):
                         check.find(evidence)
         return judge.known
 
@@ -147,19 +159,29 @@ def repro_script(run: Run, passing: Run | None = None, in_doubt: Sequence[int] =
     names = {"status", *(name for entry in entries for name in entry["checks"])}
     used = [check for check in CHECKS.values() if check.name in names and check.stage != "runner"]
     failed = [check for check in used if check.stage == "reply"]
-    constraints = [each for case in cases if (each := case.api.demands(case.request).constraint)]
+    parts = [part for case in cases for part in case.parts]
+    constraints = [each for part in parts for each in part.api.demands(part.request).constraints]
     kinds = {each.kind for each in constraints if "constraint" in run.failures}
     if "structural_tag" in kinds:
         tags = json.dumps([each.value for each in constraints])
         leaves = {"json": "schema", "choice": "const_string", "regex": "regex", "grammar": "grammar"}
         kinds |= {kind for kind, word in leaves.items() if word in tags}
     kinds |= {"json"} if "arguments" in run.failures else set()
+    has_steps, sends_back = len(parts) > len(cases), bool({"history", "alive"} & names)
+    reads_prompt = bool({"prompt", "history"} & names)
     needed = {kind: use for kind, use in _VALIDATORS.items() if kind in kinds}
     loops = any(case.loop for case in cases)
     is_used = {"structural_tag_problem": "structural_tag" in kinds, "loop_is_spent": loops, "next_messages": loops}
     is_used |= dict.fromkeys(("settled_by_grammar", "judge_passage"), any(case.schema_test for case in cases))
+    is_used |= dict.fromkeys(("_hold_steps", "_continued"), has_steps) | dict.fromkeys(["send_back"], sends_back)
+    is_used |= dict.fromkeys(("history", "results", "extended", "_as_asked"), has_steps or sends_back or loops)
+    is_used |= {"said": reads_prompt or has_steps or any(part.request.get("echo") for part in parts)}
+    is_used |= {"assembled": "expect.fields" in names, "has_media": False, "_count_prompt": False, "grouped_as": False}
+    has_stops = any(part.api.demands(part.request).stops for part in parts)
+    is_used |= {"cut_at": has_stops, "cut": has_stops, "read_alone": "streaming" in names}
+    is_used |= {"pair": "stream_parity" in names, "_is_custom": sends_back}
     is_used |= {"pad": False, "Pacer": False, "unaccepted": "expect.accepted_calls" in names}
-    parts_needed: list[Any] = [*(type(case.api) for case in cases), *(check.find for check in used), *needed.values()]
+    parts_needed: list[Any] = [*(type(part.api) for part in parts), *(check.find for check in used), *needed.values()]
     roots = [(each.__module__, each.__name__) for each in [*parts_needed, stand_ins.Judge, verdicts.main]]
     imports, definitions = bundle(roots, {name for name, is_needed in is_used.items() if not is_needed})
     settings = {
@@ -171,9 +193,13 @@ def repro_script(run: Run, passing: Run | None = None, in_doubt: Sequence[int] =
         "scripted_backends": [name for name, backend in BACKENDS.items() if backend.follows_scripts],
         "speculates": bool(run.cell.spec),
         "attempts": attempts(run),
-        "checks": [{"name": check.name, "stage": check.stage, "find": Code(check.find.__name__)} for check in used],
-        "endpoints": [Code(f"{name}()") for name in sorted({type(case.api).__name__ for case in cases})],
+        "checks": [
+            {"name": check.name, "rank": check.rank, "stage": check.stage, "find": Code(check.find.__name__)}
+            for check in used
+        ],
+        "endpoints": [Code(f"{name}()") for name in sorted({type(part.api).__name__ for part in parts})],
         "profile": {key: value for key, value in profile.model_dump().items() if f"profile.{key}" in definitions},
+        "template": (profile.template_text() or "") if reads_prompt and run.scripted else "",
         "in_doubt": list(in_doubt),
     }
     if failed:
@@ -181,10 +207,10 @@ def repro_script(run: Run, passing: Run | None = None, in_doubt: Sequence[int] =
         named = {kind: Code(use.__name__) for kind, use in needed.items()}
         settings["judge"] = Code(f"Judge({literal(named)}, known={literal(known, 8)})")
     arguments = "".join(f"        {key}={literal(value, 8, len(key))},\n" for key, value in settings.items())
-    parts = [
+    sections = [
         f"{_HEADER}\n\n{imports}\n\nCASE = {literal(entries[-1])}",
         f"# These must pass for the case to count.\nCONTROLS = {literal(entries[:-1])}",
         f"# The rest sends them, plain and streamed, and judges the replies as evalkit does.\n{definitions}",
         f'if __name__ == "__main__":\n    raise SystemExit(main(\n{arguments}    ))\n',
     ]
-    return "\n\n\n".join(parts)
+    return "\n\n\n".join(sections)

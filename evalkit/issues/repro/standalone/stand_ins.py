@@ -10,10 +10,19 @@ class Record(dict[str, Any]):
     """A mapping whose keys read as attributes. One that is left out reads as None."""
 
     def __getattr__(self, key: str) -> Any:
+        if key == "parts":
+            return [self, *(Record(self, **step) for step in self.get("steps", []))]
         value = ENDPOINTS[self["endpoint"]] if key == "api" else self.get(key)
         if isinstance(value, list):
             return [Record(item) if isinstance(item, dict) else item for item in value]
         return Record(value) if isinstance(value, dict) else value
+
+    def __getitem__(self, key: str) -> Any:
+        value = super().__getitem__(key)
+        return Record(value) if isinstance(value, dict) else value
+
+    def model_copy(self, update: dict[str, Any]) -> "Record":
+        return Record(self, **update)
 
     def states(self, key: str) -> bool:
         return key in self

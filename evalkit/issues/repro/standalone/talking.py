@@ -2,6 +2,7 @@
 
 import contextlib
 import http.client
+import itertools
 import json
 import os
 from types import SimpleNamespace
@@ -10,6 +11,7 @@ from urllib.parse import urlsplit
 
 from evalkit.backends.url import KEY_VARIABLES
 from evalkit.endpoints import Exchange, error_text
+from evalkit.formats import KEY_PLACEHOLDER
 from evalkit.worker.settings import ABOUT_PATH
 
 
@@ -22,15 +24,16 @@ class Server:
         self.url, self.timeout = urlsplit(base_url.rstrip("/").removesuffix("/v1")), timeout
         if self.url.scheme not in ("http", "https"):
             raise ValueError("--base-url must start with http:// or https://")
+        self.api_key = next(filter(None, map(os.environ.get, KEY_VARIABLES)), KEY_PLACEHOLDER).strip()
         worker = self.get(ABOUT_PATH).get("backend")  # set behind `evalkit serve`
         self.token_source = SimpleNamespace(has_own_worker=bool(worker), follows_scripts=worker in scripted_backends)
         self.model_name = ""
 
-    def call(self, path: str, body: Any = None) -> tuple[int, bytes]:
+    def call(self, path: str, body: Any = None, own_headers: Any = None) -> tuple[int, bytes]:
         kind = http.client.HTTPSConnection if self.url.scheme == "https" else http.client.HTTPConnection
         connection = kind(self.url.hostname or "", self.url.port, timeout=self.timeout)
-        key = next(filter(None, map(os.environ.get, KEY_VARIABLES)), "none").strip()
-        headers = {"Content-Type": "application/json", "Authorization": f"Bearer {key}"}
+        given = {"Content-Type": "application/json", "Authorization": f"Bearer {self.api_key}", **(own_headers or {})}
+        headers = {name: value for name, value in given.items() if value is not None}
         try:
             connection.request("POST" if body else "GET", self.url.path + path, body and json.dumps(body), headers)
             response = connection.getresponse()
@@ -52,22 +55,31 @@ class Server:
         except (ConnectionError, http.client.HTTPException):
             return False
 
-    def send(self, api: Any, body: dict[str, Any]) -> Exchange:
+    def send(self, api: Any, body: dict[str, Any], headers: Any) -> Exchange:
         exchange, stream = Exchange(api, body, transport="dropped"), body["stream"]
         try:
-            exchange.status, data = self.call("/v1" + api.path, body)
+            exchange.status, data = self.call("/v1" + api.path, body, headers)
             exchange.transport = "malformed"
             lines = [line[5:].strip() for line in data.split(b"\n") if line.startswith(b"data:")]
-            events = [json.loads(line) for line in (lines if stream else [data]) if line != b"[DONE]"]
+            if stream and exchange.status == 200:
+                exchange.deltas = [json.loads(line) for line in itertools.takewhile(b"[DONE]".__ne__, lines) if line]
+            else:
+                exchange.body = json.loads(data)
             if exchange.status == 200:
-                exchange.reply, exchange.deltas = api.read(events), events if stream else []
-                whole = not stream or b"[DONE]" in lines or (events and api.ends_stream(events[-1]))
-                exchange.transport = None if whole else "dropped"
-        except (ConnectionError, http.client.HTTPException, ValueError, LookupError):
+                whole = not stream or b"[DONE]" in lines or any(map(api.ends_stream, exchange.deltas))
+                exchange.raw, exchange.transport = data, None if whole else "dropped"
+                exchange.read()
+        except (LookupError, TypeError, AttributeError):
+            exchange.transport = "malformed"
+        except (ConnectionError, http.client.HTTPException, ValueError):
             pass  # `transport` says how far the reply got
         if exchange.status not in (None, 200):
             exchange.transport, exchange.reply.error = None, error_text(data.decode(errors="replace")) or "no body"
         return exchange
+
+    def detokenize(self, tokens: list[int]) -> Any:
+        status, data = self.call("/detokenize", {"model": self.model_name, "tokens": tokens})
+        return json.loads(data)["prompt"] if status == 200 else None
 
     def take_trace(self, name: str) -> Any:
         with contextlib.suppress(ConnectionError, http.client.HTTPException):  # the request may have killed it

@@ -7,9 +7,11 @@ from typing import Any
 from evalkit.issues.repro.standalone.stand_ins import CHECKS, ENDPOINTS, Record, checks_at
 from evalkit.issues.repro.standalone.talking import Server
 from evalkit.running.trial import Pair, Trial
-from evalkit.running.verdict import judge_pair, judge_trial
+from evalkit.running.verdict import Judging
 from evalkit.sending.conversation import Conversation
 from evalkit.validation.judge import UnjudgedError
+
+_UNSEEN = "does not show"  # in the note of a check that had nothing to look at
 
 
 def tell(text: str) -> None:
@@ -19,7 +21,7 @@ def tell(text: str) -> None:
 
 def faults_in(server: Server, case: Any, trial: Trial) -> dict[str, str]:
     """Of what evalkit's checks found wrong, the faults that this script is about."""
-    last = trial.exchanges[-1]
+    last = trial.all_exchanges[-1]
     if trial.verdict == "error" and (last.trace or last.has_reply):
         raise RuntimeError(f"evalkit's worker did not follow the script: {trial.reason}")
     if not last.was_blocked and not server.is_alive():
@@ -42,10 +44,19 @@ def shows_fault(server: Any, case: Any, plan: Any, attempt: int = 0) -> bool:
     if attempt and isinstance(case.request.seed, int):
         case = Record(case, request=dict(case.request, seed=case.request.seed + attempt))
     pair, faults, doubts = Pair.new(case, attempt), dict[str, str](), []
+    judging = Judging(server, plan.profile, plan.judge, plan.template)
     for mode, trial in zip(("plain", "streamed"), pair, strict=True):
-        trial.exchanges = Conversation(server, server, plan.profile, case, 0, attempt).hold(trial.stream)
-        judge_trial(trial, server, plan.profile, plan.judge)
-        if trial.stream and not faults and not judge_pair(pair, server, plan.profile, plan.judge) and checks_at("pair"):
+        conversation = Conversation(server, server, plan.profile, case, 0, attempt)
+        trial.exchanges = conversation.hold(trial.stream)
+        judging.trial(trial)
+        if checks_at("history") or "alive" in case.checks:
+            judging.history(trial, conversation.send_back)
+        doubts += [
+            UnjudgedError(note)
+            for note in trial.not_judged
+            if note[6:].split(":")[0] in case.checks and _UNSEEN in note
+        ]
+        if trial.stream and not faults and checks_at("pair") and not judging.pair(pair):
             doubts.append(UnjudgedError("the model wrote different tokens in the two modes"))
         try:
             faults.update({f"{mode}, {check}": problem for check, problem in faults_in(server, case, trial).items()})

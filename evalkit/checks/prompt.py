@@ -1,0 +1,70 @@
+"""Holds the prompt to the request. Templates trim, quote and escape text, so only letters and digits are compared."""
+
+import json
+import re
+import unicodedata
+
+from evalkit.checks.check import Evidence, NotApplicableError, check
+from evalkit.endpoints import Demands, Exchange, Said, quoted
+
+_ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-f]{2})|U[0-9a-f]{8}|[nrtbf])")
+_NOT_COMPARED = re.compile(r"[\W_\U00010000-\U0010ffff]+")
+_DISTINCTIVE = 16  # characters; a shorter text can turn up again by chance
+_CHANGE_THE_PROMPT = ("truncate_prompt_tokens", "chat_template")
+
+
+@check(77, "the prompt does not hold what the request says")
+def prompt(evidence: Evidence) -> str | None:
+    """A message, tool, argument, result or current reasoning is missing from the prompt, is there twice, or is out of
+    order.
+    """
+    return prompt_problem(evidence)
+
+
+def prompt_problem(evidence: Evidence) -> str | None:
+    exchange, request, profile = evidence.exchange, evidence.exchange.request, evidence.profile
+    if exchange.prompt is None:
+        raise NotApplicableError("the server does not show the prompt")
+    if any(request.get(key) for key in _CHANGE_THE_PROMPT) or request.get("truncation") == "auto":
+        raise NotApplicableError("the request changes how the prompt is made")
+    said = [*exchange.earlier, *exchange.api.said(request, exchange.reply.index), *_tools_said(exchange.demands)]
+    seen, template = _letters(exchange.prompt), evidence.template
+    takes_reasoning = bool(re.search(r"""[.'"]reasoning(_content)?\b""", template))
+    last_user = max((at for at, each in enumerate(said) if each.what == "a user message"), default=-1)
+    cursor = start = 0  # where the last text ended, and where those start that may come in any order
+    for at, each in enumerate(said):
+        # A template may cut reasoning out of an assistant's text.
+        own = each.text.rpartition(profile.reasoning_end or "\0")[2] if "assistant" in each.what else each.text
+        text, is_current = _letters(own), at > last_user
+        is_optional = each.kind == "aside" or (each.kind == "reasoning" and not (is_current and takes_reasoning))
+        if (count := seen.count(text) if text else 1) == 0 and not is_optional:
+            return f"the prompt lacks {each.what}: {quoted(each.text, 100)}"
+        if count > 1 and len(text) >= _DISTINCTIVE and count > _times_given(text, exchange, template):
+            return f"the prompt has {each.what} {count} times: {quoted(each.text, 100)}"
+        if each.kind in ("message", "argument", "result"):
+            # A template may sort one call's keys, or put results in the order of their calls.
+            start = start if each.kind != "message" and at and said[at - 1].kind == each.kind else cursor
+            if (found := seen.find(text, start)) < 0:
+                return f"the prompt lacks {each.what}, or has it out of order: {quoted(each.text, 100)}"
+            cursor = max(cursor, found + len(text))
+    return None
+
+
+def _tools_said(demands: Demands) -> list[Said]:
+    """A server may leave out the tools that cannot be called."""
+    names = [] if demands.tool_choice == "none" else demands.allowed_tools or list(demands.tools)
+    tools = {name: demands.tools[name] for name in names if name in demands.tools}
+    return [Said("a tool", name.removeprefix(tool.namespace), "tool") for name, tool in tools.items()] + [
+        Said("a tool's description", tool.description, "tool") for tool in tools.values()
+    ]
+
+
+def _times_given(text: str, exchange: Exchange, template: str) -> int:
+    request = {key: value for key, value in exchange.request.items() if key != "vllm_xargs"}
+    given = json.dumps([request, [each.text for each in exchange.earlier]], ensure_ascii=False)
+    return max(_letters(given).count(text), 1) + _letters(template).count(text)
+
+
+def _letters(text: str) -> str:
+    unescaped = _ESCAPE.sub(lambda found: chr(int(found[1] or found[2] or "20", 16)), text)
+    return _NOT_COMPARED.sub("", unicodedata.normalize("NFKD", unescaped))
