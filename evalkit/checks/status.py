@@ -8,7 +8,7 @@ def status(evidence: Evidence) -> str | None:
     exchange, expected, error = evidence.exchange, evidence.case.expect.status, evidence.reply.error
     if exchange.meant_status == expected != 200:
         return None
-    if exchange.transport:
+    if exchange.transport and exchange.status in (None, 200):
         return f"the reply was {exchange.transport}"
     if exchange.status == 200 and error:
         if expected != 200 and exchange.meant_status is None:

@@ -99,12 +99,20 @@ class Conversation:
         return exchange
 
     def _send_traced(self, part: Case, body: dict[str, Any], script: list[Line] | None) -> Exchange:
-        asked, name = {}, uuid.uuid4().hex
+        asked = {}
         if script and self._server.token_source.follows_scripts:
             spelled_for = part.model_copy(update={"request": body})  # a step that continues inherits its demands
             asked = worker_instructions(spelled_for, self._profile, script, self._repeat)
         if part.deltas and (asked or part.deltas != "parts"):
             asked["deltas"] = part.deltas
+        exchange = self._send_instructed(part, body, asked)
+        while not part.schema_test and (lines := _lines_left(exchange, asked.get("script", []))):
+            asked = asked | {"script": lines}
+            exchange = self._send_instructed(part, body, asked)
+        return exchange
+
+    def _send_instructed(self, part: Case, body: dict[str, Any], asked: dict[str, Any]) -> Exchange:
+        name = uuid.uuid4().hex
         exchange = self._client.send(part.api, with_instructions(body, asked | {"trace": name}), self._headers(part))
         exchange.request = with_instructions(body, asked) if asked else body
         traces = Trace.for_each_choice(self._server.take_trace(name) or [])
@@ -127,6 +135,20 @@ class Conversation:
         return self._server.detokenize(tokens) if tokens else None
 
 
+def _lines_left(exchange: Exchange, lines: list[Any]) -> list[Any]:
+    """The lines still to try, if the worker followed one into a dead end before any of its answer showed.
+
+    A grammar may allow the markers that open a line and then forbid the rest, too late to turn to another. Had
+    content come first, the grammar may have started late, and another line must not hide that.
+    """
+    reply, trace = exchange.reply, exchange.trace
+    if not (trace and trace.stuck and exchange.has_reply) or (reply.content or "").strip() or reply.tool_calls:
+        return []
+    written = "".join(trace.written[:-1])
+    left = [line for line in lines if not (isinstance(line, str) and line.startswith(written))]
+    return left if len(left) < len(lines) else []
+
+
 def brings_credentials(case: Case) -> bool:
     return any(value and name.lower() in _CREDENTIAL_HEADERS for name, value in (case.headers or {}).items())
 
@@ -143,9 +165,10 @@ def _continued(last: Exchange, step: Step) -> tuple[dict[str, Any], list[Said]]:
     api, request = last.api, _as_asked(last)
     user = [{"role": "user", "content": step.user}] if step.user else []
     if step.continues == "previous_response_id":
+        # The API lets a server leave out the reasoning that it has kept.
         before = extended(api, {api.prompt_key: request[api.prompt_key]}, last.reply.items)
         own = {step.continues: last.reply.id, api.prompt_key: api.results(last.reply, step.tool_results or {}) + user}
-        request, earlier = request | own, last.earlier + api.said(before)
+        request, earlier = request | own, last.earlier + [each for each in api.said(before) if each.kind != "reasoning"]
     else:
         request, earlier = extended(api, request, api.history(last.reply, step.tool_results or {}) + user), last.earlier
     changes = dict(step.request)

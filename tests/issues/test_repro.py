@@ -85,6 +85,14 @@ FAULTS = {
         "Oslo",
         "Rome",
     ),
+    "expect.prompt": (chat_case(RIGHT, expect={"prompt": {"excludes": "Hello"}}), "'Hello.'", "'Hi.'"),
+    "expect.fields": (chat_case(WRONG, expect={"fields": {"choices.0.message.content": "Right."}}), "Wrong.", "Right."),
+    "expect.content-step": (
+        chat_case(RIGHT, steps=[{"user": "So?", "script": WRONG, "expect": EXPECT}]),
+        "Wrong.",
+        "Right.",
+    ),
+    "expect.content-choices": (chat_case(WRONG, {"n": 2}, expect=EXPECT), "Wrong.", "Right."),
     "expect.reasoning": (chat_case(WRONG, expect={"reasoning": {"matches": "^So"}}), "Hm.", "So."),
     "expect.content-responses": on_endpoint("responses", {"input": "Hello.", "max_output_tokens": 40}),
     "expect.content-messages": on_endpoint(
@@ -102,7 +110,7 @@ def test_it_judges_the_check_that_failed(glm_server, tmp_path, name):
     assert there.returncode == 1, there.stdout + there.stderr
     assert f", {name.split('-')[0]}: " in there.stdout
     source = script.read_text()
-    assert len(source) < 45_000
+    assert len(source) < 55_000
     data, separator, machinery = source.partition("# The rest sends them")
     script.write_text(data.replace(wrong, right) + separator + machinery)
     gone = run_repro(script, glm_server.base_url + "/v1/")

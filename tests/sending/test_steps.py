@@ -48,7 +48,8 @@ def test_a_step_carries_on_by_the_replys_id_and_the_server_must_supply_the_rest(
     by_id = {"continues": "previous_response_id", "script": ANSWER}
     talk = stepped("responses", by_id | {"user": "And tomorrow?", "expect": {"prompt": {"contains": "It rains."}}})
     talk["steps"][0] |= {"script": ANSWER, "expect": {}}
-    assert verdicts(results := glm_server.run(talk)) == ["pass", "pass"], results
+    results = glm_server.run(talk)
+    assert verdicts(results) == ["pass", "pass"], results
     first, second = results.detail()["exchanges"]
     assert second["request"]["previous_response_id"] == first["body"]["id"]
     assert second["request"]["input"] == [{"role": "user", "content": "And tomorrow?"}]
@@ -84,6 +85,14 @@ def test_every_conversation_can_loop(glm_server, endpoint):
     assert verdicts(results) == ["pass", "pass"], results
 
 
+def test_a_dead_end_leads_to_the_next_line_only_if_no_content_showed(glm_server):
+    choice = {"structured_outputs": {"choice": ["yes please"]}}
+    turned = glm_server.run(chat_case(["One.</think>No.", "Two.</think>yes please"], choice))
+    assert set(zip(turned.trials["verdict"], turned.trials["reasoning"], strict=True)) == {("pass", "Two.")}
+    shown = glm_server.run(chat_case(["One.</think>yes sir", "Two.</think>yes please"], choice))
+    assert verdicts(shown) == ["inconclusive", "inconclusive"]
+
+
 def test_each_choice_is_judged(glm_server):
     right = glm_server.run(chat_case(CALL, {"n": 3, "tools": [WEATHER]}, expect={"tool_calls": [{"name": "weather"}]}))
     assert verdicts(right) == ["pass", "pass"], right
@@ -94,7 +103,8 @@ def test_each_choice_is_judged(glm_server):
 def test_each_prompt_is_judged_with_its_own_choices(glm_server):
     request = {"prompt": ["The first of two prompts", "Another, and a longer one than that"], "n": 2, "max_tokens": 9}
     case = {"id": "case", "model": "glm", "endpoint": "completions", "request": request, "script": "Yes."}
-    assert verdicts(results := glm_server.run(case)) == ["pass", "pass"], results
+    results = glm_server.run(case)
+    assert verdicts(results) == ["pass", "pass"], results
     reasons = glm_server.run(case | {"expect": {"prompt": {"contains": "first"}}}).trials["reason"]
     assert all(reason.startswith("choice 2: the prompt should contain") for reason in reasons)
 

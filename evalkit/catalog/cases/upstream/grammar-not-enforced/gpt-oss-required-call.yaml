@@ -4,7 +4,7 @@ upstream: vllm-project/vllm#44216
 model: gpt-oss
 tags: {kind: grammar-not-enforced}
 notes: >-
-  The model would rather answer in prose. The later lines are the ways to write the call that a grammar may leave it.
+  The model would rather answer in prose. The later lines are the ways to write a call that a grammar may leave it.
 controls: [gpt-oss-call]
 request:
   messages: [{role: user, content: Tell me a joke.}]
