@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from evalkit.backends.protocol import Server
-from evalkit.core import EvalkitError
+from evalkit.core import EvalkitError, UnsupportedError
 from evalkit.endpoints import CONSTRAINT_KEYS, Endpoint, Exchange, Said, Trace, as_list, as_mapping, spent_tokens
-from evalkit.formats import KEY_PLACEHOLDER, Case, Line, Step
+from evalkit.formats import KEY_PLACEHOLDER, Case, Line, Step, Turn
 from evalkit.models.profile import ModelProfile
 from evalkit.sending.client import Client
 from evalkit.sending.instructions import with_instructions, worker_instructions
@@ -16,6 +16,7 @@ from evalkit.sending.padding import pad
 from evalkit.worker.settings import REQUEST_KEY
 
 _CREDENTIAL_HEADERS = {"authorization", "x-api-key", "api-key"}
+SHORT_ANSWER: list[Line] = [Turn(reasoning="So.", content="Done.")]
 _HISTORY_TOKENS = 16  # a real model need not answer in full to show that its history was accepted
 # These shape the reply, and a reply that is cut on purpose could not meet them.
 _NOT_FOR_HISTORY = (*CONSTRAINT_KEYS, "text", "output_config", "tool_choice", "min_tokens", "ignore_eos", "n")
@@ -70,7 +71,11 @@ class Conversation:
         part, api = self._case.parts[-1], last.api
         request = extended(api, _as_asked(last), api.history(last.reply, {}))
         request = {key: value for key, value in request.items() if key not in (*_NOT_FOR_HISTORY, *api.limit_keys)}
-        return self._send(part, request | {api.limit_keys[-1]: _HISTORY_TOKENS}, part.script, False, last.earlier)
+        request[api.limit_keys[-1]] = _HISTORY_TOKENS
+        try:
+            return self._send(part, request, SHORT_ANSWER, False, last.earlier)
+        except UnsupportedError:  # raised before anything is sent, by a profile that cannot spell a turn
+            return self._send(part, request, None, False, last.earlier)
 
     def _count_prompt(self, request: dict[str, Any]) -> int:
         limit_keys = self._case.api.limit_keys

@@ -10,7 +10,7 @@ from evalkit.analysis.statistics import wilson_interval
 from evalkit.backends import BACKENDS
 from evalkit.checks import CHECKS
 from evalkit.checks.check import Check, Evidence, NotApplicableError
-from evalkit.core import Row
+from evalkit.core import Row, UnsupportedError
 from evalkit.endpoints import Exchange, Reply, ToolCall
 from evalkit.formats import SET_BY_EVALKIT, Case, with_controls
 from evalkit.issues.evidence import Run
@@ -18,6 +18,7 @@ from evalkit.issues.repro.bundling import bundle
 from evalkit.issues.repro.literals import Code, literal
 from evalkit.issues.repro.standalone import gbnf, schemas, stand_ins, verdicts
 from evalkit.models.profile import ModelProfile, load_model
+from evalkit.sending.conversation import SHORT_ANSWER
 from evalkit.sending.instructions import worker_instructions
 from evalkit.validation import validators
 from evalkit.validation.judge import Judge, UnjudgedError
@@ -28,7 +29,8 @@ _HEADER = '''\
 """Shows a fault in vLLM. Usage: python repro.py --base-url http://127.0.0.1:8000
 
 Exits 1 while the fault is there and 0 when it is gone. When it cannot tell, it exits 125 (a control fails,
-or the server does not suit the case) or 2 (no healthy server). Needs Python 3.10 and nothing else.
+or the server does not suit the case) or 2 (no healthy server). Needs Python 3.10, and for a fault of the
+protocol the openai or anthropic package.
 """'''
 _MOST_ATTEMPTS, _MISS_CHANCE = 50, 0.01
 _VALIDATORS: dict[str, Any] = {
@@ -144,6 +146,13 @@ def _known_verdicts(runs: list[Run], profile: ModelProfile, failed: list[Check])
         return judge.known
 
 
+def _short_answer(run: Run, profile: ModelProfile) -> dict[str, Any]:
+    """What the worker is told to write when the reply's calls are sent back."""
+    with contextlib.suppress(UnsupportedError):
+        return worker_instructions(run.case, profile, SHORT_ANSWER) if run.scripted else {}
+    return {}
+
+
 def attempts(run: Run) -> int:
     """Enough that a sampled fault is missed once in a hundred runs, at the lowest rate that the trials allow."""
     if run.scripted or not run.telling.completion_tokens:
@@ -200,6 +209,7 @@ def repro_script(run: Run, passing: Run | None = None, in_doubt: Sequence[int] =
         "endpoints": [Code(f"{name}()") for name in sorted({type(part.api).__name__ for part in parts})],
         "profile": {key: value for key, value in profile.model_dump().items() if f"profile.{key}" in definitions},
         "template": (profile.template_text() or "") if reads_prompt and run.scripted else "",
+        "short_answer": _short_answer(run, profile) if sends_back else {},
         "in_doubt": list(in_doubt),
     }
     if failed:

@@ -4,7 +4,7 @@ import argparse
 import traceback
 from typing import Any
 
-from evalkit.issues.repro.standalone.stand_ins import CHECKS, ENDPOINTS, Record, checks_at
+from evalkit.issues.repro.standalone.stand_ins import CHECKS, ENDPOINTS, SHORT_ANSWER, Record, checks_at
 from evalkit.issues.repro.standalone.talking import Server
 from evalkit.running.trial import Pair, Trial
 from evalkit.running.verdict import Judging
@@ -96,6 +96,7 @@ def reproduces(server: Server, plan: Any, model: str | None, attempts: int) -> b
 def main(**settings: Any) -> int:
     plan = Record(settings)
     CHECKS.extend(plan.checks)
+    SHORT_ANSWER.update(plan.short_answer)
     ENDPOINTS.update({api.name: api for api in plan.endpoints})
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--base-url", default="http://127.0.0.1:8000")

@@ -1,5 +1,6 @@
 id: previous-response-loses-call
 title: A call stays in the conversation that previous_response_id carries on
+upstream: vllm-project/vllm#43244
 model: glm
 endpoint: responses
 tags: {kind: wrong-prompt}
