@@ -1,5 +1,6 @@
 from evalkit.checks.check import Evidence, check
 from evalkit.endpoints.rules import API_RULES
+from evalkit.endpoints.rules.clients import SDK_LOCK
 from evalkit.endpoints.rules.frames import frames_of
 
 
@@ -12,6 +13,7 @@ def protocol(evidence: Evidence) -> list[str] | None:
     if not exchange.has_reply:
         return None
     rules = API_RULES[exchange.api.name]
-    if exchange.request.get("stream"):
-        return rules.stream_problems(exchange.request, frames_of(exchange.raw))
-    return rules.plain_problems(exchange.request, exchange.body)
+    with SDK_LOCK:
+        if exchange.request.get("stream"):
+            return rules.stream_problems(exchange.request, frames_of(exchange.raw))
+        return rules.plain_problems(exchange.request, exchange.body)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from evalkit.checks.check import Evidence, check
 from evalkit.endpoints import Reply, parsed_or_text, same_json
 from evalkit.endpoints.rules import API_RULES
+from evalkit.endpoints.rules.clients import SDK_LOCK
 from evalkit.endpoints.rules.frames import bytes_for_sdk
 
 
@@ -16,7 +17,8 @@ def sdk(evidence: Evidence) -> list[str] | None:
     if not exchange.has_reply or not exchange.request.get("stream"):
         return None
     try:
-        assembled = API_RULES[exchange.api.name].sdk_replies(bytes_for_sdk(exchange.raw))
+        with SDK_LOCK:
+            assembled = API_RULES[exchange.api.name].sdk_replies(bytes_for_sdk(exchange.raw))
     except ImportError:
         raise  # a fault of this installation's, not of the server's
     except Exception as error:
@@ -41,7 +43,7 @@ def _sdk_differences(theirs: Reply, ours: Reply) -> Iterator[str]:
     for their_call, our_call in zip(theirs.tool_calls, ours.tool_calls, strict=True):
         if their_call.name != our_call.name:
             yield "a call's name"
-        if (their_call.id or None) != (our_call.id or None):
+        if their_call.id != our_call.id:
             yield "a call's id"
         # Anthropic's client completes unfinished JSON. Whether it may be unfinished is for `arguments` to say.
         value = parsed_or_text(our_call.arguments)

@@ -1,27 +1,25 @@
 """Faults of a whole build. Each fails its own case in the catalog, and is only noted on every other trial."""
 
 import functools
-import re
 
 from evalkit.formats import Case, read_document, validated
 from evalkit.paths import CATALOG
+from evalkit.running.trial import Excuse
 
 BUILD_WIDE_CASES = CATALOG / "cases" / "build-wide"
 
 
+def excuses_for(case: Case, version: str | None) -> list[Excuse]:
+    """The known faults that may not fail this case on this version of vLLM. An unknown version has none."""
+    known = _excuses_by_endpoint(version).get(case.endpoint, []) if version else []
+    return [excuse for excuse in known if excuse.fault != case.id]
+
+
 @functools.cache
-def _cases_of_build(version: str) -> list[Case]:
-    cases = [validated(Case, read_document(path), path) for path in sorted(BUILD_WIDE_CASES.glob("*.yaml"))]
-    return [case for case in cases if case.build_wide and case.build_wide.covers(version)]
-
-
-def excusing_fault(version: str | None, case: Case, check: str, finding: str) -> str | None:
-    """The id of the known fault that explains a finding on this case. A server of unknown version has no excuse."""
-    known = _cases_of_build(version) if version else []
-    explaining = [each.id for each in known if each.endpoint == case.endpoint and _explains(each, check, finding)]
-    return explaining[0] if explaining and case.id not in explaining else None
-
-
-def _explains(known: Case, check: str, finding: str) -> bool:
-    fault = known.build_wide
-    return bool(fault and fault.check == check and re.fullmatch(fault.finding, finding))
+def _excuses_by_endpoint(version: str) -> dict[str, list[Excuse]]:
+    excuses: dict[str, list[Excuse]] = {}
+    for path in sorted(BUILD_WIDE_CASES.glob("*.yaml")):
+        case = validated(Case, read_document(path), path)
+        if (fault := case.build_wide) and fault.covers(version):
+            excuses.setdefault(case.endpoint, []).append(Excuse(case.id, fault.check, fault.finding))
+    return excuses

@@ -1,6 +1,6 @@
 """What the rules of every API offer, and the ways that they share.
 
-A problem reads `event: field and what is wrong`. It holds no id and no model output, so one fault always reads the same.
+A problem names the event, then the field. It holds no id and no model output, so one fault always reads the same.
 """
 
 import json

@@ -61,7 +61,7 @@ def _reply_of_sdk_choice(choice: Any) -> Reply:
         content=message.content,
         reasoning=getattr(message, "reasoning", None) or getattr(message, "reasoning_content", None),
         tool_calls=[
-            ToolCall(call.function.name or "", call.function.arguments or "", id=call.id)
+            ToolCall(call.function.name or "", call.function.arguments or "", id=call.id or "")
             for call in message.tool_calls or []
         ],
         finish_reason=choice.finish_reason,

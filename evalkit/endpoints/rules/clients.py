@@ -1,9 +1,13 @@
 """The makers' clients, for reading recorded bytes. They have no way to send a request."""
 
 import functools
+import threading
 from typing import Any
 
 from evalkit.endpoints.rules.frames import recorded_response
+
+# The packages build each model at its first use, and a thread that uses it meanwhile can get a half-built one.
+SDK_LOCK = threading.Lock()
 
 
 def openai_stream(raw: bytes, event_type: Any) -> Any:

@@ -29,7 +29,8 @@ def _unsent_request() -> Any:
 def _every_frame(raw: bytes) -> list[Frame]:
     import httpx2
 
-    source = httpx2.EventSource(recorded_response(raw.removeprefix(codecs.BOM_UTF8)), max_event_size=None)
+    ended = raw.removeprefix(codecs.BOM_UTF8) + b"\n\n"  # the last event may lack its blank line
+    source = httpx2.EventSource(recorded_response(ended), max_event_size=None)
     return [Frame(event.event, event.data.strip()) for event in source]
 
 

@@ -74,7 +74,7 @@ class MessagesRules(ApiRules):
         reply = Reply()
         for block in stream.get_final_message().content:
             if block.type == "tool_use":
-                reply.tool_calls.append(ToolCall(block.name, json.dumps(block.input), id=block.id))
+                reply.tool_calls.append(ToolCall(block.name, json.dumps(block.input), id=block.id or ""))
             elif block.type == "text":
                 reply.add(content=block.text)
             elif block.type == "thinking":

@@ -6,7 +6,7 @@ import typing
 from collections.abc import Callable, Iterator
 from typing import Any
 
-Path = tuple[str | int, ...]
+ErrorPath = tuple[str | int, ...]
 Allowance = Callable[[str, Any], bool]  # whether this field may have this value, though its type says otherwise
 
 
@@ -41,11 +41,11 @@ def _telling_errors(errors: list[Any]) -> list[Any]:
     ]
 
 
-def _prefixes(path: Path) -> list[Path]:
+def _prefixes(path: ErrorPath) -> list[ErrorPath]:
     return [path[:length] for length in range(1, len(path) + 1)]
 
 
-def _is_member(steps: Path) -> bool:
+def _is_member(steps: ErrorPath) -> bool:
     """Whether this step of an error's path names a member of a union, and not a field."""
     return any(
         isinstance(step, str) and (step[:1].isupper() or "[" in step or step in ("str", "int", "float", "bool"))
@@ -53,7 +53,7 @@ def _is_member(steps: Path) -> bool:
     )
 
 
-def _field_name(path: Path) -> str:
+def _field_name(path: ErrorPath) -> str:
     steps = ["[]" if isinstance(step, int) else f".{step}" for step in path if not _is_member((step,))]
     return "".join(steps).removeprefix(".")
 

@@ -1,4 +1,4 @@
-"""Follows the output items of a Responses stream: each is added, filled by deltas, and done, and says the same all along."""
+"""Follows a Responses stream's items: each is added, filled by deltas and done, and says the same all along."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple

@@ -60,9 +60,9 @@ class ResponsesRules(ApiRules):
         reply = Reply()
         for item in endings[-1].output:
             if item.type == "function_call":
-                reply.tool_calls.append(ToolCall(item.name, item.arguments, id=item.call_id))
+                reply.tool_calls.append(ToolCall(item.name, item.arguments, id=item.call_id or ""))
             elif item.type == "custom_tool_call":
-                reply.tool_calls.append(ToolCall(item.name, item.input, id=item.call_id))
+                reply.tool_calls.append(ToolCall(item.name, item.input, id=item.call_id or ""))
             elif item.type in ("message", "reasoning"):
                 text = "".join(getattr(part, "text", None) or "" for part in item.content or [])
                 reply.add(**{"content" if item.type == "message" else "reasoning": text})
