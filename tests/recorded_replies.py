@@ -1,4 +1,7 @@
-"""Right replies of a scripted vLLM 0.35.0, and a way to put any bytes through evalkit's own client."""
+"""Right replies, and a way to put any bytes through evalkit's own client.
+
+A scripted vLLM 0.35.0 gave them. The empty `signature` that it leaves out of a thinking block's start is added.
+"""
 
 import json
 from pathlib import Path

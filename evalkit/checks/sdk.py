@@ -1,4 +1,5 @@
 import traceback
+import warnings
 from collections.abc import Iterator
 
 from evalkit.checks.check import Evidence, check
@@ -17,7 +18,7 @@ def sdk(evidence: Evidence) -> list[str] | None:
     if not exchange.has_reply or not exchange.request.get("stream"):
         return None
     try:
-        with SDK_LOCK:
+        with SDK_LOCK, warnings.catch_warnings(action="ignore"):  # of wrong types, which `protocol` names
             assembled = API_RULES[exchange.api.name].sdk_replies(bytes_for_sdk(exchange.raw))
     except ImportError:
         raise  # a fault of this installation's, not of the server's

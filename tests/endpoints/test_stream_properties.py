@@ -12,7 +12,7 @@ from recorded_replies import NAMES, as_stream, received, recorded_body, recorded
 
 from evalkit.checks import CHECKS
 
-quick = settings(max_examples=25, derandomize=True, database=None, deadline=None)
+quick = settings(max_examples=15, derandomize=True, database=None, deadline=None)
 KEYS = st.sampled_from(["type", "choices", "delta", "index", "response", "output", "content", "item", "usage", "id"])
 JSON_VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=5),

@@ -32,13 +32,11 @@ def _telling_errors(errors: list[Any]) -> list[Any]:
     wrong_tags = [error for error in errors if error["loc"][-1:] == ("type",) and _is_member(error["loc"][-2:-1])]
     others = {error["loc"][:-1] for error in wrong_tags}
     kept = [error for error in errors if not others.intersection(_prefixes(error["loc"]))]
+    reached = [error for error in wrong_tags if not others.intersection(_prefixes(error["loc"][:-2]))]
     explained = {prefix for error in kept for prefix in _prefixes(error["loc"])}
+    explained |= {prefix for error in reached for prefix in _prefixes(error["loc"][:-3])}
     # Where no member has that tag, the tag itself is what is wrong.
-    return kept + [
-        error
-        for error in wrong_tags
-        if error["loc"][:-2] not in explained and not others.intersection(_prefixes(error["loc"][:-2]))
-    ]
+    return kept + [error for error in reached if error["loc"][:-2] not in explained]
 
 
 def _prefixes(path: ErrorPath) -> list[ErrorPath]:
