@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from prove_checks_cases import right_cases
 from prove_checks_harm import why_harmless
 from prove_checks_mutations import mutants_of, read_events, title_of, written
-from prove_checks_replay import Recording, Relay, Slot
+from prove_checks_replay import Relay, Slot, Tape
 
 from evalkit import Case
 from evalkit.backends import backend_of
@@ -42,7 +42,7 @@ class Outcome:
         return f"{self.case.id}, {mode}: {self.change or 'unspoiled'}: {self.verdict}{said}"
 
 
-def judged(runner: Runner, relay: Relay, case: Case, tape: dict[Slot, Recording]) -> tuple[str, str]:
+def judged(runner: Runner, relay: Relay, case: Case, tape: Tape) -> tuple[str, str]:
     """The case's verdict and its reason. Both modes count, since a difference between them is laid on the stream."""
     relay.load(case, tape)
     try:
@@ -53,9 +53,7 @@ def judged(runner: Runner, relay: Relay, case: Case, tape: dict[Slot, Recording]
     return worst.verdict, worst.reason
 
 
-def outcomes_of(runner: Runner, relay: Relay, case: Case, seed: int) -> Iterator[Outcome]:
-    tape: dict[Slot, Recording] = {}
-    judged(runner, relay, case, tape)  # records it
+def outcomes_of(runner: Runner, relay: Relay, case: Case, tape: Tape, seed: int) -> Iterator[Outcome]:
     for slot in (Slot(stream=False), Slot(stream=True)):
         right = read_events(tape[slot].body, slot.stream)
 
@@ -74,10 +72,16 @@ def outcomes_of(runner: Runner, relay: Relay, case: Case, seed: int) -> Iterator
 
 def measure(build: str, model: str, seed: int) -> list[Outcome]:
     cell = make_cell(build=build, model=model)
-    with backend_of(cell).server(cell) as server, Relay(server) as relay:
-        runner = Runner(relay, cell, RunSettings())
-        with contextlib.closing(runner):
-            return [outcome for case in right_cases(model) for outcome in outcomes_of(runner, relay, case, seed)]
+    cases = right_cases(model)
+    tapes: dict[str, Tape] = {case.id: {} for case in cases}
+    with contextlib.ExitStack() as resources:
+        with backend_of(cell).server(cell) as server:
+            relay = resources.enter_context(Relay(server))
+            runner = resources.enter_context(contextlib.closing(Runner(relay, cell, RunSettings())))
+            for case in cases:
+                judged(runner, relay, case, tapes[case.id])  # fills its tape
+        print(f"Recorded {len(cases)} cases on vLLM {build} with {model}, scripted. Now spoiling them.", flush=True)
+        return [outcome for case in cases for outcome in outcomes_of(runner, relay, case, tapes[case.id], seed)]
 
 
 def show(title: str, lines: list[Outcome] | list[str]) -> None:

@@ -27,6 +27,9 @@ class Recording:
     trace: list[dict[str, Any]] = field(default_factory=list)
 
 
+Tape = dict[Slot, Recording]
+
+
 class Relay:
     """To evalkit it is the real server, but for its address. A request that `tape` lacks is passed on and recorded."""
 
@@ -34,7 +37,7 @@ class Relay:
         self._real = real
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _handler_for(self))
         self.api_url = f"http://127.0.0.1:{self._http.server_port}/v1"
-        self._tape: dict[Slot, Recording] = {}
+        self._tape: Tape = {}
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._real, name)
@@ -47,7 +50,7 @@ class Relay:
         self._http.shutdown()
         self._http.server_close()
 
-    def load(self, case: Case, tape: dict[Slot, Recording]) -> None:
+    def load(self, case: Case, tape: Tape) -> None:
         self._case, self._tape = case, tape
 
     def is_alive(self) -> bool:
