@@ -35,6 +35,10 @@ class ChatRules(ChoiceRules):
         for parts in calls.values():
             if not any(part.get("type") for part in parts):
                 yield "chunk: delta.tool_calls[].type is missing from all of a call's deltas"
+            functions = [part.get("function") or {} for part in parts]
+            first = next((each for each in functions if each.get("name") or each.get("arguments")), None)
+            if first and not first.get("name"):
+                yield "chunk: delta.tool_calls[].function.arguments come before the call's name"
             if len({part["id"] for part in parts if part.get("id")}) > 1:
                 yield "chunk: delta.tool_calls[].id changes during a call"
 

@@ -22,6 +22,7 @@ _TEXT_KINDS = {
     "function_call_arguments": _TextKind("function_call", "arguments"),
     "custom_tool_call_input": _TextKind("custom_tool_call", "input"),
 }
+_WRITTEN_ITEMS = ("message", "function_call", "reasoning")  # by the model, and not by a tool of the server's
 _PART_LISTS = {"content_part": "content", "reasoning_summary_part": "summary"}
 _Place = tuple[str | None, int | None]  # of a text in its item: a list and an index there
 
@@ -47,8 +48,8 @@ class StreamedItems:
         if kind == "response.output_item.added":
             if index != len(self._items):
                 yield f"{kind}: output_index does not number the items in order, from 0"
-            if event["item"].get("status") in ("completed", "incomplete") and event["item"]["type"] == "message":
-                yield f"{kind}: item.status of a message is {event['item']['status']} already"
+            if event["item"]["type"] in _WRITTEN_ITEMS and event["item"].get("status") in ("completed", "incomplete"):
+                yield f"{kind}: item.status of a {event['item']['type']} is {event['item']['status']} already"
             self._items[index] = _StreamedItem(event["item"])
             return
         item = self._items.get(index)
@@ -68,7 +69,7 @@ class StreamedItems:
     def compare(self, kind: str, response: Any) -> Problems:
         """Holds the response in a stream's last event to what was streamed."""
         items, output = list(self._items.values()), response["output"]
-        if kind == "response.completed":
+        if kind != "response.failed":
             for item in items:
                 if item.done is None:
                     yield f"{kind}: a {item.added['type']} item is not done"
@@ -89,7 +90,7 @@ def item_status_problems(item: Any, where: str, is_complete: bool) -> Problems:
     allowed: list[str | None] = ["completed"] if is_complete else ["completed", "incomplete"]
     if item["type"] == "reasoning":
         allowed.append(None)
-    if item["type"] in ("message", "function_call", "reasoning") and item.get("status") not in allowed:
+    if item["type"] in _WRITTEN_ITEMS and item.get("status") not in allowed:
         yield f"{where} of a finished {item['type']} is {item.get('status') or 'null'}"
 
 
