@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from evalkit.analysis.bisection import BISECT_FILE
 from evalkit.analysis.grouping import Heading
+from evalkit.analysis.rates import not_judged_note
 from evalkit.core import counted, listed
 from evalkit.redaction import redact
 from evalkit.reports.sentences import capitalised, modes, reason_kind
@@ -60,9 +61,8 @@ def _story(by_column: dict[Heading, list[Brief]]) -> tuple[bool, str, Heading]:
     if fixes:
         sentences.append(f"A patch fixes it: it passes on {_on(fixes)}.")
     if broken:
-        sentences.append(
-            f"A patch breaks it: unpatched, it passes on {_on(list(dict.fromkeys(map(_unpatched, broken))))}."
-        )
+        unpatched = list(dict.fromkeys(map(_unpatched, broken)))
+        sentences.append(f"A patch breaks it: unpatched, it passes on {_on(unpatched)}.")
     if others := [heading for heading in passing if heading not in [*fixes, *map(_unpatched, broken)]]:
         sentences.append(f"It {'also passes' if fixes or broken else 'passes'} on {_on(others)}.")
     return broken == failing, " ".join(sentences), failing[0]
@@ -91,9 +91,8 @@ def _failures(survey: Survey, cases: list[CaseTrials]) -> list[Finding]:
         return [stories[key] for key in sorted(stories, key=lambda key: (key[0], -len(stories[key].cases)))]
     findings = []
     for (heading, words), hit in sorted(symptoms.items(), key=lambda each: -len(each[1]))[:_MOST_FINDINGS]:
-        sentence = (
-            f"{capitalised(words)} on {_on([heading])}, in {len(hit):,} of {counted(judged[heading], 'case')} judged."
-        )
+        share = f"{len(hit):,} of {counted(judged[heading], 'case')} judged"
+        sentence = f"{capitalised(words)} on {_on([heading])}, in {share}."
         findings.append(Finding("fail", sentence, [case for case, _ in hit], hit[0][1], heading))
     if (left := len(symptoms) - len(findings)) > 0:
         findings.append(Finding("fail", f"The matrix shows {counted(left, 'smaller group')} of failures.", []))
@@ -132,4 +131,6 @@ def findings(survey: Survey) -> list[Finding]:
     if clean := [case for case in cases if case.verdicts == {"pass"}]:
         share = "Every case" if len(clean) == len(cases) else f"{len(clean):,} of {counted(len(cases), 'case')}"
         found.append(Finding("pass", f"{share} passed in every trial.", []))
+    if note := not_judged_note(survey.trials):
+        found.append(Finding("note", redact(note), []))
     return found

@@ -13,10 +13,11 @@ from typing import Any, Self
 
 import httpx2
 
-from evalkit.backends.protocol import Backend
-from evalkit.backends.serving.launch import LOOPBACK, WORKER_PACKAGE, Launch
+from evalkit.backends.protocol import Backend, detokenized
+from evalkit.backends.serving.launch import LOOPBACK, WORKER_PACKAGE, Launch, serve_command
 from evalkit.backends.serving.logs import fatal_traceback, start_failure
 from evalkit.core import EvalkitError, Provenance
+from evalkit.endpoints import as_list
 from evalkit.processes.kept import KeptProcess
 from evalkit.processes.warm import ForkedProcess, ImportFailedError, Order, Process, own_pool, shared_pool
 from evalkit.redaction import redact, redact_file
@@ -41,12 +42,12 @@ def _reserved_port(wanted: int) -> Iterator[int]:
 class LocalServer:
     """Use as a context manager. The log is appended to, across restarts."""
 
-    api_key = "none"
     is_ours = is_vllm = True
 
     def __init__(self, backend: Backend, launch: Launch, log: Path | None = None, port: int = 0) -> None:
         self.token_source, self.launch = backend, launch
         self.model_name = str(launch.options["served-model-name"])
+        self.api_key = str(next(iter(as_list(launch.options.get("api-key"))), "none"))
         self.base_url = self.api_url = ""
         self.groups_deltas = "stream-interval" not in launch.options
         self._port = port
@@ -60,7 +61,8 @@ class LocalServer:
             self._state = Path(resources.enter_context(state))
             self.log = (self._given_log or self._state / "server.log").absolute()
             self.log.parent.mkdir(parents=True, exist_ok=True)
-            self._http = resources.enter_context(httpx2.Client(trust_env=False, verify=False))
+            self._http = resources.enter_context(httpx2.Client(trust_env=False, verify=False, timeout=_PROBE_SECONDS))
+            self._http.headers["Authorization"] = f"Bearer {self.api_key}"
             self._pool = shared_pool() or resources.enter_context(own_pool())
             resources.callback(redact_file, self.log)
             resources.callback(self._stop)
@@ -84,7 +86,8 @@ class LocalServer:
         (self._state / FAULT_FILE).unlink(missing_ok=True)
         with _reserved_port(self._port) as port:
             self.base_url = f"http://{LOOPBACK}:{port}"
-            self.api_url, self._command = f"{self.base_url}/v1", self.launch.command(port)
+            self.api_url = f"{self.base_url}/v1"
+            self._command = serve_command(self.launch.model, self.launch.options, port)
             with self.log.open("a", encoding="utf-8") as log:
                 print(f"$ {redact(shlex.join(self._command))}", file=log, flush=True)
                 self._log_start = log.tell()
@@ -115,7 +118,7 @@ class LocalServer:
 
     def _await_health(self, process: Process) -> None:
         deadline = time.monotonic() + self.launch.start_timeout
-        while not self._answers(timeout=2):
+        while self.get("/health", timeout=2) is None:
             if (status := process.exit_status()) is not None:
                 raise self._start_error(f"it exited with status {status}")
             if time.monotonic() > deadline:
@@ -126,12 +129,6 @@ class LocalServer:
         error = start_failure(redact(self.log_text()), fallback)
         return type(error)(f"{error} (log: {self.log})") if self._given_log else error
 
-    def _answers(self, timeout: float) -> bool:
-        try:
-            return self._http.get(f"{self.base_url}/health", timeout=timeout).status_code == 200
-        except httpx2.HTTPError:
-            return False
-
     def is_running(self) -> bool:
         return self._process is not None and self._process.exit_status() is None
 
@@ -139,16 +136,19 @@ class LocalServer:
         """Asks for one token: /health alone can answer in the moment between a reply and the engine's death."""
         probe = {"model": self.model_name, "prompt": "a", "max_tokens": 1}
         try:
-            self._http.post(f"{self.base_url}/v1/completions", json=probe, timeout=_PROBE_SECONDS)
+            self._http.post(f"{self.base_url}/v1/completions", json=probe)
         except httpx2.HTTPError:
             return False
-        return self._answers(timeout=_PROBE_SECONDS)
+        return self.get("/health") is not None
 
-    def get(self, path: str) -> str | None:
+    def get(self, path: str, timeout: float = _PROBE_SECONDS) -> str | None:
         try:
-            return self._http.get(self.base_url + path, timeout=_PROBE_SECONDS).raise_for_status().text
+            return self._http.get(self.base_url + path, timeout=timeout).raise_for_status().text
         except httpx2.HTTPError:
             return None
+
+    def detokenize(self, tokens: list[int]) -> str | None:
+        return detokenized(self._http, self, tokens)
 
     def log_text(self) -> str:
         """What the server has logged since its last start."""
