@@ -55,6 +55,11 @@ bench: setup
 prove-hunt: setup
 	$(BIN)/python benchmarks/prove_hunt.py
 
+# Shows that the checks catch right replies that are spoiled in one way each.
+.PHONY: prove-checks
+prove-checks: setup
+	$(BIN)/python benchmarks/prove_checks.py
+
 # The catalog on the last release of each minor version. Run again, either target resumes.
 MATRIX ?= results/matrix
 .PHONY: publish-matrix

@@ -64,6 +64,7 @@ class Row(Axes):
     outcome: str | None = None
     reason: Text = ""
     failed_checks: list[str] = []
+    known_faults: list[str] = []
     not_judged: list[Text] = []  # the request's fields that no check looks at, and the checks that did not apply
     status: Count = None
     transport: str | None = None

@@ -7,6 +7,7 @@ from pydantic import Field, PositiveInt, model_validator
 
 from evalkit.core import ID_PATTERN, Document, InputError, Options
 from evalkit.endpoints import ENDPOINTS, Endpoint, as_mapping
+from evalkit.formats.build_wide import BuildWide
 from evalkit.formats.expect import Expect
 from evalkit.formats.script import Drafts, Script
 from evalkit.formats.steps import EndpointName, Headers, Step, as_sent
@@ -81,6 +82,8 @@ class Case(Document):
     """A scenario of tool-eval-bench, which sends its own requests, all of them streamed."""
     kills_engine: bool = False
     """The request is known to kill some builds, so the url backend sends it only when asked to."""
+    build_wide: BuildWide | None = None
+    """In the catalog's `build-wide` folder: on these versions, this finding fails no case but this one."""
     tags: dict[str, str] = {}
     """Labels to group results by."""
 

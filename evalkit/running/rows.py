@@ -43,6 +43,7 @@ def trial_row(trial: Trial, columns: dict[str, Any]) -> Row:
         "outcome": trial.outcome,
         "reason": trial.reason,
         "failed_checks": list(trial.failures),
+        "known_faults": trial.known_faults,
         "not_judged": list(trial.not_judged),
         "status": last.status if last else None,
         "transport": last.transport if last else None,

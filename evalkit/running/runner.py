@@ -13,6 +13,7 @@ from evalkit.core import Cell, EvalkitError, RunSettings
 from evalkit.endpoints import spent_tokens
 from evalkit.formats import Case
 from evalkit.models.profile import load_model
+from evalkit.running.known_faults import excuses_for
 from evalkit.running.scenarios import run_scenario
 from evalkit.running.trial import Pair, Trial
 from evalkit.running.verdict import Judging
@@ -40,6 +41,7 @@ class Runner:
         is_ours_to_know = server.is_ours and self._source.follows_scripts and "chat-template" not in cell.options
         template = self._profile.template_text() if is_ours_to_know else None
         self._judging = Judging(server, self._profile, self._judge, template or "")
+        self._version = server.provenance().get("versions", {}).get("vllm")
         self._down = False
         self._restart_error: EvalkitError | None = None
         counted = read_counters(server)
@@ -123,6 +125,7 @@ class Runner:
         if reason := self._cannot_run(case):
             return pair.set_aside("unsupported", reason)
         for trial in pair:
+            trial.excuses = excuses_for(case, self._version)
             try:
                 attempt(trial)
             except EvalkitError as error:

@@ -1,5 +1,6 @@
 """A trial: one case sent once to one cell, streaming or not."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -7,6 +8,15 @@ from evalkit.core import Verdict
 from evalkit.endpoints import Exchange
 from evalkit.formats import Case
 from evalkit.sending.acceptance import Acceptance
+
+
+@dataclass(frozen=True)
+class Excuse:
+    """A finding that a known fault of the whole build explains."""
+
+    fault: str  # the id of its case
+    check: str
+    finding: str  # a regular expression for all of it
 
 
 @dataclass
@@ -20,6 +30,8 @@ class Trial:
     exchanges: list[Exchange] = field(default_factory=list)
     sent_back: Exchange | None = None  # the last reply's calls, as history
     not_judged: dict[str, None] = field(default_factory=dict)  # the request's fields and the checks, each once
+    excuses: list[Excuse] = field(default_factory=list)
+    known_faults: list[str] = field(default_factory=list)  # those of the excuses that were needed
     traceback: str = ""
     acceptance: Acceptance | None = None
     outcome: str | None = None  # a suite's own word for what happened
@@ -29,6 +41,13 @@ class Trial:
     @property
     def all_exchanges(self) -> list[Exchange]:
         return [*self.exchanges, self.sent_back] if self.sent_back else self.exchanges
+
+    def take_finding(self, check: str, finding: str, where: str) -> None:
+        faults = [each.fault for each in self.excuses if each.check == check and re.fullmatch(each.finding, finding)]
+        if not faults:
+            self.fail(check, where + finding)
+        elif faults[0] not in self.known_faults:
+            self.known_faults.append(faults[0])
 
     def fail(self, check: str, problem: str) -> None:
         if check not in self.case.waive and self.verdict in ("pass", "fail"):

@@ -127,7 +127,7 @@ class Judging:
             try:
                 found = None if check.name in trial.case.waive or check.rank not in ranks else check.find(evidence)
                 for problem in [found] if isinstance(found, str) else found or []:
-                    trial.fail(check.name, where + problem)
+                    trial.take_finding(check.name, problem, where)
             except NotApplicableError as error:
                 trial.not_judged[f"check {check.name}: {error}"] = None
             except UnjudgedError as error:

@@ -78,7 +78,7 @@ def _lifecycle_problems(events: list[Any]) -> Problems:
         yield "stream: it does not start with response.created"
     if events[-1]["type"] not in _RESPONSE_ENDINGS:
         yield "stream: it does not end with response.completed, response.incomplete or response.failed"
-    first = next((event["response"] for event in events if "response" in event), {})
+    first: Any = next((event["response"] for event in events if "response" in event), {})
     for place, event in enumerate(events):
         kind = event["type"]
         if place and event["sequence_number"] != events[place - 1]["sequence_number"] + 1:
