@@ -15,9 +15,9 @@ def run_into(server, folder, cases, **settings):
     return folder
 
 
-def run_repro(script, url, *options):
-    """With no site packages, so that only the standard library can be imported."""
-    command = [sys.executable, "-I", "-S", str(script), "--base-url", url, *options]
+def run_repro(script, url, *options, packages=False):
+    """With no site packages unless asked, so that only the standard library can be imported."""
+    command = [sys.executable, "-I", *([] if packages else ["-S"]), str(script), "--base-url", url, *options]
     return subprocess.run(command, capture_output=True, text=True, timeout=900)
 
 

@@ -1,6 +1,6 @@
 """Rates over cases. However often a case was sent, it counts once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -90,8 +90,20 @@ def listed_in(trials: pd.DataFrame, column: str, by: Sequence[str] = ()) -> pd.D
     return totals.sort_values(ascending=False, kind="stable").reset_index()
 
 
-def not_judged_note(trials: pd.DataFrame) -> str:
-    """What the verdicts of these trials do not cover, or nothing."""
+def notes_on_verdicts(trials: pd.DataFrame) -> list[str]:
+    """What the verdicts of these trials do not cover."""
+    return [note for note in (*_known_fault_notes(trials), _not_judged_note(trials)) if note]
+
+
+def _known_fault_notes(trials: pd.DataFrame) -> Iterator[str]:
+    named: dict[str, list[str]] = {}
+    for line in listed_in(trials, "known_faults", ["build"]).to_dict("records") if len(trials) else []:
+        named.setdefault(line["build"], []).append(f"{line['entry']} ({counted(line['trials'], 'trial')})")
+    for build in sorted(named):
+        yield f"Known faults of {build}, which fail only their own cases: {'; '.join(named[build])}."
+
+
+def _not_judged_note(trials: pd.DataFrame) -> str:
     entries = listed_in(trials, "not_judged").to_dict("records") if len(trials) else []
     named = [f"{line['entry']} ({counted(line['trials'], 'trial')})" for line in entries]
     more = f"; and {len(named) - _MOST_NAMED:,} more, in the column not_judged" if len(named) > _MOST_NAMED else ""

@@ -10,7 +10,7 @@ import pandas as pd
 from evalkit.analysis.distributions import distributions
 from evalkit.analysis.frames import load_trials
 from evalkit.analysis.grouping import By, varying
-from evalkit.analysis.rates import failures, not_judged_note, outcomes, rates
+from evalkit.analysis.rates import failures, notes_on_verdicts, outcomes, rates
 from evalkit.analysis.tables import ShownAsTable, Table, backend_note, delta_table, trace_table, verdict_table
 from evalkit.core import EvalkitError, InputError, Verdict, axis_label, overall
 from evalkit.running.plan import Plan
@@ -73,7 +73,7 @@ class Results(ShownAsTable):
         return Results(self._folder, trials)
 
     def table(self) -> Table:
-        return Table(verdict_table(self.trials), f"{backend_note(self.trials)} {not_judged_note(self.trials)}".strip())
+        return Table(verdict_table(self.trials), " ".join([backend_note(self.trials), *notes_on_verdicts(self.trials)]))
 
     def detail(self, case: str | None = None, **values: Any) -> dict[str, Any]:
         """The first matching trial's `failures`, `traceback` and `exchanges` (request, body, deltas, trace)."""

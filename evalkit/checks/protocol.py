@@ -1,7 +1,15 @@
-from evalkit.checks.check import Evidence, check
+from evalkit.checks.check import Evidence, NotApplicableError, check
+from evalkit.endpoints import Exchange
 from evalkit.endpoints.rules import API_RULES
+from evalkit.endpoints.rules.api_rules import ApiRules
 from evalkit.endpoints.rules.clients import SDK_LOCK
 from evalkit.endpoints.rules.frames import frames_of
+
+
+def rules_for(exchange: Exchange) -> ApiRules:
+    if exchange.api.name not in API_RULES:
+        raise NotApplicableError("this endpoint has no published rules")
+    return API_RULES[exchange.api.name]
 
 
 @check(90, "the reply breaks the API's protocol", "answer")
@@ -12,7 +20,7 @@ def protocol(evidence: Evidence) -> list[str] | None:
     exchange = evidence.exchange
     if not exchange.has_reply:
         return None
-    rules = API_RULES[exchange.api.name]
+    rules = rules_for(exchange)
     with SDK_LOCK:
         if exchange.request.get("stream"):
             return rules.stream_problems(exchange.request, frames_of(exchange.raw))

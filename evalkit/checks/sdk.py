@@ -3,8 +3,8 @@ import warnings
 from collections.abc import Iterator
 
 from evalkit.checks.check import Evidence, check
+from evalkit.checks.protocol import rules_for
 from evalkit.endpoints import Reply, parsed_or_text, same_json
-from evalkit.endpoints.rules import API_RULES
 from evalkit.endpoints.rules.clients import SDK_LOCK
 from evalkit.endpoints.rules.frames import bytes_for_sdk
 
@@ -17,9 +17,10 @@ def sdk(evidence: Evidence) -> list[str] | None:
     exchange = evidence.exchange
     if not exchange.has_reply or not exchange.request.get("stream"):
         return None
+    rules = rules_for(exchange)
     try:
         with SDK_LOCK, warnings.catch_warnings(action="ignore"):  # of wrong types, which `protocol` names
-            assembled = API_RULES[exchange.api.name].sdk_replies(bytes_for_sdk(exchange.raw))
+            assembled = rules.sdk_replies(bytes_for_sdk(exchange.raw))
     except ImportError:
         raise  # a fault of this installation's, not of the server's
     except Exception as error:

@@ -18,7 +18,7 @@ def printable(text: str) -> str:
 
 def print_verdicts(results: "evalkit.Results", by_case: bool = False) -> None:
     from evalkit.analysis.grouping import varying
-    from evalkit.analysis.rates import not_judged_note
+    from evalkit.analysis.rates import notes_on_verdicts
     from evalkit.analysis.tables import backend_note, verdict_table
     from evalkit.core import axis_label
 
@@ -43,7 +43,7 @@ def print_verdicts(results: "evalkit.Results", by_case: bool = False) -> None:
         console.print(f"... and {len(table) - len(lines):,} more lines; `evalkit export` gives every trial")
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in Counter(trials["verdict"]).most_common())
     console.print(f"\n{counts}. {backend_note(trials)}")
-    if note := not_judged_note(trials):
+    for note in notes_on_verdicts(trials):
         console.print(printable(note))
 
 

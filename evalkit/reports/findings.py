@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from evalkit.analysis.bisection import BISECT_FILE
 from evalkit.analysis.grouping import Heading
-from evalkit.analysis.rates import not_judged_note
+from evalkit.analysis.rates import notes_on_verdicts
 from evalkit.core import counted, listed
 from evalkit.redaction import redact
 from evalkit.reports.sentences import capitalised, modes, reason_kind
@@ -131,6 +131,4 @@ def findings(survey: Survey) -> list[Finding]:
     if clean := [case for case in cases if case.verdicts == {"pass"}]:
         share = "Every case" if len(clean) == len(cases) else f"{len(clean):,} of {counted(len(cases), 'case')}"
         found.append(Finding("pass", f"{share} passed in every trial.", []))
-    if note := not_judged_note(survey.trials):
-        found.append(Finding("note", redact(note), []))
-    return found
+    return found + [Finding("note", redact(note), []) for note in notes_on_verdicts(survey.trials)]

@@ -11,15 +11,22 @@ BUILD_WIDE_CASES = CATALOG / "cases" / "build-wide"
 
 def excuses_for(case: Case, version: str | None) -> list[Excuse]:
     """The known faults that may not fail this case on this version of vLLM. An unknown version has none."""
-    known = _excuses_by_endpoint(version).get(case.endpoint, []) if version else []
-    return [excuse for excuse in known if excuse.fault != case.id]
+    return [excuse for excuse in excuses_on_any_version(case) if version and excuse.fault in _faults_of(version)]
+
+
+def excuses_on_any_version(case: Case) -> list[Excuse]:
+    return [
+        Excuse(known.id, known.build_wide.check, known.build_wide.finding)
+        for known in _known_cases()
+        if known.build_wide and known.endpoint == case.endpoint and known.id != case.id
+    ]
 
 
 @functools.cache
-def _excuses_by_endpoint(version: str) -> dict[str, list[Excuse]]:
-    excuses: dict[str, list[Excuse]] = {}
-    for path in sorted(BUILD_WIDE_CASES.glob("*.yaml")):
-        case = validated(Case, read_document(path), path)
-        if (fault := case.build_wide) and fault.covers(version):
-            excuses.setdefault(case.endpoint, []).append(Excuse(case.id, fault.check, fault.finding))
-    return excuses
+def _known_cases() -> list[Case]:
+    return [validated(Case, read_document(path), path) for path in sorted(BUILD_WIDE_CASES.glob("*.yaml"))]
+
+
+@functools.cache
+def _faults_of(version: str) -> set[str]:
+    return {known.id for known in _known_cases() if known.build_wide and known.build_wide.covers(version)}

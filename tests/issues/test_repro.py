@@ -1,6 +1,7 @@
 """repro.py against real servers: 1 while the fault is there, 0 when it is gone, and neither when it cannot tell."""
 
 import http.server
+import re
 import socket
 import threading
 
@@ -122,6 +123,17 @@ def test_it_shows_a_fault_that_only_a_stream_has(glm_server, tmp_path):
     case = evalkit.load_cases("tool-call-in-reasoning-prose-after")[0].replace(id="case", controls=[], expect={})
     done = run_repro(repro_for(run_into(glm_server, tmp_path, case)), glm_server.base_url)
     assert (done.returncode, "stream_parity: " in done.stdout) == (1, True), done.stdout + done.stderr
+
+
+def test_it_shows_one_fault_of_the_protocol_and_overlooks_the_other_known_ones(glm_server, tmp_path):
+    (case,) = evalkit.load_cases("responses-cut-ends-as-completed")
+    script = repro_for(run_into(glm_server, tmp_path, case), case.id)
+    there = run_repro(script, glm_server.base_url, packages=True)
+    assert (there.returncode, "streamed, protocol: " in there.stdout) == (1, True), there.stdout + there.stderr
+    assert run_repro(script, glm_server.base_url).returncode == 2
+    script.write_text(re.sub(r"'max_output_tokens': \d+", "'max_output_tokens': 200", script.read_text()))
+    gone = run_repro(script, glm_server.base_url, packages=True)
+    assert gone.returncode == 0, gone.stdout + gone.stderr
 
 
 def test_every_standing_check_can_be_bundled():

@@ -77,3 +77,4 @@ def test_on_a_real_server_only_the_faults_own_case_fails(glm_server):
     streamed = results.where(stream=True).trials.set_index("case")
     assert streamed["verdict"].to_dict() == {fault: "fail", "greeting": "pass", "dependent": "pass"}
     assert fault in streamed.loc["dependent", "known_faults"]
+    assert f"Known faults of 0.32.0, which fail only their own cases: {fault} (2 trials)." in repr(results.table())

@@ -1,4 +1,4 @@
-"""Each API's published types and event order, and its maker's own client. One module for each endpoint, by name."""
+"""Each API's published types and event order, and its maker's own client. An endpoint may have none."""
 
 from evalkit.endpoints.rules.api_rules import ApiRules
 from evalkit.endpoints.rules.chat import ChatRules

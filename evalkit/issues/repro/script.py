@@ -3,7 +3,9 @@
 import contextlib
 import json
 import math
+import re
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from evalkit.analysis.statistics import wilson_interval
@@ -12,12 +14,15 @@ from evalkit.checks import CHECKS
 from evalkit.checks.check import Check, Evidence, NotApplicableError
 from evalkit.core import Row, UnsupportedError
 from evalkit.endpoints import Exchange, Reply, ToolCall
+from evalkit.endpoints.rules import API_RULES
 from evalkit.formats import SET_BY_EVALKIT, Case, with_controls
 from evalkit.issues.evidence import Run
 from evalkit.issues.repro.bundling import bundle
 from evalkit.issues.repro.literals import Code, literal
 from evalkit.issues.repro.standalone import gbnf, schemas, stand_ins, verdicts
 from evalkit.models.profile import ModelProfile, load_model
+from evalkit.running.known_faults import excuses_on_any_version
+from evalkit.running.trial import Excuse
 from evalkit.sending.conversation import SHORT_ANSWER
 from evalkit.sending.instructions import worker_instructions
 from evalkit.validation import validators
@@ -30,7 +35,7 @@ _HEADER = '''\
 
 Exits 1 while the fault is there and 0 when it is gone. When it cannot tell, it exits 125 (a control fails,
 or the server does not suit the case) or 2 (no healthy server). Needs Python 3.10, and for a fault of the
-protocol the openai or anthropic package.
+protocol the packages httpx2 and openai or anthropic.
 """'''
 _MOST_ATTEMPTS, _MISS_CHANCE = 50, 0.01
 _VALIDATORS: dict[str, Any] = {
@@ -67,6 +72,11 @@ def _expect(case: Case) -> dict[str, Any]:
     return expect
 
 
+def _is_beside(excuse: Excuse, checks: list[str], run: Run) -> bool:
+    """Whether it is for another known fault than the one to show, which must not keep the script from exiting 0."""
+    return excuse.check in checks and not re.search(excuse.finding, run.failures.get(excuse.check, ""))
+
+
 def _entry(run: Run, case: Case, profile: ModelProfile) -> dict[str, Any]:
     def spelled(script: Any, part: Case = case) -> Any:
         return worker_instructions(part, profile, script, run.telling.repeat) if script and run.scripted else None
@@ -99,6 +109,7 @@ def _entry(run: Run, case: Case, profile: ModelProfile) -> dict[str, Any]:
         "waive": [name for name in case.waive if name in names],
         "expect": expect,
         "checks": names,
+        "excuses": [asdict(excuse) for excuse in excuses_on_any_version(case) if _is_beside(excuse, names, run)],
         "bad_replies": [[trial.status, trial.transport] for trial in failed],
     }
     return {key: value for key, value in entry.items() if value or key in ("request", "checks", "drafts", "waive")}
@@ -191,6 +202,10 @@ def repro_script(run: Run, passing: Run | None = None, in_doubt: Sequence[int] =
     is_used |= {"pair": "stream_parity" in names, "_is_custom": sends_back}
     is_used |= {"pad": False, "Pacer": False, "unaccepted": "expect.accepted_calls" in names}
     parts_needed: list[Any] = [*(type(part.api) for part in parts), *(check.find for check in used), *needed.values()]
+    rules = {part.endpoint: type(API_RULES[part.endpoint]) for part in parts if {"protocol", "sdk"} & names}
+    parts_needed += rules.values()
+    is_used |= {"sdk_replies": "sdk" in names}
+    is_used |= dict.fromkeys(("body_types", "body_rules", "event_types", "stream_rules"), "protocol" in names)
     roots = [(each.__module__, each.__name__) for each in [*parts_needed, stand_ins.Judge, verdicts.main]]
     imports, definitions = bundle(roots, {name for name, is_needed in is_used.items() if not is_needed})
     settings = {
@@ -207,6 +222,7 @@ def repro_script(run: Run, passing: Run | None = None, in_doubt: Sequence[int] =
             for check in used
         ],
         "endpoints": [Code(f"{name}()") for name in sorted({type(part.api).__name__ for part in parts})],
+        "rules": {name: Code(f"{each.__name__}()") for name, each in rules.items()},
         "profile": {key: value for key, value in profile.model_dump().items() if f"profile.{key}" in definitions},
         "template": (profile.template_text() or "") if reads_prompt and run.scripted else "",
         "short_answer": _short_answer(run, profile) if sends_back else {},

@@ -32,6 +32,7 @@ TextMatch = Record
 Turn = type(NotImplemented)  # scripts are spelled already, so no line is one
 CHECKS: list[Any] = []
 ENDPOINTS: dict[str, Any] = {}
+API_RULES: dict[str, Any] = {}
 SHORT_ANSWER: dict[str, Any] = {}
 
 

@@ -60,7 +60,7 @@ class Server:
         try:
             exchange.status, data = self.call("/v1" + api.path, body, headers)
             exchange.transport = "malformed"
-            lines = [line[5:].strip() for line in data.split(b"\n") if line.startswith(b"data:")]
+            lines = [line[5:].strip() for line in data.splitlines() if line.startswith(b"data:")]
             if stream and exchange.status == 200:
                 exchange.deltas = [json.loads(line) for line in itertools.takewhile(b"[DONE]".__ne__, lines) if line]
             else:

@@ -4,7 +4,7 @@ import argparse
 import traceback
 from typing import Any
 
-from evalkit.issues.repro.standalone.stand_ins import CHECKS, ENDPOINTS, SHORT_ANSWER, Record, checks_at
+from evalkit.issues.repro.standalone.stand_ins import API_RULES, CHECKS, ENDPOINTS, SHORT_ANSWER, Record, checks_at
 from evalkit.issues.repro.standalone.talking import Server
 from evalkit.running.trial import Pair, Trial
 from evalkit.running.verdict import Judging
@@ -47,7 +47,7 @@ def shows_fault(server: Any, case: Any, plan: Any, attempt: int = 0) -> bool:
     judging = Judging(server, plan.profile, plan.judge, plan.template)
     for mode, trial in zip(("plain", "streamed"), pair, strict=True):
         conversation = Conversation(server, server, plan.profile, case, 0, attempt)
-        trial.exchanges = conversation.hold(trial.stream)
+        trial.exchanges, trial.excuses = conversation.hold(trial.stream), case.excuses or []
         judging.trial(trial)
         if checks_at("history") or "alive" in case.checks:
             judging.history(trial, conversation.send_back)
@@ -97,6 +97,7 @@ def main(**settings: Any) -> int:
     plan = Record(settings)
     CHECKS.extend(plan.checks)
     SHORT_ANSWER.update(plan.short_answer)
+    API_RULES.update(plan.rules)
     ENDPOINTS.update({api.name: api for api in plan.endpoints})
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--base-url", default="http://127.0.0.1:8000")
