@@ -1,7 +1,8 @@
 """evalkit must reach 75% of the requests a second that a bare asyncio client gets from the same server.
 
-Both send the same BFCL requests, half of them streamed, to one scripted vLLM. The bare client only reads the bytes;
-evalkit also has each request traced, and parses, judges, redacts and stores each reply.
+Both send the same requests to one scripted vLLM: BFCL's, plain and streamed, and each reply's calls back as history.
+The bare client only reads the bytes; evalkit also has each request traced, and parses, judges, redacts and stores
+each reply.
 """
 
 import argparse
@@ -15,20 +16,16 @@ from typing import Any
 import httpx2
 
 import evalkit
-from evalkit.models.profile import load_model
-from evalkit.sending.instructions import with_instructions, worker_instructions
 
 TARGET = 0.75
 
 
-def request_bodies(cases: list[evalkit.Case], model: str) -> list[dict[str, Any]]:
-    profile = load_model(model)
-    modes = [{"stream": False}, {"stream": True, "stream_options": {"include_usage": True}}]
-    return [
-        with_instructions(case.request | mode | {"model": model}, worker_instructions(case, profile, case.script or []))
-        for case in cases
-        for mode in modes
-    ]
+def sent_bodies(results: evalkit.Results) -> list[dict[str, Any]]:
+    bodies = []
+    for case, stream in results.trials[["case", "stream"]].itertuples(index=False):
+        detail = results.detail(case, stream=stream)
+        bodies += [each["request"] for each in [*detail["exchanges"], detail.get("sent_back")] if each]
+    return bodies
 
 
 async def send_bare(base_url: str, bodies: list[dict[str, Any]], concurrency: int) -> None:
@@ -59,8 +56,8 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=11)
     given = parser.parse_args()
     cases = [case for case in evalkit.load_cases("suite:bfcl", limit=given.cases, model="glm") if case.script]
-    bodies = request_bodies(cases, "glm")
     with evalkit.serve(given.build, "glm") as server:
+        bodies = sent_bodies(server.run(cases, concurrency=given.concurrency))  # also fills the server's caches
 
         def bare() -> None:
             asyncio.run(send_bare(server.base_url, bodies, given.concurrency))
@@ -70,7 +67,6 @@ def main() -> int:
             if not trials["status"].eq(200).fillna(False).all():
                 sys.exit("some of evalkit's requests went unanswered, so its rate means nothing")
 
-        bare()  # fills the server's caches, for both
         ratios = [rate("evalkit", len(bodies), judged) / rate("bare", len(bodies), bare) for _ in range(given.rounds)]
     ratio = statistics.median(ratios)
     print(f"evalkit / bare: {ratio:.2f}, the median of {given.rounds} rounds (target: at least {TARGET})")

@@ -61,7 +61,7 @@ def shares(draws=1000, allowed=None, output=(), **given):
     defaults = {"temperature": 1, "top_p": 1, "top_k": 0, "min_p": 0, "min_tokens": 0, "repetition_penalty": 1}
     unset = ("allowed_token_ids", "bad_words_token_ids", "logit_bias")
     defaults |= dict.fromkeys(unset) | {"frequency_penalty": 0, "presence_penalty": 0, "all_stop_token_ids": {0}}
-    request = Request("r", [], SimpleNamespace(**defaults | given), 0, {0}, 10, {}, list(output))
+    request = Request("r", [], SimpleNamespace(**defaults | given), 0, {0}, 10, {}, output=list(output))
     mask = Mask(None if allowed is None else numpy.array([sum(1 << token for token in allowed)], dtype="int32"))
     logits = torch.tensor([0.5, 0.3, 0.15, 0.05]).log()
     counts = Counter(choose(logits, request, mask, seed).written for seed in range(draws))
