@@ -22,7 +22,7 @@ CASE = Case(
     id="hello", model="glm", request={"messages": [{"role": "user", "content": "Hi"}]}, expect={"content": "Hello"}
 )
 CHAT = ENDPOINTS["chat"]
-USAGE = {"prompt_tokens": 1, "completion_tokens": 1}
+USAGE = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -59,10 +59,12 @@ class FakeServer(ThreadingHTTPServer):
 
 
 def answer(handler, text="Hello"):
+    reply = {"id": "chatcmpl-1", "created": 1, "model": "glm", "usage": USAGE}
+    choice, message = {"index": 0, "finish_reason": "stop"}, {"role": "assistant", "content": text}
     if handler.body["stream"]:
-        handler.events({"choices": [{"delta": {"content": text}, "finish_reason": "stop"}], "usage": USAGE}, "[DONE]")
+        handler.events(reply | {"object": "chat.completion.chunk", "choices": [choice | {"delta": message}]}, "[DONE]")
     else:
-        handler.reply(200, {"choices": [{"message": {"content": text}, "finish_reason": "stop"}], "usage": USAGE})
+        handler.reply(200, reply | {"object": "chat.completion", "choices": [choice | {"message": message}]})
 
 
 @pytest.fixture
