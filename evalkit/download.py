@@ -10,11 +10,11 @@ class DownloadError(EvalkitError):
     """The host could not be reached, or refused."""
 
 
-def fetch(address: str) -> bytes | None:
+def fetch(address: str, limit: int = _LIMIT) -> bytes | None:
     """The file's content, or None if the host says that there is no such file."""
     import httpx2
 
-    content = b""
+    content = bytearray()
     try:
         with httpx2.stream("GET", address, follow_redirects=True, timeout=30) as reply:
             if reply.status_code == 404:
@@ -22,8 +22,9 @@ def fetch(address: str) -> bytes | None:
             if reply.is_error:
                 raise DownloadError(redact(f"{address} answered with status {reply.status_code}"))
             for chunk in reply.iter_bytes():
-                if len(content := content + chunk) > _LIMIT:
-                    raise EvalkitError(redact(f"{address}: larger than the limit of {_LIMIT // 2**20} MiB"))
+                content += chunk
+                if len(content) > limit:
+                    raise EvalkitError(redact(f"{address}: larger than the limit of {limit // 2**20} MiB"))
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         raise DownloadError(redact(f"cannot reach {address}: {error}")) from None
-    return content
+    return bytes(content)

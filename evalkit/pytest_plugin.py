@@ -38,11 +38,11 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 
 def _marked_cases(folder: Path, *sources: str, model: str | None = None) -> list[Any]:
-    from evalkit.formats import portable_name
+    from evalkit.models.sources.naming import portable_model
     from evalkit.paths import CATALOG
 
     cases = evalkit.load_cases(sources or CATALOG / "cases", model=model, beside=folder)
-    wanted = model and portable_name("models", model, folder)
+    wanted = model and portable_model(model, folder)
     kept = [case for case in cases if not wanted or case.model == wanted]
     if not kept:
         raise evalkit.InputError(f"evalkit_cases: none of these cases is written for {model}")

@@ -9,7 +9,9 @@ from evalkit.backends.serving.launch import cell_options
 from evalkit.backends.serving.own_worker import OwnWorkerBackend, ServedModel
 from evalkit.core import Cell, InputError, Provenance
 from evalkit.formats import read_document
+from evalkit.models.folder import origins
 from evalkit.models.profile import load_model
+from evalkit.models.sources.checkpoint import read_checkpoint
 from evalkit.models.weights import fetch_weights
 from evalkit.paths import GIB
 
@@ -39,11 +41,9 @@ class Cpu(OwnWorkerBackend):
             context = max(context, int(final["max-model-len"]))
         settings: dict[str, Any] = {key: str(folder) for key, folder in folders.items()}
         settings |= {"threads": _threads(), "ngram": [lookup[key] for key in _NGRAM]}
-        provenance = cast(Provenance, names) | Provenance(
-            tokenizer=names["weights"],
-            chat_template=profile.chat_template or "the tokenizer's own",
-            weights_revision=None if Path(names["weights"]).is_absolute() else folders["weights"].name,
-        )
+        revision = None if Path(names["weights"]).is_absolute() else folders["weights"].name
+        provenance = cast(Provenance, names) | origins(profile.chat_template, read_checkpoint(str(folders["weights"])))
+        provenance |= Provenance(tokenizer=names["weights"], tokenizer_revision=revision, weights_revision=revision)
         return ServedModel(str(folders["weights"]), context, options, provenance, settings)
 
     def planned_model(self, cell: Cell) -> ServedModel:
@@ -70,7 +70,7 @@ def _own_options(cell: Cell) -> dict[str, Any]:
         # vLLM reads the real configuration and tokenizer, but builds no layer: transformers does.
         "hf-overrides": {"architectures": ["EvalkitForCausalLM"]},
         "dtype": "float32",
-        "chat-template": load_model(cell.model).chat_template,
+        "chat-template": load_model(cell.model).template_option(),
     } | ({"speculative-config": _NGRAM} if cell.spec else {})
 
 

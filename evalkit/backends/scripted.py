@@ -2,7 +2,7 @@
 
 from evalkit.backends.protocol import Needs
 from evalkit.backends.serving.own_worker import OwnWorkerBackend, ServedModel
-from evalkit.core import Cell, Provenance
+from evalkit.core import Cell
 from evalkit.models.folder import SCRIPTED_CONTEXT, ensure_model_folder
 from evalkit.models.profile import load_model
 from evalkit.paths import GIB
@@ -21,8 +21,7 @@ class Scripted(OwnWorkerBackend):
 
     def model(self, cell: Cell) -> ServedModel:
         folder = ensure_model_folder(load_model(cell.model))
-        provenance = Provenance(tokenizer=folder.tokenizer, chat_template=folder.chat_template)
-        return ServedModel(str(folder.path), SCRIPTED_CONTEXT, provenance=provenance)
+        return ServedModel(str(folder.path), SCRIPTED_CONTEXT, provenance=folder.origins)
 
     def planned_model(self, cell: Cell) -> ServedModel:
         return ServedModel("<tokenizer-and-config>", SCRIPTED_CONTEXT)

@@ -113,7 +113,8 @@ class RemoteServer:
                 raise EvalkitError(f"the server at {self.base_url} {key}; set {KEY_VARIABLES[0]}")
             # vLLM lists each alias of a model, all with one root.
             served = {str(model["id"]): str(model.get("root") or model["id"]) for model in listing.json()["data"]}
-        if likely := [name for name in (profile.id, profile.weights) if name and name in served]:
+        names = (profile.options.get("served-model-name"), profile.id, profile.weights)
+        if likely := [name for name in names if isinstance(name, str) and name in served]:
             return likely[0]
         if len(set(served.values())) > 1:
             raise InputError(f"the server has several models ({', '.join(list(served)[:5])}); give --served-model")

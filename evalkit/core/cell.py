@@ -38,7 +38,7 @@ class Axes(Document):
     patches: Annotated[tuple[str, ...], Axis(flag="patch", prefix="+", unset="no patch")] = ()
     """A catalog patch, a file, or pr:NUMBER."""
     model: Annotated[str, Axis("models")]
-    """A model profile, by name or path."""
+    """A model profile by name or path, a Hugging Face name, a model's folder, or a `vllm serve` line or its file."""
     backend: Annotated[str, Axis("backends")] = "scripted"
     """What makes the tokens; `evalkit list backends` names the choices."""
     spec: Annotated[int, Axis(prefix="spec ", unset="spec off")] = Field(default=0, ge=0, le=64)
@@ -101,7 +101,7 @@ class Cell(Axes):
     def label(self) -> str:
         short = {
             "patches": tuple(map(short_name, self.patches)),
-            "model": short_name(self.model),
+            "model": re.sub(r"\.(ya?ml|json|sh|txt)$", "", Path(self.model).name, flags=re.IGNORECASE),
             "hardware": short_name(self.hardware or ""),
             "options": redact_value(self.options),
         }

@@ -55,6 +55,10 @@ class Row(Axes):
     cell: str
     scripted: bool
     tokenizer: MaybeText = None
+    tokenizer_revision: MaybeText = None
+    tokenizer_sha256: MaybeText = None
+    chat_template: MaybeText = None
+    chat_template_sha256: MaybeText = None
     endpoint: str
     constraint: str | None = None
     stream: bool
@@ -121,7 +125,12 @@ class Provenance(TypedDict, total=False):
     patched_files: dict[str, dict[str, Any]]  # each file's hash, and whether the server imported it
     serve_command: list[str]
     tokenizer: str
+    tokenizer_revision: str | None  # the hub's commit, which the tokenizer's own template shares
+    tokenizer_sha256: str | None
     chat_template: str
+    chat_template_sha256: str | None
+    dropped_options: list[str]  # those about hardware, which this backend does not have
+    guessed: dict[str, str]
     weights: str
     draft_weights: str
     weights_revision: str | None

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from evalkit.core import EvalkitError, InputError
-from evalkit.models.folder import fetch_repository
+from evalkit.models.sources.checkpoint import fetch_repository
 from evalkit.paths import GIB
 from evalkit.progress import say
 

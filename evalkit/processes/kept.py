@@ -3,7 +3,7 @@
 import contextlib
 import os
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from evalkit.core import EvalkitError
@@ -44,10 +44,10 @@ class KeptProcess:
         self._keeper.wait()
 
 
-def output_of(command: Sequence[str | Path], failure: str) -> str:
+def output_of(command: Sequence[str | Path], failure: str, environment: Mapping[str, str] | None = None) -> str:
     """What a short command prints. If it fails, the error starts with `failure` and ends in the command's words."""
     try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, env=environment)
     except OSError as error:
         raise EvalkitError(f"{failure}: it needs {command[0]}: {error.strerror}") from None
     if done.returncode:

@@ -9,7 +9,8 @@ from evalkit.backends.serving.dry_run import DEFAULT_PORT, comment
 from evalkit.builds.resolve import resolve_build, source_fingerprint
 from evalkit.core import Cell, InputError, UnsupportedError
 from evalkit.formats import load_hardware, load_patches, portable_name, portable_patch, read_text, validated
-from evalkit.models.profile import load_model
+from evalkit.models.profile import ModelProfile, load_model
+from evalkit.models.sources.naming import portable_model
 from evalkit.paths import digest
 
 
@@ -18,13 +19,16 @@ def make_cell(beside: Path | None = None, source: object = "settings", **setting
     settings = {key: value for key, value in settings.items() if value is not None}
     backend = backend_for(settings)
     cell = validated(Cell, settings | {"backend": backend.name}, source)
+    model = portable_model(cell.model, beside)
+    if "spec" not in settings and backend.starts_server:
+        cell = cell.model_copy(update={"spec": load_model(model).spec})
     try:
         _check_axes(cell, backend)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     named = cell.model_copy(
         update={
-            "model": portable_name("models", cell.model, beside),
+            "model": model,
             "patches": tuple(dict.fromkeys(portable_patch(p, beside) for p in cell.patches)),
             "hardware": cell.hardware and portable_name("hardware", cell.hardware, beside),
             "spec_method": cell.spec_method if cell.spec else None,
@@ -61,8 +65,15 @@ def cell_fingerprint(cell: Cell) -> str:
         backend_of(cell).starts_server and cell.build and source_fingerprint(cell.build),
         profile.model_dump(exclude={"title": True, "chat_template": True, "stand_in": {"chat_template"}}),
         profile.template_text(),
+        _checkpoint_state(profile),
         cell.hardware and load_hardware(cell.hardware).model_dump(exclude={"title"}),
     ]
     for patch in load_patches(cell.patches):
         parts += [patch.options, [(each.versions, read_text(Path(each.diff))) for each in patch.variants]]
     return digest(parts)
+
+
+def _checkpoint_state(profile: ModelProfile) -> object:
+    """A folder's tokenizer and template can be edited, and a derived spelling with them."""
+    is_local = profile.tokenizer and Path(profile.tokenizer).is_absolute()
+    return (checkpoint := profile.checkpoint() if is_local else None) and checkpoint.model_dump(exclude={"folder"})

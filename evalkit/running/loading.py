@@ -7,8 +7,9 @@ from typing import Any
 
 from evalkit.checks import WAIVABLE
 from evalkit.core import InputError, suggestion
-from evalkit.formats import SUFFIXES, Case, locate, portable_name, read_document, validated
+from evalkit.formats import SUFFIXES, Case, locate, read_document, validated
 from evalkit.models.profile import load_model
+from evalkit.models.sources.naming import portable_model
 from evalkit.suites import PREFIX, suite_cases, traffic
 from evalkit.suites.selection import Selection
 
@@ -100,7 +101,7 @@ def _linked(case: Case, source: object, folder: Path, depth: int = 0) -> Case:
 
 @functools.cache  # a suite names one model thousands of times
 def _checked_model(name: str, folder: Path) -> str:
-    model = portable_name("models", name, folder)
+    model = portable_model(name, folder)
     load_model(model)
     return model
 

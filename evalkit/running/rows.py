@@ -10,6 +10,8 @@ from evalkit.models.profile import load_model
 from evalkit.running.trial import Trial
 from evalkit.sending.acceptance import Acceptance
 
+_ORIGINS = ("tokenizer", "tokenizer_revision", "tokenizer_sha256", "chat_template", "chat_template_sha256")
+
 
 def cell_columns(cell: Cell, provenance: Provenance) -> dict[str, Any]:
     """The part of a row that is the same for all of a cell's trials."""
@@ -20,7 +22,7 @@ def cell_columns(cell: Cell, provenance: Provenance) -> dict[str, Any]:
         "model": load_model(cell.model).id,
         "hardware": cell.hardware and short_name(cell.hardware),
         "scripted": source.follows_scripts,
-        "tokenizer": provenance.get("tokenizer"),
+        **{name: provenance.get(name) for name in _ORIGINS},
         "cell": cell.key,
     }
 

@@ -62,7 +62,8 @@ class Conversation:
         if not source.has_own_worker:
             return self._client.send(case.api, body)
         is_scripted = script and source.follows_scripts
-        asked = worker_instructions(case, self._profile, script or [], self._repeat) if is_scripted else {}
+        as_sent = case.model_copy(update={"request": request})  # a later turn of a loop is spelled for its own prompt
+        asked = worker_instructions(as_sent, self._profile, script or [], self._repeat, server) if is_scripted else {}
         if case.deltas and (asked or case.deltas != "parts"):
             asked["deltas"] = case.deltas
         name = uuid.uuid4().hex

@@ -4,22 +4,22 @@ import functools
 import json
 from typing import Any
 
+from evalkit.backends.protocol import Server
 from evalkit.core import UnsupportedError
 from evalkit.formats import Case, Line, Turn
 from evalkit.models.profile import ModelProfile, load_model
+from evalkit.sending.spelling import spellings
 from evalkit.worker.settings import REQUEST_KEY
 
 
-def worker_instructions(case: Case, profile: ModelProfile, script: list[Line], repeat: int = 0) -> dict[str, Any]:
+def worker_instructions(
+    case: Case, profile: ModelProfile, script: list[Line], repeat: int = 0, server: Server | None = None
+) -> dict[str, Any]:
     """What the scripted worker is told, in `vllm_xargs`."""
-    demands = case.api.demands(case.request)
     lines: list[Any] = []
     for line in script:
         if isinstance(line, Turn):
-            layouts = (False, True) if demands.constraint else (False,)
-            lines += dict.fromkeys(profile.spell(line, thinking=demands.thinking, constrained=c) for c in layouts)
-            if not all(call.name in lines[-1] for call in line.calls):
-                raise UnsupportedError(f"the model profile {profile.id} does not say how to spell these calls")
+            lines += spellings(line, case, profile, server)
         elif isinstance(line, str):
             lines.append(line)
         else:

@@ -11,6 +11,7 @@ TITLES = {
     "bfcl": "Berkeley Function Calling Leaderboard: its single-turn categories",
     "json-schema": "JSON Schema Test Suite: is the grammar too loose, or too tight?",
     "jsonschemabench": "JSONSchemaBench: real-world schemas",
+    "round-trip": "What a model's template writes, its parser must read back",
     "tool-eval-bench": "tool-eval-bench: agent scenarios, for real weights",
 }
 

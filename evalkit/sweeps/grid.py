@@ -10,6 +10,7 @@ from evalkit.backends import BACKENDS, backend_for
 from evalkit.builds.resolve import expand_builds
 from evalkit.core import AXES, Cell, InputError, merge_options
 from evalkit.formats import Case, portable_name, portable_patch
+from evalkit.models.sources.naming import portable_model
 from evalkit.progress import say
 from evalkit.running.loading import load_cases
 from evalkit.running.plan import Plan, cells_for, make_plans
@@ -70,9 +71,10 @@ class Grid:
             given["build"] = expand_builds(axes.builds, self._beside)
         if axes.patches:
             given["patches"] = [tuple(portable_patch(name, self._beside) for name in names) for names in axes.patches]
-        for axis, kind in (("model", "models"), ("hardware", "hardware")):
-            if axis in given:
-                given[axis] = [name and portable_name(kind, name, self._beside) for name in given[axis]]
+        if "model" in given:
+            given["model"] = [name and portable_model(name, self._beside) for name in given["model"]]
+        if "hardware" in given:
+            given["hardware"] = [name and portable_name("hardware", name, self._beside) for name in given["hardware"]]
         return given
 
     def _cases(self, sources: list[Any], model: str | None, prompt_tokens: int = 0) -> list[Case]:

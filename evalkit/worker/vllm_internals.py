@@ -18,7 +18,6 @@ from typing import Any, TypeVar, cast
 import torch
 from vllm.platforms import interface
 
-
 from .deltas import Pacer
 from .settings import BACKEND_VARIABLE, FAULT_FILE, REQUEST_KEY, TraceFile, instructions, state_file
 from .stepping import Mask, Request, Step, TokenSource

@@ -13,8 +13,8 @@ import evalkit
 from evalkit.backends.serving.launch import server_environment
 from evalkit.builds.resolve import ensure_build
 from evalkit.formats.case import Case
-from evalkit.models.folder import fetch_repository
 from evalkit.models.profile import load_model
+from evalkit.models.sources.checkpoint import fetch_repository
 from evalkit.models.weights import WEIGHT_FILES
 
 pytestmark = pytest.mark.e2e

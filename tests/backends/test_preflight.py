@@ -11,7 +11,7 @@ from evalkit.backends.native.plan import plan_native
 from evalkit.backends.native.preflight import Device, check_peers_have, preflight
 from evalkit.core.cell import Cell
 from evalkit.core.errors import EvalkitError
-from evalkit.models.folder import fetch_repository
+from evalkit.models.sources.checkpoint import fetch_repository
 from evalkit.models.weights import WEIGHT_FILES, bytes_to_download
 from evalkit.paths import GIB
 

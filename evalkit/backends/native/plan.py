@@ -48,19 +48,22 @@ class NativePlan(NamedTuple):
 
 def plan_native(cell: Cell) -> NativePlan:
     hardware = _filled_in(load_hardware(cell.hardware), cell.build)
+    own = load_model(cell.model).options
     defaults = {
         "tensor-parallel-size": hardware.tensor_parallel or hardware.total_devices,
         "gpu-memory-utilization": hardware.memory_utilization,
-        "chat-template": load_model(cell.model).chat_template,
+        "chat-template": load_model(cell.model).template_option(),
         _SPECULATION: _speculation(cell, hardware),
     }
+    if not cell.hardware:  # a serve line says how its model is laid out
+        defaults = {name: value for name, value in defaults.items() if name == _SPECULATION or name not in own}
     if hardware.peers:
         defaults |= {"nnodes": 1 + len(hardware.peers), "master-addr": hardware.address}
     options = cell_options(cell, defaults, hardware.options)
     _check_draft_length(cell, options)
     if not cell.spec:  # a sweep's settings for the drafter also reach its cells that do not speculate
         options[_SPECULATION] = None
-    environment = {"VLLM_HOST_IP": hardware.address or LOOPBACK}
+    environment = load_model(cell.model).environment | {"VLLM_HOST_IP": hardware.address or LOOPBACK}
     if isinstance(hardware.devices, list):
         environment["CUDA_VISIBLE_DEVICES"] = ",".join(map(str, hardware.devices))
     return NativePlan(hardware, _weights(cell, hardware), options, environment | hardware.environment)

@@ -6,6 +6,7 @@ from typing import Any
 
 from evalkit.backends.protocol import Backend
 from evalkit.backends.serving.dry_run import build_notes, comment, known_version, patches_with_diffs, shell_command
+from evalkit.backends.serving.hardware_flags import concerns_hardware
 from evalkit.backends.serving.launch import (
     COMMON_ENVIRONMENT,
     LOOPBACK,
@@ -18,11 +19,16 @@ from evalkit.backends.serving.launch import (
     server_environment,
 )
 from evalkit.backends.serving.local import LocalServer
+from evalkit.backends.serving.parser_detection import detect_parsers
 from evalkit.builds.build import Build
 from evalkit.builds.overlay import ensure_overlay
 from evalkit.builds.resolve import ensure_build
-from evalkit.core import Cell, Provenance
+from evalkit.core import Cell, Provenance, merge_options
+from evalkit.endpoints import as_mapping
 from evalkit.formats import load_patches
+from evalkit.models.profile import load_model
+from evalkit.models.sources.documents import PARSER_OPTIONS
+from evalkit.progress import say
 from evalkit.worker.settings import BACKEND_VARIABLE
 
 WORKER_ENVIRONMENT = {
@@ -67,13 +73,25 @@ class OwnWorkerBackend(Backend):
     def launch(self, cell: Cell) -> Launch:
         model, build = self.model(cell), ensure_build(cell.build)
         overlay = ensure_overlay(build, load_patches(cell.patches))
+        profile, (options, dropped) = load_model(cell.model), _options(cell, model, build)
+        provenance = build_provenance(cell, build) | model.provenance
+        if left_out := [*profile.dropped, *dropped]:
+            say(f"Note: left out on the {self.name} backend: {', '.join(left_out)}")
+            provenance["dropped_options"] = left_out
+        guessed = profile.guessed
+        if profile.detect_parsers and not any(name in options for name in PARSER_OPTIONS):
+            detected = detect_parsers(profile, build)
+            say(f"Note: no parser is named for {profile.id}. {detected.summary}")
+            options, guessed = options | detected.options, guessed | {"parsers": detected.summary}
+        if guessed:
+            provenance["guessed"] = guessed
         return Launch(
             build=build,
             overlay=overlay,
             model=model.path,
-            options=_options(cell, model, build),
-            environment=server_environment(overlay) | self.environment,
-            provenance=build_provenance(cell, build) | model.provenance,
+            options=options,
+            environment=profile.environment | server_environment(overlay) | self.environment,
+            provenance=provenance,
             worker_settings=model.worker_settings | {"backend": self.name},
         )
 
@@ -81,17 +99,37 @@ class OwnWorkerBackend(Backend):
         version, model = known_version(cell.build), self.planned_model(cell)
         patched = patches_with_diffs(cell, version)
         imports = {"PYTHONPATH": "<patched-vllm>:<evalkit-plugin>" if patched else "<evalkit-plugin>"}
-        command = serve_command(model.path, _options(cell, model, version), port)
+        profile, (options, dropped) = load_model(cell.model), _options(cell, model, version)
+        left_out = [*profile.dropped, *dropped]
         return [
             comment(f"In an environment that holds vLLM {cell.build} with a CPU torch"),
             *build_notes(cell, version, patched),
-            shell_command(command, imports | COMMON_ENVIRONMENT | self.environment),
+            *([comment(f"Left out: {', '.join(left_out)}")] if left_out else []),
+            *([comment("The parsers are chosen once the build is installed")] if profile.detect_parsers else []),
+            shell_command(
+                serve_command(model.path, options, port),
+                profile.environment | imports | COMMON_ENVIRONMENT | self.environment,
+            ),
         ]
 
 
-def _options(cell: Cell, model: ServedModel, build: Build | str | None) -> dict[str, Any]:
+def _options(cell: Cell, model: ServedModel, build: Build | str | None) -> tuple[dict[str, Any], list[str]]:
+    """The server's options, and the flags that were asked for and are not among them."""
+    profile = load_model(cell.model)
     acceptance = per_request_acceptance(build) if cell.spec else {}
-    return cell_options(cell, worker_options(cell, model.context), acceptance, model.options)
+    ours = merge_options(worker_options(cell, model.context), acceptance, model.options)
+    # The folder that is served holds the tokenizer, and the worker drafts in the place of a serve line's drafter.
+    taken_over: dict[str, Any] = {"speculative-config": None} if profile.spec else {}
+    if profile.tokenizer and profile.options.get("tokenizer") == profile.tokenizer:
+        taken_over |= {"tokenizer": None, "tokenizer-revision": None}
+    if "architectures" in as_mapping(profile.options.get("hf-overrides")):
+        taken_over["hf-overrides"] = {"architectures": ["EvalkitForCausalLM"]}
+    options = cell_options(cell, taken_over, ours)
+    dropped = [name for name in options if concerns_hardware(name) and name not in ours]
+    limits = [name for name in ours if name.startswith("max-") and name not in cell.options]
+    replaced = [name for name in limits if profile.options.get(name, ours[name]) != ours[name]]
+    kept = {name: value for name, value in options.items() if name not in dropped}
+    return kept, [f"--{name}" for name in [*dropped, *replaced]]
 
 
 def worker_options(cell: Cell, context: int | str) -> dict[str, Any]:

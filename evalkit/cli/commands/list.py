@@ -9,6 +9,7 @@ class Kind(StrEnum):
     SUITES = "suites"
     PATCHES = "patches"
     MODELS = "models"
+    PARSERS = "parsers"
     SWEEPS = "sweeps"
     HARDWARE = "hardware"
     BUILDS = "builds"
@@ -16,8 +17,11 @@ class Kind(StrEnum):
     CHECKS = "checks"
 
 
-def command(kind: Annotated[Kind | None, typer.Argument(help="Left out, all of them.")] = None) -> None:
-    """List the catalog, the builds that are installed, the backends or the checks."""
+def command(
+    kind: Annotated[Kind | None, typer.Argument(help="Left out, all of them.")] = None,
+    build: Annotated[str | None, typer.Option(help="For `parsers`. By default, the newest that is installed.")] = None,
+) -> None:
+    """List the catalog, the parsers that it does not cover, the installed builds, the backends or the checks."""
     from evalkit import suites
     from evalkit.backends import BACKENDS
     from evalkit.builds.resolve import cached_builds
@@ -27,6 +31,8 @@ def command(kind: Annotated[Kind | None, typer.Argument(help="Left out, all of t
     for each in [kind] if kind else Kind:
         if each == Kind.BUILDS:
             titles = dict.fromkeys(cached_builds(), "")
+        elif each == Kind.PARSERS:
+            titles = _uncovered_parsers(build)
         elif each == Kind.BACKENDS:
             titles = {name: backend.evidence for name, backend in BACKENDS.items()}
         elif each == Kind.CHECKS:
@@ -40,3 +46,17 @@ def command(kind: Annotated[Kind | None, typer.Argument(help="Left out, all of t
         width = max(map(len, titles), default=0)
         for name, title in titles.items():
             print(f"{'' if kind else '  '}{name:<{width}}  {title}".rstrip())
+
+
+def _uncovered_parsers(name: str | None) -> dict[str, str]:
+    from evalkit.backends.serving.parser_coverage import parser_coverage
+    from evalkit.builds.releases import installed_releases
+    from evalkit.builds.resolve import ensure_build
+
+    if not (name := name or str(max(installed_releases(), default=""))):
+        return {"No build is installed; --build names one.": ""}
+    build, lines = ensure_build(name), {}
+    for option, count, uncovered in parser_coverage(build):
+        lines[f"--{option}"] = f"{count - len(uncovered)} of the {count} in vLLM {build.version} have a profile"
+        lines |= {f"--{option} {names}": f"No profile. {reason}" for names, reason in uncovered.items()}
+    return lines

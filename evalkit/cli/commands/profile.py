@@ -1,0 +1,38 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+_SOURCE = "A Hugging Face name, a model's folder, a `vllm serve` line in quotes, or a file that holds one."
+
+
+def command(
+    source: Annotated[str, typer.Argument(help=_SOURCE)],
+    out: Annotated[Path | None, typer.Option(help="The file to write. By default, standard output.")] = None,
+    build: Annotated[str, typer.Option(help="The vLLM whose parsers are tried, if SOURCE names none.")] = "latest",
+) -> None:
+    """Write the model profile for SOURCE, with what was guessed marked. No weights are fetched."""
+    from evalkit.backends.serving.hardware_flags import concerns_hardware
+    from evalkit.backends.serving.parser_detection import detect_parsers
+    from evalkit.builds.resolve import ensure_build, resolve_build
+    from evalkit.formats import write_document
+    from evalkit.formats.yaml_dialect import dump_yaml
+    from evalkit.models.profile import load_model
+    from evalkit.progress import say
+
+    profile = load_model(source)
+    if profile.detect_parsers:
+        found = detect_parsers(profile, ensure_build(resolve_build(build)))
+        guessed = profile.guessed | {"parsers": found.summary}
+        changes = {"options": profile.options | found.options, "guessed": guessed, "detect_parsers": False}
+        profile = profile.model_copy(update=changes)
+    if checkpoint := profile.checkpoint():
+        profile = profile.model_copy(update={"revision": checkpoint.revision})
+    document = profile.model_dump(mode="json", exclude_defaults=True, exclude={"extends"})
+    if hardware := [f"--{name}" for name in profile.options if concerns_hardware(name)]:
+        say(f"Note: only the native backend uses {', '.join(hardware)}; the CPU backends drop them")
+    if out:
+        write_document(out, document)
+        say(f"Wrote {out}. Guessed: {', '.join(profile.guessed) or 'nothing'}")
+    else:
+        print(dump_yaml(document), end="")

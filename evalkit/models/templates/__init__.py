@@ -1,0 +1,1 @@
+"""What a model writes, worked out from its chat template."""

@@ -1,0 +1,94 @@
+"""What a model's template writes, its parser must read back: each kind of turn, on each endpoint."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from evalkit.core import UnsupportedError
+from evalkit.formats import Case, Turn
+from evalkit.models.profile import ModelProfile, load_model
+from evalkit.models.templates.prompt import Prompt
+from evalkit.models.templates.samples import USUAL_SWITCH, ThinkingSwitch, thinking_switch
+from evalkit.suites.round_trip_requests import REQUESTS
+from evalkit.suites.round_trip_turns import EXAMPLES, THOUGHT, Example
+from evalkit.suites.selection import Selection
+
+
+class Variant(NamedTuple):
+    example: Example
+    settings: dict[str, Any]  # for the chat template
+
+
+def cases(selection: Selection) -> Iterator[Case]:
+    profile = load_model(selection.model)
+    variants = _variants(profile)
+    chosen = selection.parts_among([*REQUESTS, *EXAMPLES, "thinking-off", "thinking-on"])
+    endpoints = [name for name in REQUESTS if name in chosen] or list(REQUESTS)
+    turns = [name for name in variants if name in chosen or set(chosen) <= set(REQUESTS)]
+    entries = ((f"round-trip-{turn}-{endpoint}", (turn, endpoint)) for endpoint in endpoints for turn in turns)
+    for id_, (turn, endpoint) in selection.sample(entries):
+        example, settings = variants[turn]
+        written, spelling = _written(profile, variants[turn])
+        request = REQUESTS[endpoint](example, profile.call_id) | (
+            {"chat_template_kwargs": settings} if settings else {}
+        )
+        expect = {
+            "finish_reason": "tool_calls" if written.calls else "stop",
+            "reasoning": written.reasoning,
+            "content": written.content,
+            "tool_calls": [call.model_dump() for call in written.calls],
+        }
+        tags = {"suite": selection.suite, "part": turn, "spelling": spelling}
+        keys = {"endpoint": endpoint, "request": request, "script": [written], "expect": expect, "tags": tags}
+        yield Case.model_validate({"id": id_, "title": example.title, "model": selection.model} | keys)
+
+
+def _variants(profile: ModelProfile) -> dict[str, Variant]:
+    """Every turn as the server thinks by default, and a call with thinking switched the other way."""
+    switch = _switch(profile)
+    has_parser = profile.options.get("reasoning-parser") or profile.detect_parsers
+    usual = switch.off if switch and not has_parser else {}  # nothing would take the reasoning out of the content
+    variants = {name: Variant(example, usual) for name, example in EXAMPLES.items()}
+    if switch and has_parser:
+        thinks = _written(profile, variants["answer"])[0].reasoning and not _is_default(profile, switch.off)
+        name, settings = ("thinking-off", switch.off) if thinks else ("thinking-on", switch.on)
+        variants[name] = Variant(EXAMPLES["one-call"]._replace(title=f"A call with {name.replace('-', ' ')}"), settings)
+    return variants
+
+
+def _switch(profile: ModelProfile) -> ThinkingSwitch | None:
+    if profile.spelling is not None:
+        turn = Turn(reasoning=THOUGHT, content="Yes.")
+        return USUAL_SWITCH if profile.spell(turn) != profile.spell(turn, thinking=False) else None
+    if not profile.jinja():
+        return USUAL_SWITCH if str(profile.options.get("tokenizer-mode")).startswith("deepseek") else None
+    return thinking_switch(profile.deriver().render, profile.template_settings)
+
+
+def _is_default(profile: ModelProfile, settings: dict[str, Any]) -> bool:
+    """Whether a request that gives these settings gets the same prompt as one that gives none."""
+    if profile.spelling is not None or not profile.jinja():
+        return False
+    render, defaults = profile.deriver().render, profile.template_settings
+    return render(Prompt(settings=defaults), True) == render(Prompt(settings=defaults | settings), True)
+
+
+def _written(profile: ModelProfile, variant: Variant) -> tuple[Turn, str]:
+    """The turn, with reasoning if the model would write some here, and how its spelling is known."""
+    plain, switch = variant.example.turn, _switch(profile)
+    is_off = switch and (variant.settings == switch.off or (not variant.settings and _is_default(profile, switch.off)))
+    turn = plain if is_off and switch is USUAL_SWITCH else plain.model_copy(update={"reasoning": THOUGHT})
+    if profile.spelling is not None:
+        return (turn if THOUGHT in profile.spell(turn) else plain), "written"
+    if not (profile.options.get("reasoning-parser") or profile.detect_parsers):
+        turn = plain
+    if not profile.jinja():
+        return turn, "derived"
+    request = REQUESTS["chat"](variant.example, profile.call_id) | {"chat_template_kwargs": variant.settings}
+    prompt = Prompt.of(request, is_chat=True).with_settings(profile.template_settings)
+    for candidate in (turn, plain):  # some templates take prose or reasoning beside a call, and not both
+        with contextlib.suppress(UnsupportedError):
+            spelled = profile.deriver().spell(candidate, prompt)
+            if not candidate.reasoning or THOUGHT in spelled.text:
+                return candidate, "guessed" if spelled.guess else "derived"
+    return plain, "derived"  # its trials will say why it cannot be

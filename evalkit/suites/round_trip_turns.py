@@ -1,0 +1,53 @@
+"""The kinds of turn in the round-trip suite."""
+
+from typing import Any, NamedTuple
+
+from evalkit.formats import Call, Turn
+
+THOUGHT = "Let me work this out."
+_CODE = 'def greet(name):\n    if len(name) < 2:\n        return {"error": \'short\'}\n    print("Hi,\\n" + name)'
+
+
+class Example(NamedTuple):
+    title: str
+    turn: Turn
+    parameters: dict[str, Any] = {"city": {"type": "string"}}  # of the one tool that is offered
+    earlier: Call | None = None  # a call that has had its result
+    asks_again: bool = False  # the user spoke after that result and its answer
+
+
+def _call(**arguments: Any) -> Call:
+    return Call(name="look_up", arguments=arguments)
+
+
+def _typed(title: str, **arguments: tuple[Any, dict[str, Any]]) -> Example:
+    call = _call(**{name: value for name, (value, _) in arguments.items()})
+    return Example(title, Turn(calls=[call]), {name: schema for name, (_, schema) in arguments.items()})
+
+
+_OSLO, _LIMA = _call(city="Oslo"), _call(city="Lima")
+_STRING, _INTEGER, _BOOLEAN = {"type": "string"}, {"type": "integer"}, {"type": "boolean"}
+_STOP = {"type": "object", "properties": {"city": _STRING, "stay": _BOOLEAN}}
+TOOL_NAME = _OSLO.name
+EXAMPLES = {
+    "answer": Example("An answer, with a tool on offer", Turn(content="It is sunny in Oslo.")),
+    "one-call": Example("One call", Turn(calls=[_OSLO])),
+    "two-calls": Example("Two calls", Turn(calls=[_OSLO, _LIMA])),
+    "prose-and-call": Example("Prose beside a call", Turn(content="I will check that.", calls=[_OSLO])),
+    "no-arguments": _typed("A call with no arguments"),
+    "strings": _typed("Text with quotes, and text of digits", name=('Café "Nord"', _STRING), code=("75001", _STRING)),
+    "numbers": _typed("An integer and a fraction", days=(3, _INTEGER), change=(-2.5, {"type": "number"})),
+    "booleans": _typed("True and false", wind=(True, _BOOLEAN), rain=(False, _BOOLEAN)),
+    "null": _typed("Null for an optional integer", days=(None, {"type": ["integer", "null"]})),
+    "array": _typed("A list of text", cities=(["Oslo", "Lima"], {"type": "array", "items": _STRING})),
+    "nested": _typed(
+        "Objects in a list in an object",
+        trip=(
+            {"stops": [{"city": "Oslo", "stay": True}]},
+            {"type": "object", "properties": {"stops": {"type": "array", "items": _STOP}}},
+        ),
+    ),
+    "code": _typed("Source code as an argument", source=(_CODE, _STRING)),
+    "later-turn": Example("A call in a later turn", Turn(calls=[_LIMA]), earlier=_OSLO, asks_again=True),
+    "after-result": Example("An answer after a tool's result", Turn(content="It is sunny in Oslo."), earlier=_OSLO),
+}
