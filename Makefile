@@ -68,3 +68,12 @@ publish-matrix: setup
 .PHONY: test-kill
 test-kill: setup
 	$(BIN)/pytest -m slow tests/sweeps/test_kill.py
+
+# Each published model's own turns through its parsers, on the newest release. Run again, either target resumes.
+ROUND_TRIP ?= results/round-trip
+.PHONY: round-trip publish-round-trip
+round-trip: setup
+	$(BIN)/python scripts/round_trip.py $(ROUND_TRIP)
+
+publish-round-trip: setup
+	$(BIN)/python scripts/round_trip.py $(ROUND_TRIP) --publish results/published

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from evalkit.core import UnsupportedError
 from evalkit.formats import Call, Turn
 from evalkit.models.profile import ModelProfile
 
@@ -23,7 +24,10 @@ class Abilities(NamedTuple):
     def of(cls, profile: ModelProfile) -> "Abilities":
         def spell_calls(*values: Any, content: str | None = None) -> str:
             calls = [Call(name="f", arguments={"key": value}) for value in values]
-            return profile.spell(Turn(content=content, calls=calls), thinking=False)
+            try:
+                return profile.spell(Turn(content=content, calls=calls), thinking=False)
+            except UnsupportedError:  # a chat template may refuse two calls, or prose beside one
+                return ""
 
         thought = Turn(reasoning=_PROBE, content="Hello.")
         call = spell_calls(_PROBE)

@@ -132,7 +132,9 @@ class ModelProfile(Document):
 
     def jinja(self) -> str | None:
         """The chat template in use: the profile's, or else the tokenizer's own."""
-        return self.template_text() or ((checkpoint := self.checkpoint()) and checkpoint.chat_template)
+        if self.template_name:
+            return self.template_text()
+        return checkpoint.chat_template if (checkpoint := self.checkpoint()) else None
 
     def stop_tokens(self) -> list[str]:
         source = self.checkpoint() or self.stand_in

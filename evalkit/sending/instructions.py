@@ -6,10 +6,13 @@ from typing import Any
 
 from evalkit.backends.protocol import Server
 from evalkit.core import UnsupportedError
-from evalkit.formats import Case, Line, Turn
+from evalkit.formats import Call, Case, Line, Turn
 from evalkit.models.profile import ModelProfile, load_model
 from evalkit.sending.spelling import spellings
 from evalkit.worker.settings import REQUEST_KEY
+
+_ANSWER = Turn(reasoning="Hm.", content="Yes.")
+_CALL = Turn(reasoning="Hm.", calls=[Call(name="find", arguments={"city": "Oslo"})])
 
 
 def worker_instructions(
@@ -48,8 +51,23 @@ def _check_same_spelling(case: Case, profile: ModelProfile, text: str) -> None:
     shared = [profile.reasoning_end] if own.reasoning_end == profile.reasoning_end else []
     foreign = any(marker in text for marker in own.markers if marker not in shared)
     unclosed = not case.api.is_raw and not shared
-    if own.family != profile.family and (foreign or unclosed):
+    if own.family == profile.family:
+        return
+    if profile.spelling is None:  # a real template has no family, but can be held against the case's own profile
+        turns = [*([] if case.api.is_raw else [_ANSWER]), *([_CALL] if foreign else [])]
+        differs = not all(_layout(own, turn) == _layout(profile, turn) for turn in turns)
+    else:
+        differs = foreign or unclosed
+    if differs:
         raise UnsupportedError(f"the script is spelled for {own.family}, not for {profile.family}")
+
+
+def _layout(profile: ModelProfile, turn: Turn) -> str:
+    """How a profile writes a turn, apart from white space and the token that ends it."""
+    text = profile.spell(turn)
+    for token in profile.stop_tokens() if profile.spelling is None or profile.stand_in else []:
+        text = text.removesuffix(token)
+    return "".join(text.split())
 
 
 def with_instructions(request: dict[str, Any], instructions: dict[str, Any]) -> dict[str, Any]:

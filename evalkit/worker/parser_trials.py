@@ -50,7 +50,7 @@ class Trials:
             if hasattr(each, "adjust_request"):
                 request = each.adjust_request(request)  # type: ignore[union-attr]
         tokens = self._tokenizer.encode(sample["text"], add_special_tokens=False)
-        text = self._tokenizer.decode(tokens, skip_special_tokens=request.skip_special_tokens)
+        text = self._tokenizer.decode(tokens, skip_special_tokens=request.skip_special_tokens is not False)
         reasoning, content = thinker.extract_reasoning(text, request) if thinker else (None, text)
         if not parser:
             return reasoning, content, []

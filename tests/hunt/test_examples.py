@@ -63,7 +63,9 @@ for seed in (0, 1):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("model", catalog_files("models"))
+@pytest.mark.parametrize(
+    "model", [name for name, file in catalog_files("models").items() if file.parent.name == "models"]
+)
 def test_every_value_of_every_twist_makes_a_case_or_is_left_out(model):
     kinds = repertoire(model)
     shape = (CALL,) if "call" in kinds.kinds else ()

@@ -11,7 +11,8 @@ from evalkit.formats.script import Turn
 from evalkit.models.folder import ensure_model_folder
 from evalkit.models.profile import load_model
 
-FAMILIES = [name for name in catalog_files("models") if load_model(name).stand_in and not load_model(name).extends]
+STAND_INS = [name for name, file in catalog_files("models").items() if file.parent.name == "models"]
+FAMILIES = [name for name in STAND_INS if load_model(name).stand_in]
 CALLS = [
     {"name": "find", "arguments": {"text": 'say "å"', "deep": {"on": True, "ids": [1, None]}}},
     {"name": "now", "arguments": {}},

@@ -45,6 +45,7 @@ def prepare(cell: Cell) -> Launch:
         "weights": plan.weights,
         "tokenizer": plan.options.get("tokenizer") or plan.weights,
         "chat_template": plan.options.get("chat-template") or "the tokenizer's own",
+        "tokenizer_revision": plan.options.get("tokenizer-revision") or plan.options.get("revision"),
         "hardware": hardware.model_dump(exclude_defaults=True),
         "devices": [dataclasses.asdict(device) for device in devices],
     }

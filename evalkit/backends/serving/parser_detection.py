@@ -76,7 +76,8 @@ def _scores(profile: ModelProfile, build: Build) -> dict[str, dict[str, int]]:
     def fill(folder: Path) -> None:
         say(f"Trying the parsers of vLLM {build.version} on the turns of {profile.id} (first use only)")
         (folder / "order.json").write_text(json.dumps(order))
-        command = [build.python, "-m", f"{WORKER_PACKAGE}.parser_trials", folder / "order.json", folder / "scores.json"]
+        files = [str(folder / name) for name in ("order.json", "scores.json")]
+        command = [str(build.python), "-m", f"{WORKER_PACKAGE}.parser_trials", *files]
         output_of(command, f"cannot try the parsers on {profile.id}", os.environ | variables)
 
     folder = cached_folder("parsers", f"{profile.id}-{digest([build.fingerprint, order])}", fill)

@@ -26,12 +26,11 @@ def history_call(call: Call, call_id: str, index: int) -> dict[str, Any]:
 
 def with_arguments_as_text(message: Message) -> Message:
     """As a request holds them, and as some templates want them."""
-    calls = [
-        call | {"function": function | {"arguments": json.dumps(function["arguments"], ensure_ascii=False)}}
-        if isinstance((function := call["function"])["arguments"], dict)
-        else call
-        for call in message.get("tool_calls", [])
-    ]
+    calls = []
+    for call in message.get("tool_calls", []):
+        arguments = call["function"]["arguments"]
+        text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+        calls.append(call | {"function": call["function"] | {"arguments": text}})
     return message | {"tool_calls": calls} if calls else message
 
 
@@ -86,7 +85,7 @@ def _mappings(value: Any) -> list[dict[str, Any]]:
 def _as_vllm_passes_it(message: Message) -> Message:
     content = message.get("content")
     text = content if isinstance(content, str) else "\n".join(str(part.get("text", "")) for part in _mappings(content))
-    passed = {key: value for key, value in message.items() if key != "tool_calls"} | {"content": text}
+    passed: Message = {key: value for key, value in message.items() if key != "tool_calls"} | {"content": text}
     if reasoning := message.get("reasoning") or message.get("reasoning_content"):
         passed |= {"reasoning": reasoning, "reasoning_content": reasoning}
     for call in _mappings(message.get("tool_calls")):

@@ -4,7 +4,8 @@ options: {reasoning-parser: olmo3, tool-call-parser: olmo3, enable-auto-tool-cho
 chat_template: trl:olmo3_think.jinja
 stand_in:
   special_tokens: ["<|im_start|>"]
-  added_tokens: [<function_calls>, </function_calls>]
+  # vLLM looks these pieces of </think> up in the vocabulary.
+  added_tokens: [think]
   stop_tokens: ["<|endoftext|>", "<|im_end|>"]
 markers: [</think>, <think>, "<|endoftext|>", "<|im_end|>"]
 reasoning_end: </think>
