@@ -104,7 +104,7 @@ class LocalServer:
         # A busy server would close an idle connection with a request already on it, which reads as a dropped reply.
         own["VLLM_HTTP_TIMEOUT_KEEP_ALIVE"] = "3600"
         if launch.build and self.token_source.has_own_worker and not os.environ.get(COLD_VARIABLE):
-            host = [str(launch.build.python), "-m", f"{WORKER_PACKAGE}.forkserver", f"{WORKER_PACKAGE}.vllm_internals"]
+            host = [str(launch.build.python), "-m", f"{WORKER_PACKAGE}.forkserver", f"{WORKER_PACKAGE}.warm_start"]
             order = Order(self._command, own, str(self.log), str(Path.cwd()))
             return ForkedProcess(self._pool, host, launch.environment, order, launch.start_timeout)
         command = self._command
