@@ -17,7 +17,9 @@ TEMPLATE = """\
     {%- endfor %}{{ "</function>\\n" }}</tool_call>
   {%- endfor %}<|done|>
 {%- endfor %}
-{%- if add_generation_prompt %}<|role|>{{ "assistant\\n" }}<think>{{ "</think>" if enable_thinking is false }}{% endif %}"""
+{%- if add_generation_prompt %}<|role|>{{ "assistant\\n" }}<think>
+  {{- "</think>" if enable_thinking is false }}
+{%- endif %}"""
 MARKERS = ["<think>", "</think>", "<tool_call>", "</tool_call>"]
 
 

@@ -30,7 +30,7 @@ FLAGS = LINE.partition("org/model ")[2]
         LINE.replace(" 4", " ${GPUS:-4}"),
         "vllm serve --enable_auto_tool_choice org/model --tool_call_parser=hermes -tp 4",
         f"python3 -m vllm.entrypoints.openai.api_server --model org/model {FLAGS}",
-        f"docker run --name vllm --gpus all -p 80:80 -v $(pwd):/w --ipc=host vllm/vllm-openai:v1 --model org/model {FLAGS}",
+        f"docker run --name vllm --gpus all -v $(pwd):/w --ipc=host vllm/vllm-openai:v1 --model org/model {FLAGS}",
         f"docker run -it --rm vllm/vllm-openai org/model {FLAGS}",
         f"docker run --entrypoint vllm vllm/vllm-openai serve org/model {FLAGS}",
         f"docker run --rm rocm/vllm:latest bash -c 'cd /app; {LINE}'",

@@ -19,10 +19,13 @@ from evalkit.backends.serving.launch import (
     server_environment,
 )
 from evalkit.backends.serving.local import LocalServer
+from evalkit.backends.serving.parser_detection import with_parsers
 from evalkit.builds.overlay import ensure_overlay
 from evalkit.builds.resolve import ensure_build
 from evalkit.core import Cell, EvalkitError, InputError, Provenance, UnsupportedError
 from evalkit.formats import load_patches
+from evalkit.models.folder import origins
+from evalkit.models.profile import load_model
 from evalkit.models.weights import hub_cache
 from evalkit.paths import GIB
 from evalkit.processes.keeper import GRACE_VARIABLE
@@ -97,11 +100,17 @@ def prepare(cell: Cell) -> Launch:
         "hardware": hardware.model_dump(exclude_defaults=True),
         "devices": [dataclasses.asdict(device) for device in devices],
     }
+    profile, options = load_model(cell.model), plan.options_for(build.version if hardware.image else build)
+    if provenance["tokenizer"] == profile.tokenizer:  # else only the server ever sees those files
+        provenance |= origins(profile.chat_template, profile.checkpoint())
+    if not hardware.image:
+        options, guesses = with_parsers(options, profile, build)
+        provenance |= guesses
     return Launch(
         build=None if hardware.image else build,
         overlay=overlay,
         model=plan.weights,
-        options=plan.options_for(build.version if hardware.image else build),
+        options=options,
         environment=({} if hardware.image else placement.environment) | {GRACE_VARIABLE: _STOP_GRACE},
         provenance=build_provenance(cell, build) | provenance,
         start_timeout=hardware.start_timeout,

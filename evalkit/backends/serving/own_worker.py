@@ -19,7 +19,7 @@ from evalkit.backends.serving.launch import (
     server_environment,
 )
 from evalkit.backends.serving.local import LocalServer
-from evalkit.backends.serving.parser_detection import detect_parsers
+from evalkit.backends.serving.parser_detection import with_parsers
 from evalkit.builds.build import Build
 from evalkit.builds.overlay import ensure_overlay
 from evalkit.builds.resolve import ensure_build
@@ -27,7 +27,6 @@ from evalkit.core import Cell, Provenance, merge_options
 from evalkit.endpoints import as_mapping
 from evalkit.formats import load_patches
 from evalkit.models.profile import load_model
-from evalkit.models.sources.documents import PARSER_OPTIONS
 from evalkit.progress import say
 from evalkit.worker.settings import BACKEND_VARIABLE
 
@@ -78,20 +77,14 @@ class OwnWorkerBackend(Backend):
         if left_out := [*profile.dropped, *dropped]:
             say(f"Note: left out on the {self.name} backend: {', '.join(left_out)}")
             provenance["dropped_options"] = left_out
-        guessed = profile.guessed
-        if profile.detect_parsers and not any(name in options for name in PARSER_OPTIONS):
-            detected = detect_parsers(profile, build)
-            say(f"Note: no parser is named for {profile.id}. {detected.summary}")
-            options, guessed = options | detected.options, guessed | {"parsers": detected.summary}
-        if guessed:
-            provenance["guessed"] = guessed
+        options, guesses = with_parsers(options, profile, build)
         return Launch(
             build=build,
             overlay=overlay,
             model=model.path,
             options=options,
             environment=profile.environment | server_environment(overlay) | self.environment,
-            provenance=provenance,
+            provenance=provenance | guesses,
             worker_settings=model.worker_settings | {"backend": self.name},
         )
 

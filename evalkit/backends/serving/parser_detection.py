@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 from evalkit.backends.serving.launch import WORKER_PACKAGE, server_environment
 from evalkit.builds.build import Build
 from evalkit.builds.overlay import ensure_overlay
-from evalkit.core import listed
+from evalkit.core import Provenance, listed
 from evalkit.models.folder import ensure_model_folder
 from evalkit.models.profile import ModelProfile
+from evalkit.models.sources.documents import PARSER_OPTIONS
 from evalkit.models.templates.samples import SAMPLE_PROMPT, sample_texts, thinking_switch
 from evalkit.paths import cached_folder, digest
 from evalkit.processes.kept import output_of
@@ -24,6 +25,16 @@ _MOST_USED = ("hermes", "qwen3_coder", "glm47", "llama3_json", "pythonic", "qwen
 class Detected(NamedTuple):
     options: dict[str, Any]
     summary: str
+
+
+def with_parsers(options: dict[str, Any], profile: ModelProfile, build: Build) -> tuple[dict[str, Any], Provenance]:
+    """A server's options, with parsers if the profile leaves them open, and a record of all that was guessed."""
+    guessed = profile.guessed
+    if profile.detect_parsers and not any(name in options for name in PARSER_OPTIONS):
+        detected = detect_parsers(profile, build)
+        say(f"Note: no parser is named for {profile.id}. {detected.summary}")
+        options, guessed = options | detected.options, guessed | {"parsers": detected.summary}
+    return options, {"guessed": guessed} if guessed else {}
 
 
 def detect_parsers(profile: ModelProfile, build: Build) -> Detected:

@@ -9,14 +9,14 @@ from evalkit.core import InputError
 from evalkit.models.sources.checkpoint import Checkpoint, read_checkpoint
 from evalkit.models.sources.serve_line import ServeLine
 from evalkit.models.templates.published import template_file
-from evalkit.paths import cache_root, digest, write_atomically
+from evalkit.paths import cached_folder, digest, write_atomically
 from evalkit.redaction.rules import SECRET_KEY
 
 PARSER_OPTIONS = ("tool-call-parser", "reasoning-parser")
 HUB_NAME = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*")
 # evalkit chooses where its servers listen and what they log, and they take no key.
 _ABOUT_THE_DEPLOYMENT = re.compile(
-    r"host|port|uds|root-path|middleware|headless|api-server-count|download-dir|response-role"
+    r"host|port|uds|root-path|middleware|headless|api-server-count|download-dir"
     r"|(?:ssl|allowed|uvicorn|otlp|h11)-.*|allow-credentials|enable-ssl-refresh|(?:.*-)?log(?:ging)?(?:-.*)?"
 )
 _CHANGES_REPLIES = re.compile(r"VLLM_\w*(?:TOOL|REASON|GRAMMAR|STRUCTURED|OUTLINES|GPT_OSS|HARMONY|RESPONSES)\w*")
@@ -95,9 +95,8 @@ def _check_is_set(what: str, value: str) -> None:
 
 def _chat_template(name: str, line: ServeLine) -> str:
     if "{{" in name or "{%" in name:  # vLLM also takes the template itself
-        path = cache_root() / "index" / f"template-{digest(name)}.jinja"
-        write_atomically(path, name)
-        return str(path)
+        file = "inline.jinja"
+        return str(cached_folder("templates", digest(name), lambda made: write_atomically(made / file, name)) / file)
     if found := line.local(name):
         return str(found)
     _check_is_set("--chat-template", name)

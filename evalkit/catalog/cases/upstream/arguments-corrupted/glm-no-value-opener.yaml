@@ -1,7 +1,7 @@
 id: glm-no-value-opener
 title: A value whose opening marker is missing is not dropped
 upstream: vllm-project/vllm#49248
-model: glm
+model: glm-4.7
 tags: {kind: arguments-corrupted}
 notes: >-
   The call otherwise comes back with no arguments and no error. Where a grammar forbids the slip, the

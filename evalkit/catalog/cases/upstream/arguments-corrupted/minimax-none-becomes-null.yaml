@@ -1,7 +1,7 @@
 id: minimax-none-becomes-null
 title: The string none stays a string
 upstream: vllm-project/vllm#39567
-model: minimax-m2
+model: minimaxai-m2
 tags: {kind: arguments-corrupted}
 notes: >-
   It is one of the values that the schema lists.

@@ -1,7 +1,7 @@
 id: qwen3-any-of-object
 title: An object under anyOf is not returned as a string
 upstream: vllm-project/vllm#36032
-model: qwen3-coder
+model: qwen3.5
 tags: {kind: arguments-corrupted}
 notes: >-
   The parameter's schema has no type of its own, and the XML does not say which values are JSON.

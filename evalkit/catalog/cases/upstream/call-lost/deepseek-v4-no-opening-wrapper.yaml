@@ -1,7 +1,7 @@
 id: deepseek-v4-no-opening-wrapper
 title: A call whose opening wrapper is missing is recovered
 upstream: vllm-project/vllm#48931
-model: deepseek-v4
+model: deepseek-v4-flash
 tags: {kind: call-lost}
 notes: >-
   On very long prompts the model leaves out the wrapper's opening tag and writes the rest of the call

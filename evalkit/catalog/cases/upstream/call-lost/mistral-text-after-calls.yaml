@@ -1,7 +1,7 @@
 id: mistral-text-after-calls
 title: Text after the list of calls does not lose them
 upstream: vllm-project/vllm#40531
-model: mistral
+model: mistral-nemo
 tags: {kind: call-lost}
 notes: >-
   A parser that reads all that follows the marker as one JSON value fails on the extra text.

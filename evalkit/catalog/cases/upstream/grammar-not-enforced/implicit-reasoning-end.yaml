@@ -1,7 +1,7 @@
 id: implicit-reasoning-end
 title: A call's opener does not start the schema inside a call
 upstream: vllm-project/vllm#60722
-model: glm
+model: glm-4.7
 tags: {kind: grammar-not-enforced}
 notes: >-
   The first of two mechanisms. The model goes from its reasoning straight to a call, though the

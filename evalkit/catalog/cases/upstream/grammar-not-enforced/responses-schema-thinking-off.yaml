@@ -1,7 +1,7 @@
 id: responses-schema-thinking-off
 title: A schema holds on /v1/responses with thinking off
 upstream: vllm-project/vllm#44012
-model: qwen3-coder
+model: qwen3.5
 endpoint: responses
 tags: {kind: grammar-not-enforced}
 notes: >-

@@ -1,7 +1,7 @@
 id: glm-required-repeats
 title: tool_choice required lets GLM end its turn after a call
 upstream: vllm-project/vllm#50399
-model: glm
+model: glm-4.7
 tags: {kind: runaway}
 notes: >-
   GLM ends a turn of calls with <|observation|>, a stop token that is not the tokenizer's end of

@@ -1,7 +1,7 @@
 id: deepseek-v4-held-text
 title: Text that ends like the start of a marker is still streamed
 upstream: vllm-project/vllm#41240
-model: deepseek-v4
+model: deepseek-v4-flash
 tags: {kind: streaming-differs}
 notes: >-
   The parser holds back the last character in case a marker follows, and must let it go when the turn

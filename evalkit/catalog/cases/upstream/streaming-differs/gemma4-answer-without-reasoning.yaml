@@ -1,7 +1,7 @@
 id: gemma4-answer-without-reasoning
 title: An answer with no reasoning block is streamed as content
 upstream: vllm-project/vllm#48217
-model: gemma4
+model: gemma-4-31b
 tags: {kind: streaming-differs}
 notes: >-
   Thinking is on, but the model answers at once.

@@ -1,7 +1,7 @@
 id: hermes-empty-arguments
 title: Empty arguments are streamed as an empty object
 upstream: vllm-project/vllm#28806
-model: hermes
+model: qwen3
 tags: {kind: streaming-differs}
 notes: >-
   A stream that sends no arguments leaves the client with text that is not JSON.

@@ -1,7 +1,7 @@
 id: hermes-several-tokens-a-delta
 title: A call survives deltas of twenty tokens
 upstream: vllm-project/vllm#31501
-model: hermes
+model: qwen3
 tags: {kind: streaming-differs}
 notes: >-
   The report sets --stream-interval, which groups tokens as `deltas` does here.

@@ -1,7 +1,7 @@
 id: llama3-call-in-one-delta
 title: A call that arrives in one delta is streamed
 upstream: vllm-project/vllm#51577
-model: llama3
+model: llama-3.1
 tags: {kind: streaming-differs}
 notes: >-
   A server that falls behind its engine merges steps like this. The report is of the same parser at

@@ -1,7 +1,7 @@
 id: minimax-several-tokens-a-delta
 title: A call's parameters survive deltas of twenty tokens
 upstream: vllm-project/vllm#35895
-model: minimax-m2
+model: minimaxai-m2
 tags: {kind: streaming-differs}
 notes: >-
   The report sets --stream-interval, which groups tokens as `deltas` does here.

@@ -1,7 +1,7 @@
 id: reasoning-shares-delta-with-call
 title: Reasoning that shares a delta with a call's opener is streamed
 upstream: vllm-project/vllm#43221
-model: qwen3-coder
+model: qwen3.5
 tags: {kind: streaming-differs}
 notes: >-
   Speculation makes such deltas. The tool parser's output must not replace the reasoning parser's.

@@ -1,7 +1,7 @@
 id: stop-text-shifts-reasoning
 title: A stop text does not move the end of the reasoning
 upstream: vllm-project/vllm#51641
-model: hermes
+model: qwen3
 tags: {kind: streaming-differs}
 notes: >-
   To watch for the stop text the server holds characters back, but not their tokens, so the parser

@@ -1,7 +1,7 @@
 id: cut-call-streams-as-finished
 title: A streamed call that the limit cuts ends with length
 upstream: vllm-project/vllm#53269
-model: gpt-oss
+model: gpt-oss-120b
 tags: {kind: wrong-finish}
 notes: >-
   A client that is told tool_calls runs the call with half of its arguments.

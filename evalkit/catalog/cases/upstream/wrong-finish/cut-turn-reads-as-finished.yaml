@@ -1,7 +1,7 @@
 id: cut-turn-reads-as-finished
 title: A turn that the limit cuts after a whole call ends with length
 upstream: vllm-project/vllm#58228
-model: glm
+model: glm-4.7
 tags: {kind: wrong-finish}
 notes: >-
   The first call is whole and the second is cut, so the client must learn that calls are missing.

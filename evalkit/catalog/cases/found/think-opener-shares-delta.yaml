@@ -1,0 +1,17 @@
+id: think-opener-shares-delta
+title: The opening tag stays out of the reasoning when more tokens come with it
+model: deepseek-r1-0528
+tags: {kind: marker-leaks}
+notes: >-
+  R1-0528's prompt does not open the reasoning block, so the model writes the tag. `deepseek_r1` drops the tag only when
+  it is alone in its delta. Speculation, `--stream-interval` or a busy server puts several tokens there.
+controls: [deepseek-v3-answer]
+request:
+  messages: [{role: user, content: Greet me.}]
+  max_tokens: 128
+script:
+  - {reasoning: A greeting will do., content: Hello there.}
+deltas: [3, 1]
+expect:
+  reasoning: A greeting will do.
+  content: Hello there.
