@@ -20,10 +20,11 @@ _say_once = functools.cache(say)
 
 
 def spellings(turn: Turn, case: Case, profile: ModelProfile, server: Server | None = None) -> list[str]:
-    """What the model would write, and under a response format its second choice too."""
+    """What the model would write, and under a grammar its second choice too."""
     demands = case.api.demands(case.request)
+    has_grammar = demands.constraint or demands.tool_choice in ("required", "named")
     if profile.spelling is not None:
-        layouts = (False, True) if demands.constraint else (False,)
+        layouts = (False, True) if has_grammar else (False,)
         texts = [profile.spell(turn, thinking=demands.thinking, constrained=each) for each in layouts]
         if not all(call.name in texts[-1] for call in turn.calls):
             raise UnsupportedError(f"the model profile {profile.id} does not say how to spell these calls")
@@ -41,7 +42,7 @@ def spellings(turn: Turn, case: Case, profile: ModelProfile, server: Server | No
         raise UnsupportedError(f"model {profile.id}: {error}") from None
     if spelled.guess:
         _say_once(f"Note: some turns of {profile.id} are guessed, since its history drops reasoning: {spelled.guess}")
-    return list(dict.fromkeys([spelled.text, *([spelled.tight(turn)] if demands.constraint else [])]))
+    return list(dict.fromkeys([spelled.text, *([spelled.tight(turn)] if has_grammar else [])]))
 
 
 def _as_served(profile: ModelProfile, server: Server | None) -> ModelProfile:

@@ -76,7 +76,15 @@ class Deriver:
             and self._takes_for_reasoning(turn, prompt, opening, text)
         ):
             raise UnsupportedError("its chat template writes the text beside a call as reasoning")
+        if self.block and not blocks and self.block.closer not in text and self._usually_opens(prompt):
+            raise UnsupportedError("its chat template opens the reasoning for other turns and not for this one")
         return self._with_reasoning(text, turn.reasoning or "", opened)
+
+    def _usually_opens(self, prompt: Prompt) -> bool:
+        with contextlib.suppress(RefusedError):
+            first = self.render(replace(prompt, messages=Prompt().messages), True).rstrip()
+            return any(first.endswith(block.opener) for block in reasoning_blocks(first))
+        return False
 
     def _takes_for_reasoning(self, turn: Turn, prompt: Prompt, opening: str, text: str) -> bool:
         thought = Turn(reasoning=turn.content, calls=turn.calls)
