@@ -38,7 +38,7 @@ class Runner:
         self._client = Client(server, settings.timeout)
         self._source = server.token_source
         is_ours_to_know = server.is_ours and self._source.follows_scripts and "chat-template" not in cell.options
-        template = self._profile.template_text() if is_ours_to_know else None
+        template = self._profile.jinja() if is_ours_to_know and not self._profile.is_rendered_by_vllm else None
         self._judging = Judging(server, self._profile, self._judge, template or "")
         self._down = False
         self._restart_error: EvalkitError | None = None

@@ -13,6 +13,8 @@ from evalkit.suites.round_trip_requests import REQUESTS
 from evalkit.suites.round_trip_turns import EXAMPLES, THOUGHT, Example
 from evalkit.suites.selection import Selection
 
+_WAIVED = {"usage": "Several parsers miscount reasoning in every reply, which would hide what they read."}
+
 
 class Variant(NamedTuple):
     example: Example
@@ -40,7 +42,9 @@ def cases(selection: Selection) -> Iterator[Case]:
         }
         tags = {"suite": selection.suite, "part": turn, "spelling": spelling}
         keys = {"endpoint": endpoint, "request": request, "script": [written], "expect": expect, "tags": tags}
-        yield Case.model_validate({"id": id_, "title": example.title, "model": selection.model} | keys)
+        yield Case.model_validate(
+            {"id": id_, "title": example.title, "model": selection.model, "waive": _WAIVED} | keys
+        )
 
 
 def _variants(profile: ModelProfile) -> dict[str, Variant]:
