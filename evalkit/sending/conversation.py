@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from evalkit.backends.protocol import Server
-from evalkit.core import EvalkitError, UnsupportedError
+from evalkit.core import EvalkitError
 from evalkit.endpoints import CONSTRAINT_KEYS, Endpoint, Exchange, Said, Trace, as_list, as_mapping, spent_tokens
 from evalkit.formats import KEY_PLACEHOLDER, Case, Line, Step
 from evalkit.models.profile import ModelProfile
@@ -70,11 +70,8 @@ class Conversation:
         part, api = self._case.parts[-1], last.api
         request = extended(api, _as_asked(last), api.history(last.reply, {}))
         request = {key: value for key, value in request.items() if key not in (*_NOT_FOR_HISTORY, *api.limit_keys)}
-        request |= {api.limit_keys[-1]: _HISTORY_TOKENS}
-        try:
-            return self._send(part, request, part.script, False, last.earlier)
-        except UnsupportedError:  # the template writes no such turn after a result, and only the prompt is judged
-            return self._send(part, request, None, False, last.earlier)
+        # With no script: a call that the limit cut short would be another fault, and only the prompt is judged here.
+        return self._send(part, request | {api.limit_keys[-1]: _HISTORY_TOKENS}, None, False, last.earlier)
 
     def _count_prompt(self, request: dict[str, Any]) -> int:
         limit_keys = self._case.api.limit_keys

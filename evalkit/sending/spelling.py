@@ -28,6 +28,8 @@ def spellings(turn: Turn, case: Case, profile: ModelProfile, server: Server | No
         texts = [profile.spell(turn, thinking=demands.thinking, constrained=each) for each in layouts]
         if not all(call.name in texts[-1] for call in turn.calls):
             raise UnsupportedError(f"the model profile {profile.id} does not say how to spell these calls")
+        if turn.calls and turn.content and turn.content.strip() not in texts[0]:
+            raise UnsupportedError(f"the model profile {profile.id} writes no text beside a call")
         return list(dict.fromkeys(texts))
     if case.api.is_raw and not turn.calls:  # no template writes that prompt, so there is no format to follow
         return [turn.content or ""]

@@ -51,8 +51,10 @@ def sent_request(run: Run, case: Case) -> dict[str, Any]:
 def first_instructions(run: Run, case: Case) -> dict[str, Any]:
     """What the scripted worker was told with the first request, whether the script was written or made up."""
     sent = [each["request"].get("vllm_xargs") or {} for trial in run.trials[case.id] for each in trial.exchanges]
-    if run.scripted and case.script:  # spelled again, since the case may have lost its prompts
-        told = worker_instructions(case, load_model(run.cell.model), case.script, run.telling.repeat)
+    profile = load_model(run.cell.model)
+    # Spelled again, since the case may have lost its prompts; but a renderer of vLLM's own needs a server.
+    if run.scripted and case.script and (profile.spelling is not None or profile.jinja()):
+        told = worker_instructions(case, profile, case.script, run.telling.repeat)
         return told | ({"deltas": case.deltas} if case.deltas else {})
     return json.loads(sent[0][REQUEST_KEY]) if run.scripted and sent and REQUEST_KEY in sent[0] else {}
 

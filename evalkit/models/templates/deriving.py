@@ -126,6 +126,9 @@ class Deriver:
         names = [call.name for call in turn.calls]
         if any(text.count(name) < names.count(name) for name in names):
             raise RefusedError("it leaves out a call")
+        keys = [key for call in turn.calls for key in call.arguments if key.isascii() and key.isidentifier()]
+        if not all(key in text for key in keys):
+            raise RefusedError("it leaves out an argument")
         if not _shows(text, turn.content):
             raise RefusedError("it leaves out the text beside a call" if names else "it leaves out the answer")
         return text

@@ -9,7 +9,7 @@ stand_in:
 markers: ["<|eot_id|>", "<|eom_id|>"]
 # The template writes text arguments into history without quotes, which is not Python.
 spelling: |-
-  {{ content or "" }}
+  {{ content if content and not calls else "" }}
   {%- for call in calls %}{{ "[" if loop.first else ", " }}{{ call.name }}(
     {%- for key, value in call.arguments|items %}{{ ", " if not loop.first }}{{ key }}={{ value|python }}{% endfor -%}
     ){{ "]" if loop.last }}

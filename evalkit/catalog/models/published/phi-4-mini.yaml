@@ -8,4 +8,4 @@ stand_in:
 markers: ["functools[", "<|end|>"]
 # The template asks for `functools[...]`, and leaves it out of history.
 spelling: |-
-  {{ content or "" }}{% if calls %}functools{{ calls|json }}{% endif %}
+  {{ content if content and not calls else "" }}{% if calls %}functools{{ calls|json }}{% endif %}
