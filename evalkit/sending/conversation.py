@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from evalkit.backends.protocol import Server
-from evalkit.core import EvalkitError
+from evalkit.core import EvalkitError, UnsupportedError
 from evalkit.endpoints import CONSTRAINT_KEYS, Endpoint, Exchange, Said, Trace, as_list, as_mapping, spent_tokens
-from evalkit.formats import KEY_PLACEHOLDER, Case, Line, Step
+from evalkit.formats import KEY_PLACEHOLDER, Case, Line, Step, Turn
 from evalkit.models.profile import ModelProfile
 from evalkit.sending.client import Client
 from evalkit.sending.instructions import with_instructions, worker_instructions
@@ -16,6 +16,7 @@ from evalkit.sending.padding import pad
 from evalkit.worker.settings import REQUEST_KEY
 
 _CREDENTIAL_HEADERS = {"authorization", "x-api-key", "api-key"}
+SHORT_ANSWER: list[Line] = [Turn(reasoning="So.", content="Done.")]
 _HISTORY_TOKENS = 16  # a real model need not answer in full to show that its history was accepted
 # These shape the reply, and a reply that is cut on purpose could not meet them.
 _NOT_FOR_HISTORY = (*CONSTRAINT_KEYS, "text", "output_config", "tool_choice", "min_tokens", "ignore_eos", "n")
@@ -70,8 +71,11 @@ class Conversation:
         part, api = self._case.parts[-1], last.api
         request = extended(api, _as_asked(last), api.history(last.reply, {}))
         request = {key: value for key, value in request.items() if key not in (*_NOT_FOR_HISTORY, *api.limit_keys)}
-        # With no script: a call that the limit cut short would be another fault, and only the prompt is judged here.
-        return self._send(part, request | {api.limit_keys[-1]: _HISTORY_TOKENS}, None, False, last.earlier)
+        request[api.limit_keys[-1]] = _HISTORY_TOKENS
+        try:
+            return self._send(part, request, SHORT_ANSWER, False, last.earlier)
+        except UnsupportedError:  # raised before anything is sent, by a profile that cannot spell a turn
+            return self._send(part, request, None, False, last.earlier)
 
     def _count_prompt(self, request: dict[str, Any]) -> int:
         limit_keys = self._case.api.limit_keys
@@ -100,12 +104,20 @@ class Conversation:
         return exchange
 
     def _send_traced(self, part: Case, body: dict[str, Any], script: list[Line] | None) -> Exchange:
-        asked, name = {}, uuid.uuid4().hex
+        asked = {}
         if script and self._server.token_source.follows_scripts:
             spelled_for = part.model_copy(update={"request": body})  # a step that continues inherits its demands
             asked = worker_instructions(spelled_for, self._profile, script, self._repeat, self._server)
         if part.deltas and (asked or part.deltas != "parts"):
             asked["deltas"] = part.deltas
+        exchange = self._send_instructed(part, body, asked)
+        while not part.schema_test and (lines := _lines_left(exchange, asked.get("script", []))):
+            asked = asked | {"script": lines}
+            exchange = self._send_instructed(part, body, asked)
+        return exchange
+
+    def _send_instructed(self, part: Case, body: dict[str, Any], asked: dict[str, Any]) -> Exchange:
+        name = uuid.uuid4().hex
         exchange = self._client.send(part.api, with_instructions(body, asked | {"trace": name}), self._headers(part))
         exchange.request = with_instructions(body, asked) if asked else body
         traces = Trace.for_each_choice(self._server.take_trace(name) or [])
@@ -128,6 +140,20 @@ class Conversation:
         return self._server.detokenize(tokens) if tokens else None
 
 
+def _lines_left(exchange: Exchange, lines: list[Any]) -> list[Any]:
+    """The lines still to try, if the worker followed one into a dead end before any of its answer showed.
+
+    A grammar may allow the markers that open a line and then forbid the rest, too late to turn to another. Had
+    content come first, the grammar may have started late, and another line must not hide that.
+    """
+    reply, trace = exchange.reply, exchange.trace
+    if not (trace and trace.stuck and exchange.has_reply) or (reply.content or "").strip() or reply.tool_calls:
+        return []
+    written = "".join(trace.written[:-1])
+    left = [line for line in lines if not (isinstance(line, str) and line.startswith(written))]
+    return left if len(left) < len(lines) else []
+
+
 def brings_credentials(case: Case) -> bool:
     return any(value and name.lower() in _CREDENTIAL_HEADERS for name, value in (case.headers or {}).items())
 
@@ -144,9 +170,10 @@ def _continued(last: Exchange, step: Step) -> tuple[dict[str, Any], list[Said]]:
     api, request = last.api, _as_asked(last)
     user = [{"role": "user", "content": step.user}] if step.user else []
     if step.continues == "previous_response_id":
+        # The API lets a server leave out the reasoning that it has kept.
         before = extended(api, {api.prompt_key: request[api.prompt_key]}, last.reply.items)
         own = {step.continues: last.reply.id, api.prompt_key: api.results(last.reply, step.tool_results or {}) + user}
-        request, earlier = request | own, last.earlier + api.said(before)
+        request, earlier = request | own, last.earlier + [each for each in api.said(before) if each.kind != "reasoning"]
     else:
         request, earlier = extended(api, request, api.history(last.reply, step.tool_results or {}) + user), last.earlier
     changes = dict(step.request)

@@ -1,6 +1,10 @@
 id: k2-horizon
 title: IFM K2 Horizon
-options: {reasoning-parser: k2_horizon, tool-call-parser: k2_horizon, enable-auto-tool-choice: true}
+options:
+  reasoning-parser: k2_horizon
+  tool-call-parser: k2_horizon
+  enable-auto-tool-choice: true
+  chat-template-content-format: string  # see the case k2-horizon-question-lost
 chat_template: llama.cpp:IFM-K2-Horizon.jinja
 stand_in:
   special_tokens: ["<|ifm|begin_of_text|>", "<|ifm|im_start|>"]

@@ -1,0 +1,27 @@
+from evalkit.checks.check import Evidence, NotApplicableError, check
+from evalkit.endpoints import Exchange
+from evalkit.endpoints.rules import API_RULES
+from evalkit.endpoints.rules.api_rules import ApiRules
+from evalkit.endpoints.rules.clients import SDK_LOCK
+from evalkit.endpoints.rules.frames import frames_of
+
+
+def rules_for(exchange: Exchange) -> ApiRules:
+    if exchange.api.name not in API_RULES:
+        raise NotApplicableError("this endpoint has no published rules")
+    return API_RULES[exchange.api.name]
+
+
+@check(90, "the reply breaks the API's protocol", "answer")
+def protocol(evidence: Evidence) -> list[str] | None:
+    """A reply or an event does not fit the API's published types, or a stream's events are out of order or contradict
+    each other.
+    """
+    exchange = evidence.exchange
+    if not exchange.has_reply:
+        return None
+    rules = rules_for(exchange)
+    with SDK_LOCK:
+        if exchange.request.get("stream"):
+            return rules.stream_problems(exchange.request, frames_of(exchange.raw))
+        return rules.plain_problems(exchange.request, exchange.body)
