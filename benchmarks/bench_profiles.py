@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import sys
 
-BUILD, ROUNDS, TARGET_SECONDS = "0.32.0", 3, 1
+BUILD, ROUNDS, TARGET_SECONDS = "0.35.0", 3, 1
 BASELINE = "glm"
 SOURCES = {
     "a published template": "qwen3.5",
