@@ -10,6 +10,7 @@ from evalkit.models.profile import load_model
 from evalkit.running.trial import Trial
 from evalkit.sending.acceptance import Acceptance
 
+_ORIGINS = ("tokenizer", "tokenizer_revision", "tokenizer_sha256", "chat_template", "chat_template_sha256")
 _STORED = ("request", "status", "body", "deltas", "prompt")
 
 
@@ -22,7 +23,7 @@ def cell_columns(cell: Cell, provenance: Provenance) -> dict[str, Any]:
         "model": load_model(cell.model).id,
         "hardware": cell.hardware and short_name(cell.hardware),
         "scripted": source.follows_scripts,
-        "tokenizer": provenance.get("tokenizer"),
+        **{name: provenance.get(name) for name in _ORIGINS},
         "cell": cell.key,
     }
 

@@ -107,7 +107,7 @@ class Conversation:
         asked = {}
         if script and self._server.token_source.follows_scripts:
             spelled_for = part.model_copy(update={"request": body})  # a step that continues inherits its demands
-            asked = worker_instructions(spelled_for, self._profile, script, self._repeat)
+            asked = worker_instructions(spelled_for, self._profile, script, self._repeat, self._server)
         if part.deltas and (asked or part.deltas != "parts"):
             asked["deltas"] = part.deltas
         exchange = self._send_instructed(part, body, asked)
