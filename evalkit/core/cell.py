@@ -1,7 +1,5 @@
 """A cell: everything that decides which server a case meets.
 
-from pydantic import Field
-
 Each field of `Axes` is an axis. Rows, labels, grouping, sweep keys and command-line flags all come from there.
 """
 

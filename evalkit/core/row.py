@@ -1,6 +1,5 @@
 """A stored trial: a flat row, and the raw detail behind it.
 
-
 Any value that a server can send becomes one that the row's type allows, so no reply can make results unreadable.
 """
 
