@@ -1,6 +1,5 @@
 """/v1/responses"""
 
-import itertools
 from typing import Any
 
 from evalkit.endpoints.demands import as_list, as_mapping
@@ -28,11 +27,11 @@ class Responses(Endpoint):
         given = as_list(request.get("input"))
         items = [{"role": "user", "content": item} if isinstance(item, str) else as_mapping(item) for item in given]
         said = said_by("system", request.get("instructions"))
-        for item, following in itertools.pairwise([*items, {}]):
+        for before, item, following in zip([{}, *items], items, [*items[1:], {}], strict=False):
             kind = str(item.get("type", "message"))
             if kind == "message":
-                is_aside = item.get("role") == "assistant" and following.get("type") in (*_CALL_ITEMS, "reasoning")
-                said += said_by(item.get("role"), item.get("content"), is_aside)
+                by_calls = before.get("type") in _CALL_ITEMS or following.get("type") in (*_CALL_ITEMS, "reasoning")
+                said += said_by(item.get("role"), item.get("content"), item.get("role") == "assistant" and by_calls)
             elif kind == "reasoning":
                 said += reasoned(item.get("content"))
             elif kind in _CALL_ITEMS:

@@ -14,6 +14,8 @@ _LATE_PATCH = 999
 class BuildWide(Document):
     versions: str = Field(min_length=1)
     """The vLLM versions that have the fault, such as `>=0.17,<0.28`."""
+    reasoning_parsers: list[str] = []
+    """Those that have the fault, if it lies in a parser."""
     check: str
     """The check that finds it."""
     finding: str = Field(min_length=1)
@@ -35,8 +37,10 @@ class BuildWide(Document):
             raise ValueError(f"not a regular expression: {error}") from None
         return finding
 
-    def covers(self, version: str) -> bool:
+    def covers(self, version: str, reasoning_parser: str | None = None) -> bool:
         """A commit's build lies between two releases, and may have the faults of either."""
+        if self.reasoning_parsers and reasoning_parser not in self.reasoning_parsers:
+            return False
         try:
             parsed = Version(version)
         except InvalidVersion:

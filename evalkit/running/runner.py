@@ -42,6 +42,8 @@ class Runner:
         template = self._profile.jinja() if is_ours_to_know and not self._profile.is_rendered_by_vllm else None
         self._judging = Judging(server, self._profile, self._judge, template or "")
         self._version = server.provenance().get("versions", {}).get("vllm")
+        options = server.launch.options if isinstance(server, LocalServer) else self._profile.options
+        self._reasoning_parser = str(options.get("reasoning-parser"))
         self._down = False
         self._restart_error: EvalkitError | None = None
         counted = read_counters(server)
@@ -125,7 +127,7 @@ class Runner:
         if reason := self._cannot_run(case):
             return pair.set_aside("unsupported", reason)
         for trial in pair:
-            trial.excuses = excuses_for(case, self._version)
+            trial.excuses = excuses_for(case, self._version, self._reasoning_parser)
             try:
                 attempt(trial)
             except EvalkitError as error:

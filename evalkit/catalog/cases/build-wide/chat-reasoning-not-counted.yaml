@@ -1,0 +1,18 @@
+id: chat-reasoning-not-counted
+title: A chat reply's usage counts reasoning that the prompt opened
+upstream: vllm-project/vllm#49743
+model: deepseek-v3
+tags: {kind: wrong-usage}
+notes: >-
+  BaseThinkingReasoningParser.count_reasoning_tokens, in vllm/reasoning/basic_parsers.py, starts to count at the opening
+  marker. Where the prompt holds that marker, vllm/entrypoints/openai/chat_completion/serving.py reports 0.
+build_wide:
+  versions: ">=0.17"
+  reasoning_parsers: [deepseek_r1]
+  check: usage
+  finding: usage counts no reasoning tokens, but .*
+request:
+  messages: [{role: user, content: Say hello.}]
+  max_tokens: 128
+script:
+  - {reasoning: A greeting will do., content: Hello there.}
