@@ -26,4 +26,5 @@ def backend_for(settings: Mapping[str, Any]) -> Backend:
 
 def evidence_of(row: Row) -> str:
     """What a trial's backend can show, in a sentence."""
-    return (DEFAULT_BACKEND if row.scripted else backend_of(row)).evidence
+    backend = backend_of(row)
+    return (DEFAULT_BACKEND if row.scripted and not backend.follows_scripts else backend).evidence

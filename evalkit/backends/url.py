@@ -13,6 +13,7 @@ import httpx2
 from evalkit.backends.protocol import Backend, Needs, detokenized
 from evalkit.backends.serving.dry_run import comment
 from evalkit.core import Cell, EvalkitError, InputError, Provenance
+from evalkit.endpoints import as_mapping
 from evalkit.models.profile import load_model
 from evalkit.paths import GIB
 from evalkit.redaction import LOOPBACK_HOSTS, hide_host_of, hide_secret, holds_credentials
@@ -94,8 +95,9 @@ class RemoteServer:
             version = self._ask("/version").get("version")
             self._version = version if isinstance(version, str) else None
             self.is_vllm = self._version is not None
-            behind = str(self._ask(ABOUT_PATH).get("backend"))  # `evalkit serve` says which backend it runs
-            self.token_source = BACKENDS.get(behind, BACKEND)
+            about = self._ask(ABOUT_PATH)  # `evalkit serve` says which backend it runs
+            self.token_source = BACKENDS.get(str(about.get("backend")), BACKEND)
+            self._engine = as_mapping(about.get("engine")) if self.token_source.has_own_worker else {}
             on_failure.pop_all()
         return self
 
@@ -154,5 +156,6 @@ class RemoteServer:
             "versions": {"vllm": self._version} if self._version else {},
             "served_model": self.model_name,
             "tokenizer": "the server's",
+            "engine": self._engine,
             "worker": self.token_source.name if self.token_source.has_own_worker else None,
         }

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from evalkit.endpoints import Demands, Exchange, Reply
 from evalkit.formats import Case
@@ -38,6 +38,13 @@ class Evidence:
     @property
     def demands(self) -> Demands:
         return self.exchange.demands
+
+    def asked_of_sampler(self, key: str) -> Any:
+        """The request's value, if a server's own sampler had to follow it."""
+        value, trace = self.exchange.request.get(key), self.exchange.trace
+        if value is not None and trace and not trace.engine:
+            raise NotApplicableError("vLLM's sampler did not run")
+        return value
 
 
 Finder = Callable[[Evidence], str | list[str] | None]  # says what is wrong, if anything

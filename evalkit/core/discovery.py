@@ -7,6 +7,6 @@ from typing import Any
 
 def discovered(package: str, kind: type[Any]) -> list[Any]:
     """Each top-level value of that kind in the package's modules."""
-    listing = pkgutil.iter_modules(importlib.import_module(package).__path__)
-    modules = [importlib.import_module(f"{package}.{each.name}") for each in listing]
+    listing = pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}.")
+    modules = [importlib.import_module(each.name) for each in listing]
     return [value for module in modules for value in vars(module).values() if kind in type(value).__mro__]

@@ -58,6 +58,7 @@ class Row(Axes):
     tokenizer_sha256: MaybeText = None
     chat_template: MaybeText = None
     chat_template_sha256: MaybeText = None
+    engine: TextMapping = {}  # async scheduling and the like, as the server's own engine reported them
     endpoint: str
     constraint: str | None = None
     stream: bool
@@ -140,7 +141,9 @@ class Provenance(TypedDict, total=False):
     devices: list[dict[str, Any]]
     served_model: str
     worker: str | None  # the backend behind an address, if `evalkit serve` runs there
+    engine: dict[str, Any]
     acceptance: dict[str, Any]
+    counters: dict[str, int]  # vLLM's own, when the run ended
     not_run: str  # why no server started
     seed: int
     machine: dict[str, Any]

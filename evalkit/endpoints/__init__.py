@@ -5,6 +5,7 @@ from evalkit.endpoints.demands import CONSTRAINT_KEYS, Constraint, Demands, Tool
 from evalkit.endpoints.endpoint import Endpoint
 from evalkit.endpoints.exchange import Exchange, Trace, TransportFault, spent_tokens
 from evalkit.endpoints.reply import (
+    Logprob,
     Reply,
     ToolCall,
     call_values,

@@ -6,13 +6,16 @@ from typing import Any
 from evalkit.core import as_count
 from evalkit.endpoints.demands import as_list, as_mapping
 from evalkit.endpoints.endpoint import Endpoint, joined
-from evalkit.endpoints.reply import Reply, ToolCall
+from evalkit.endpoints.reply import Logprob, Reply, ToolCall
 from evalkit.endpoints.said import Said, reasoned, said_by, said_in_call
 
 
 class Chat(Endpoint):
     name, path, prompt_key = "chat", "/chat/completions", "messages"
-    own_keys: tuple[str, ...] = ("n",)
+    own_keys: tuple[str, ...] = (
+        "n", "seed", "logprobs", "top_logprobs", "bad_words", "min_tokens", "stop_token_ids", "thinking_token_budget",
+        "logit_bias", "presence_penalty", "frequency_penalty", "repetition_penalty",
+    )  # fmt: skip
     limit_keys: tuple[str, ...] = ("max_completion_tokens", "max_tokens")
     stops_after_named_call = True  # as OpenAI's own server does
 
@@ -48,6 +51,7 @@ class Chat(Endpoint):
             older = message.get("reasoning_content")
             reply.add(message.get("content"), older if message.get("reasoning") is None else message["reasoning"])
             reply.refused |= bool(message.get("refusal"))
+            reply.logprobs += _logprobs(choice["logprobs"]) if choice.get("logprobs") else []
             reply.token_ids += choice.get("token_ids") or []
             reply.prompt_token_ids = reply.prompt_token_ids or (choice | event).get("prompt_token_ids") or []
             if choice.get("finish_reason"):
@@ -76,6 +80,16 @@ class Chat(Endpoint):
                 for call in reply.tool_calls
             ]
         return [turn, *({"role": "tool", "tool_call_id": c.id, "content": c.result(results)} for c in reply.tool_calls)]
+
+
+def _logprobs(given: dict[str, Any]) -> list[Logprob]:
+    """Chat gives one object for each token, and completions one list for each field."""
+    if "tokens" not in given:
+        entries = [(each["token"], each["logprob"], each.get("top_logprobs")) for each in given.get("content") or []]
+    else:
+        tops = given.get("top_logprobs") or [None] * len(given["tokens"])
+        entries = list(zip(given["tokens"], given["token_logprobs"], tops, strict=False))
+    return [Logprob(str(token), value, len(top or [])) for token, value, top in entries]
 
 
 ENDPOINT = Chat()

@@ -34,6 +34,10 @@ class Trace:
     fault: str = ""
     prompt: str = ""  # as the engine got it
     prompt_tokens: int | None = None
+    # Only from the runner backend:
+    engine: dict[str, Any] = field(default_factory=dict)  # what the scheduler did to this request, and its settings
+    scores: list[Any] = field(default_factory=list)  # for each token: id, logit and "is in the prompt" of its rivals
+    astray: str = ""  # why it is stuck, if not for the grammar
 
     @classmethod
     def for_each_choice(cls, records: list[dict[str, Any]]) -> "list[Trace]":
@@ -54,6 +58,18 @@ class Trace:
                 trace.token_ids += record["ids"]
                 trace.drafts.append(record.get("drafts", []))
                 trace.stuck, trace.ended = "stuck" in record, "ended" in record
+                trace.scores += record.get("scores", [])
+                trace.astray = record.get("astray", "")
+                if "neighbours" in record:
+                    trace.engine["neighbours"] = max(trace.engine["neighbours"], record["neighbours"])
+            elif "engine" in record:
+                trace.engine = record["engine"] | {"neighbours": 0, "prompt_splits": 0, "preemptions": 0}
+            elif "split" in record:
+                trace.engine["prompt_splits"] += 1
+            elif "preempted" in record:
+                trace.engine["preemptions"] += 1
+                trace.cut(record["preempted"])
+                trace.met_stop = False
             elif "prompt" in record:
                 trace.prompt, trace.prompt_tokens = record["prompt"], record["prompt_tokens"]
             elif "delta" in record:
@@ -76,7 +92,7 @@ class Trace:
     def cut(self, tokens: int) -> None:
         """The engine runs on for a moment after the API server has met a stop text. Those tokens never count."""
         if tokens < len(self.written):
-            for values in (self.step, self.wanted, self.grammar, self.written, self.token_ids):
+            for values in (self.step, self.wanted, self.grammar, self.written, self.token_ids, self.scores):
                 del values[tokens:]
             del self.drafts[self.step[-1] + 1 if self.step else 0 :]
             self.ended, self.stuck, self.met_stop = False, False, True

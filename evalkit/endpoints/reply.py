@@ -36,6 +36,13 @@ class ToolCall:
 
 
 @dataclass
+class Logprob:
+    token: str
+    value: Any
+    alternatives: int
+
+
+@dataclass
 class Reply:
     content: str | None = None
     reasoning: str | None = None
@@ -49,6 +56,7 @@ class Reply:
     refused: bool = False
     token_ids: list[int] = field(default_factory=list)
     prompt_token_ids: list[int] = field(default_factory=list)
+    logprobs: list[Logprob] = field(default_factory=list)
     speculation: dict[str, Any] | None = None
     error: str | None = None  # the server's words, from an error body or an error event
     error_status: int | None = None  # the status that an error event stands for

@@ -56,6 +56,12 @@ class Case(Document):
     headers: Headers = {}
     """Further HTTP headers. `${API_KEY}` stands for the server's key, and null leaves a header out."""
     script: Script | None = None
+    after_forced: Script | None = None
+    """On the runner backend, what the model writes after a token that the server forced. Under a thinking budget, the
+    default is what follows the reasoning in the script."""
+    margin: float | None = Field(default=None, ge=0, le=20)
+    """On the runner backend, by how much a line's logit leads the next line's. At the default of 20, only a ban or a
+    bias changes the order; a small one lets penalties and chance do so."""
     expect: Expect = Expect()
     steps: list[Step] = Field(default=[], max_length=100)
     """Further requests, after the case's own. A case with no `request` takes its first step for it."""
@@ -77,6 +83,8 @@ class Case(Document):
     """With no script, the scripted backend makes one up that does what the request asks."""
     needs_weights: str = ""
     """Why no script can stand in for a model here. The case is `unsupported` on the scripted backend."""
+    needs_sampler: str = ""
+    """Why the case shows nothing without vLLM's own sampler or scheduler. Elsewhere it is `unsupported`."""
     schema_test: SchemaTest | None = None
     scenario: str | None = None
     """A scenario of tool-eval-bench, which sends its own requests, all of them streamed."""
@@ -106,6 +114,9 @@ class Case(Document):
                 raise ValueError(f"{where}continues: that takes a conversation, on the endpoint of the step before")
             if step.continues == "previous_response_id" and step.continues not in part.api.own_keys:
                 raise ValueError(f"{where}continues: the {part.endpoint} endpoint has no previous_response_id")
+            is_left_to_chance = part.request.get("temperature") and part.request.get("seed") is None
+            if self.margin is not None and is_left_to_chance:
+                raise ValueError(f"{where}margin: above temperature 0, the request needs a seed to be repeatable")
         if self.loop and self.api.is_raw:
             raise ValueError(f"loop: the {self.endpoint} endpoint cannot loop")
         if self.steps and (self.loop or self.schema_test or self.scenario):

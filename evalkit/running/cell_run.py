@@ -15,6 +15,7 @@ from evalkit.running.plan import Plan, Try
 from evalkit.running.rows import cell_columns, trial_detail, trial_row
 from evalkit.running.runner import Runner
 from evalkit.running.trial import Pair, modes_of
+from evalkit.sending.acceptance import read_scheduler_counters
 from evalkit.store.folder import LOG_FILE, ResultsFolder
 from evalkit.store.provenance import full_provenance
 from evalkit.store.writer import CellWriter
@@ -72,6 +73,8 @@ class CellRun:
             provenance = full_provenance(server.provenance(), plan.settings.seed)
             if runner.acceptance.drafts:
                 provenance["acceptance"] = dataclasses.asdict(runner.acceptance)
+            if server.is_ours and server.token_source.has_vllms_sampler:
+                provenance["counters"] = read_scheduler_counters(server)
             self.writer.record(provenance)
             if leave_running:
                 runner.revive()

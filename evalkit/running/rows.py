@@ -24,6 +24,7 @@ def cell_columns(cell: Cell, provenance: Provenance) -> dict[str, Any]:
         "hardware": cell.hardware and short_name(cell.hardware),
         "scripted": source.follows_scripts,
         **{name: provenance.get(name) for name in _ORIGINS},
+        "engine": provenance.get("engine", {}),
         "cell": cell.key,
     }
 

@@ -4,7 +4,6 @@ import itertools
 import threading
 from collections.abc import Callable, Container, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
 
 from evalkit.backends.protocol import Server
 from evalkit.backends.serving.local import LocalServer
@@ -141,13 +140,15 @@ class Runner:
         scripted = self._source.follows_scripts
         if scripted and case.needs_weights:
             return f"this case needs real weights: {case.needs_weights}"
+        if case.needs_sampler and not self._source.has_vllms_sampler:
+            return f"this case needs --backend runner: {case.needs_sampler}"
         if not scripted and case.schema_test and case.schema_test.valid is not None:
             return "only the scripted backend can try a given value against a grammar"
         for part in case.parts:
             if self._source.has_own_worker and part.api.has_media(part.request) and part.expect.status == 200:
                 return "the request holds an image or other media, and evalkit's worker reads only text"
-            if not self._source.has_vllms_sampler and (asked := _needs_vllms_sampler(part.request)):
-                return f"`{asked}` needs vLLM's own sampler, and so the native or url backend"
+            if not self._source.has_vllms_sampler and (asked := _needs_vllms_sampler(part)):
+                return f"`{asked}` needs vLLM's own sampler, and so the runner, native or url backend"
         drafts = case.drafts.place.slot if case.drafts.place else min(case.spec, 1)
         if scripted and self._server.is_ours and drafts > self._cell.spec:
             return f"this case needs --spec {max(drafts, case.spec)}"
@@ -240,8 +241,9 @@ class Runner:
         return gained
 
 
-def _needs_vllms_sampler(request: dict[str, Any]) -> str | None:
-    keys = ("logprobs", "prompt_logprobs", "use_beam_search", "thinking_token_budget")
+def _needs_vllms_sampler(case: Case) -> str | None:
+    request = case.request | {"margin": case.margin}
+    keys = ("logprobs", "prompt_logprobs", "use_beam_search", "thinking_token_budget", "margin")
     return next((key for key in keys if request.get(key) is not None and request[key] is not False), None)
 
 

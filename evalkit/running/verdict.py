@@ -171,7 +171,7 @@ class Judging:
             return "unsupported", "the request turns thinking off, but this build's prompt still opens the reasoning"
         if trace.stuck:
             place = f"it forbids {trace.wanted[-1]!r} after {''.join(trace.written[:-1])[-60:]!r}"
-            return "inconclusive", f"the grammar left the script no way on: {place}"
+            return "inconclusive", trace.astray or f"the grammar left the script no way on: {place}"
         if (draft := case.drafts.place) and source.follows_scripts and not trace.placed and not exchange.reply.error:
             return "inconclusive", f"no draft could put {draft.token} in slot {draft.slot}"
         is_paced = self._server.groups_deltas and exchange.demands.choices == 1

@@ -1,4 +1,4 @@
-"""How many draft tokens vLLM accepted, by its own counters."""
+"""vLLM's own counters: how many draft tokens it accepted, and what its scheduler did."""
 
 import itertools
 from dataclasses import dataclass, field
@@ -10,7 +10,13 @@ from evalkit.backends.protocol import Server
 from evalkit.core import as_count
 from evalkit.endpoints import as_mapping
 
-_PREFIX = "vllm:spec_decode_num_"
+_SPECULATION = "vllm:spec_decode_num_"
+_SCHEDULER = {
+    "steps": "iteration_tokens_total_count",
+    "cached_tokens": "prefix_cache_hits_total",
+    "preemptions": "num_preemptions_total",
+    "accepted_drafts": "spec_decode_num_accepted_tokens_total",
+}
 
 
 @dataclass(frozen=True)
@@ -41,18 +47,28 @@ class Acceptance:
         return cls(sum(histogram), drafted or 0, by_position)
 
 
-def read_counters(server: Server) -> Acceptance | None:
-    """The totals since the server started, over all its engines; None if it does not speculate."""
-    lines = [line for line in (server.get("/metrics") or "").splitlines() if line.startswith(_PREFIX)]
+def _totals(server: Server, prefix: str) -> dict[tuple[str, int], int]:
+    """Since the server started, over all its engines, by name and draft position."""
+    lines = [line for line in (server.get("/metrics") or "").splitlines() if line.startswith(prefix)]
     totals: dict[tuple[str, int], int] = {}
     try:
         for family in text_string_to_metric_families("\n".join(lines)):
             for sample in family.samples:
-                key = (sample.name.removeprefix(_PREFIX), int(sample.labels.get("position", 0)))
+                key = (sample.name.removeprefix(prefix), int(sample.labels.get("position", 0)))
                 totals[key] = totals.get(key, 0) + int(sample.value)
     except (ValueError, OverflowError):  # a counter that is no number
-        return None
-    if not totals:
+        return {}
+    return totals
+
+
+def read_scheduler_counters(server: Server) -> dict[str, int]:
+    totals = _totals(server, "vllm:")
+    return {name: totals[metric, 0] for name, metric in _SCHEDULER.items() if (metric, 0) in totals}
+
+
+def read_counters(server: Server) -> Acceptance | None:
+    """None if the server does not speculate."""
+    if not (totals := _totals(server, _SPECULATION)):
         return None
     by_position = [total for (name, _), total in sorted(totals.items()) if name == "accepted_tokens_per_pos_total"]
     return Acceptance(totals.get(("drafts_total", 0), 0), totals.get(("draft_tokens_total", 0), 0), by_position)

@@ -94,6 +94,10 @@ class Conversation:
         if not source.follows_scripts:  # without a trace, token ids tell whether both modes sampled the same
             added = part.api.sampling_keys(self._seed + self._repeat, server.is_vllm, not source.has_own_worker)
             body |= {key: value for key, value in added.items() if key not in body}
+        elif source.has_vllms_sampler and "temperature" not in body:
+            # A script leaves nothing to chance, and interpreting the sampler's noise would triple the time.
+            # vLLM refuses several greedy choices, so those get a seed.
+            body = {"temperature": 0} | body if body.get("n") in (None, 1) else {"seed": self._seed} | body
         if source.has_own_worker:
             exchange = self._send_traced(part, body, script)
         else:

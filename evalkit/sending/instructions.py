@@ -19,17 +19,16 @@ def worker_instructions(
     case: Case, profile: ModelProfile, script: list[Line], repeat: int = 0, server: Server | None = None
 ) -> dict[str, Any]:
     """What the scripted worker is told, in `vllm_xargs`."""
-    lines: list[Any] = []
-    for line in script:
-        if isinstance(line, Turn):
-            lines += spellings(line, case, profile, server)
-        elif isinstance(line, str):
-            lines.append(line)
-        else:
-            lines.append([part if isinstance(part, str) else part.model_dump(exclude_none=True) for part in line])
+    lines = _spelled(script, case, profile, server)
     if case.model != profile.id and any(not isinstance(line, Turn) for line in script):
         _check_same_spelling(case, profile, json.dumps(lines, ensure_ascii=False))
     asked: dict[str, Any] = {"script": lines}
+    if case.margin is not None:
+        asked["margin"] = case.margin
+    if case.after_forced:
+        asked["after_forced"] = _spelled(case.after_forced, case, profile, server)
+    elif (end := profile.reasoning_end) and case.request.get("thinking_token_budget") is not None:
+        asked["after_forced"] = [line.partition(end)[2] for line in lines if isinstance(line, str) and end in line]
     if case.drafts.accuracy < 1 or case.drafts.place:
         drafts: dict[str, Any] = case.drafts.model_dump(exclude_none=True) | {"seed": f"{case.drafts.seed}/{repeat}"}
         if case.drafts.place and case.drafts.place.token == "reasoning_end":
@@ -38,6 +37,18 @@ def worker_instructions(
             drafts["place"]["text"] = profile.reasoning_end
         asked["drafts"] = drafts
     return asked
+
+
+def _spelled(script: list[Line], case: Case, profile: ModelProfile, server: Server | None) -> list[Any]:
+    lines: list[Any] = []
+    for line in script:
+        if isinstance(line, Turn):
+            lines += spellings(line, case, profile, server)
+        elif isinstance(line, str):
+            lines.append(line)
+        else:
+            lines.append([part if isinstance(part, str) else part.model_dump(exclude_none=True) for part in line])
+    return lines
 
 
 @functools.lru_cache(maxsize=32)

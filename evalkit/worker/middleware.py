@@ -7,7 +7,7 @@ from typing import Any
 
 from starlette.responses import JSONResponse
 
-from .settings import ABOUT_PATH, REQUEST_KEY, settings, state_file, take_trace
+from .settings import ABOUT_PATH, REQUEST_KEY, engine_settings, settings, state_file, take_trace
 
 # Before 0.29, /v1/messages drops `vllm_xargs`, so the script is carried past it.
 _carried: ContextVar[str | None] = ContextVar("carried", default=None)
@@ -24,7 +24,8 @@ class Middleware:
         path = scope.get("path", "")
         folder, _, trace = path.rpartition("/")
         if path == ABOUT_PATH:
-            await JSONResponse({"backend": settings()["backend"]})(scope, receive, send)
+            about = {"backend": settings()["backend"], "engine": engine_settings(state_file(""))}
+            await JSONResponse(about)(scope, receive, send)
         elif folder == ABOUT_PATH and trace.isalnum():
             await JSONResponse(take_trace(state_file(""), trace))(scope, receive, send)
         elif path == "/v1/messages":

@@ -1,24 +1,27 @@
 """The entry points that vLLM finds and calls in each of its processes."""
 
 import hashlib
+import importlib
 import importlib.machinery
 import os
 import sys
 from pathlib import Path
 from typing import Any
 
-from .settings import BACKEND_VARIABLE, IMPORTS_FILE, append_record, settings, state_file
+from .settings import BACKEND_VARIABLE, IMPORTS_FILE, RUNNER_VARIABLE, append_record, settings, state_file
+
+
+def _own_module() -> str:
+    return f"{__package__}.{'vllm_runner' if os.environ.get(RUNNER_VARIABLE) else 'vllm_internals'}"
 
 
 def platform() -> str | None:
-    return f"{__package__}.vllm_internals.Platform" if os.environ.get(BACKEND_VARIABLE) else None
+    return f"{_own_module()}.Platform" if os.environ.get(BACKEND_VARIABLE) else None
 
 
 def start() -> None:
     if os.environ.get(BACKEND_VARIABLE):
-        from .vllm_internals import register_model
-
-        register_model()
+        importlib.import_module(_own_module()).register_model()
     watched = settings().get("watched_modules", [])
     if watched and not any(isinstance(finder, _ImportWitness) for finder in sys.meta_path):
         sys.meta_path.insert(0, _ImportWitness(watched))

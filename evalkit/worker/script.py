@@ -1,13 +1,20 @@
 """Follows a script under a grammar mask."""
 
 import bisect
+import copy
 import itertools
+from collections.abc import Iterator
 from typing import Any
 
-from .stepping import Choice, Mask
+from .stepping import Choice, Mask, Request
 from .vocabulary import Vocabulary
 
 _WINDOW = 256  # bytes; more than any token holds
+_WITHOUT_SCRIPT = ["This model is scripted, and the request came with no script."]
+
+
+def script_of(request: Request) -> list[Any]:
+    return list(request.instructions.get("script") or _WITHOUT_SCRIPT)
 
 
 class Line:
@@ -35,13 +42,29 @@ class Follower:
         self._lines = [Line(line, vocabulary, limit) for line in lines]
         self._position = 0
 
+    def whole_tokens(self) -> list[int]:
+        """The next token of each line that is still followed."""
+        return [self._next_token(line, self._position) for line in self._lines]
+
+    def pieces(self) -> Iterator[int]:
+        """A grammar may forbid a token and allow its text in smaller pieces.
+
+        They rank last, because the first of them may lead away from a later line that is allowed.
+        """
+        return (token for line in self._lines for token in self._pieces(line))
+
+    def after(self, token: int) -> "Follower | None":
+        """A follower that is one token on, or None if that token is on no line."""
+        if token not in self.whole_tokens() and token not in self.pieces():
+            return None
+        further = copy.copy(self)
+        further._advance(token)
+        return further
+
     def choose(self, mask: Mask) -> Choice:
-        wanted = self._next_token(self._lines[0], self._position)
-        whole = (self._next_token(line, self._position) for line in self._lines)
-        # A grammar may forbid a token and allow its text in smaller pieces. Pieces come last,
-        # because the first of them may lead away from a later line that is allowed.
-        pieces = (token for line in self._lines for token in self._pieces(line))
-        written = next(filter(mask.allows, itertools.chain(whole, pieces)), None)
+        whole = self.whole_tokens()
+        wanted = whole[0]
+        written = next(filter(mask.allows, itertools.chain(whole, self.pieces())), None)
         if written is None:
             # Any allowed token would be filler, which looks like a runaway. End the request instead.
             return Choice(wanted, self._end_token, stuck=True)

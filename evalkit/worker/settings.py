@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 
 BACKEND_VARIABLE = "EVALKIT_WORKER"  # set when our worker replaces vLLM's, to the module.Class that makes the tokens
+RUNNER_VARIABLE = "EVALKIT_RUNNER"  # set when vLLM keeps its own worker and model runner, and only the model is ours
 SETTINGS_VARIABLE = "EVALKIT_SETTINGS"
 REQUEST_KEY = "evalkit"  # in a request's `vllm_xargs`; the value is JSON text
 ABOUT_PATH = "/evalkit"  # tells a client by address which backend this is; traces lie below it
 FAULT_FILE = "fault.txt"
 IMPORTS_FILE = "imports.jsonl"
+ENGINE_FILE = "engine.jsonl"  # the settings that the engine ended up with
 
 
 def settings() -> dict[str, Any]:
@@ -46,6 +48,10 @@ def read_records(path: Path) -> list[dict[str, Any]]:
     data = path.read_bytes() if path.exists() else b""
     lines = data.split(b"\n")[:-1]  # the last may be half written
     return list(json.loads(b"[%b]" % b",".join(lines)))  # one call, not one for each token
+
+
+def engine_settings(state: Path) -> dict[str, Any]:
+    return [{}, *read_records(state / ENGINE_FILE)][-1]
 
 
 def take_trace(state: Path, name: str) -> list[dict[str, Any]]:

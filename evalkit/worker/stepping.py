@@ -35,8 +35,12 @@ class Request:
     output: list[int] = field(default_factory=list)
 
     @property
+    def has_ended(self) -> bool:
+        return bool(self.output) and self.output[-1] in self.stop_tokens
+
+    @property
     def finished(self) -> bool:
-        return len(self.output) >= self.max_tokens or (bool(self.output) and self.output[-1] in self.stop_tokens)
+        return len(self.output) >= self.max_tokens or self.has_ended
 
     def trace(self, record: dict[str, Any]) -> None:
         """Written before vLLM sees the tokens, so a trace is whole by the time of the reply."""
@@ -58,21 +62,26 @@ class Choice(NamedTuple):
 
 def verify(step: Step, choose: Callable[[int, Mask], Choice], vocabulary: Vocabulary) -> list[int]:
     """Writes tokens for as long as they match the drafts, and one more. Returns and traces them."""
-    request, rows, stuck = step.request, [], False
-    start = len(request.output)
+    request, choices = step.request, []
     for slot, mask in enumerate(step.masks):
-        choice = choose(slot, mask)
+        choices.append(choice := choose(slot, mask))
         request.output.append(choice.written)
-        rows.append([vocabulary.text(choice.wanted), mask.active, vocabulary.text(choice.written)])
-        stuck = choice.stuck
-        if stuck or request.finished or slot == len(step.drafts) or choice.written != step.drafts[slot]:
+        if choice.stuck or request.finished or slot == len(step.drafts) or choice.written != step.drafts[slot]:
             break
-    written = request.output[start:]
-    drafts = [vocabulary.text(token) for token in step.drafts if token >= 0]
-    ended = written[-1] in request.stop_tokens
-    notes = {name: value for name, value in (("drafts", drafts), ("stuck", stuck), ("ended", ended)) if value}
-    request.trace({"tokens": rows, "ids": written, **notes})  # one for each step, so it is kept short
-    return written
+    trace_step(step, choices, vocabulary)
+    return [choice.written for choice in choices]
+
+
+def trace_step(step: Step, choices: list[Choice], vocabulary: Vocabulary, **notes: Any) -> None:
+    """One record for each step, so it is kept short."""
+    rows = [
+        [vocabulary.text(choice.wanted), mask.active, vocabulary.text(choice.written)]
+        for choice, mask in zip(choices, step.masks, strict=False)
+    ]
+    notes["drafts"] = [vocabulary.text(token) for token in step.drafts if token >= 0]
+    notes |= {"stuck": choices[-1].stuck, "ended": step.request.has_ended}
+    record = {"tokens": rows, "ids": [choice.written for choice in choices]}
+    step.request.trace(record | {name: value for name, value in notes.items() if value})
 
 
 class TokenSource(Protocol):

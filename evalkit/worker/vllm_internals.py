@@ -1,4 +1,4 @@
-"""All that evalkit knows of vLLM's internals, for every release from 0.17 on.
+"""The worker that stands in for vLLM's, and the hooks in its API server, for every release from 0.17 on.
 
 vLLM imports this module while it is still choosing a platform, when little else of it can be
 imported. So all but the platform's base class is imported late.
@@ -20,7 +20,16 @@ import torch
 from vllm.platforms import interface
 
 from .deltas import Pacer
-from .settings import BACKEND_VARIABLE, FAULT_FILE, REQUEST_KEY, add_to_trace, instructions, state_file
+from .settings import (
+    BACKEND_VARIABLE,
+    ENGINE_FILE,
+    FAULT_FILE,
+    REQUEST_KEY,
+    add_to_trace,
+    append_record,
+    instructions,
+    state_file,
+)
 from .stepping import Mask, Request, Step, TokenSource
 from .vocabulary import Vocabulary
 
@@ -105,13 +114,13 @@ class _Architecture(torch.nn.Module):
     def compute_logits(self, hidden_states: Any) -> None: ...
 
 
-def register_model() -> None:
+def register_model(architecture: type = _Architecture) -> None:
     from vllm import ModelRegistry
 
-    ModelRegistry.register_model("EvalkitForCausalLM", _Architecture)
+    ModelRegistry.register_model("EvalkitForCausalLM", architecture)
 
 
-def _owns_its_faults(method: MethodT) -> MethodT:
+def owns_its_faults(method: MethodT) -> MethodT:
     """An exception here kills the engine. The file tells evalkit that vLLM is not to blame."""
 
     @functools.wraps(method)
@@ -134,10 +143,9 @@ class _WorkerMethods:
 
     init_device = initialize_cache = initialize_from_config = reset_encoder_cache = _nothing
 
-    @_owns_its_faults
+    @owns_its_faults
     def load_model(self, **keywords: Any) -> None:
         self._vocabulary = vocabulary = Vocabulary.load(self.vllm_config.model_config.tokenizer)
-        self._end_of_sequence = vocabulary.end_of_sequence
         self._requests: dict[str, Request] = {}
         self._stepped: list[Request] = []
         module, _, source = os.environ[BACKEND_VARIABLE].partition(".")
@@ -158,68 +166,90 @@ class _WorkerMethods:
         return ("generate",)
 
     def compile_or_warm_up_model(self) -> Any:
-        from vllm.v1.worker import worker_base
+        return skip_warm_up(self.vllm_config)
 
-        if hasattr(worker_base, "CompilationTimes"):
-            return SimpleNamespace(language_model=0.0, encoder=0.0)
-        return 0.0
-
-    @_owns_its_faults
+    @owns_its_faults
     def execute_model(self, scheduled: Any) -> Any:
         for request_id in scheduled.finished_req_ids:
             self._requests.pop(request_id, None)
             self._source.forget(request_id)
         for new in scheduled.scheduled_new_reqs:
             if new.req_id not in self._requests:
-                request = self._requests[new.req_id] = self._new_request(new)
-                request.trace({"prompt": self._vocabulary.decode(request.prompt), "prompt_tokens": len(request.prompt)})
+                self._requests[new.req_id] = admit(new, self.vllm_config, self._vocabulary)
         self._scheduled = scheduled
         self._stepped = [self._requests[request_id] for request_id in scheduled.num_scheduled_tokens]
         return None if self._stepped else _runner_output([], [])  # None asks for `sample_tokens`
 
-    def _new_request(self, new: Any) -> Request:
-        sampling = new.sampling_params
-        ends = sorted(sampling.all_stop_token_ids, key=lambda token: (token != self._end_of_sequence, token))
-        # Under `ignore_eos` vLLM drops the end token, but still lists it among the stop tokens.
-        end_token = next(token for token in (getattr(sampling, "eos_token_id", None), *ends) if token is not None)
-        room = self.vllm_config.model_config.max_model_len - len(new.prompt_token_ids)
-        return Request(
-            id=new.req_id,
-            prompt=list(new.prompt_token_ids),
-            sampling=sampling,
-            end_token=end_token,
-            stop_tokens=set(sampling.stop_token_ids or []) | (set() if sampling.ignore_eos else {end_token}),
-            max_tokens=min(sampling.max_tokens or room, room),
-            instructions=instructions(sampling.extra_args),
-            choice=_choice_of(new.req_id),
-        )
-
-    @_owns_its_faults
+    @owns_its_faults
     def sample_tokens(self, grammar: Any) -> Any:
         drafts = self._scheduled.scheduled_spec_decode_tokens
-        masks: dict[str, list[Mask]] = {}
-        if grammar is not None:
-            rows, request_ids, start = grammar.grammar_bitmask, grammar.structured_output_request_ids, 0
-            speculation = self.vllm_config.speculative_config
-            widest = (speculation.num_speculative_tokens if speculation else 0) + 1
-            padded = len(rows) == widest * len(request_ids)  # newer releases give each request room for all drafts
-            for request_id in request_ids:
-                count = len(drafts.get(request_id, ())) + 1
-                masks[request_id] = [Mask(row) for row in rows[start : start + count]]
-                start += widest if padded else count
+        masks = masks_by_request(grammar, {id_: len(own) for id_, own in drafts.items()}, self.vllm_config)
         steps = []
         for request in self._stepped:
             own_drafts = drafts.get(request.id, [])
             steps.append(Step(request, own_drafts, masks.get(request.id) or [Mask()] * (len(own_drafts) + 1)))
         return _runner_output([request.id for request in self._stepped], self._source.step(steps))
 
-    @_owns_its_faults
+    @owns_its_faults
     def take_draft_token_ids(self) -> Any:
         from vllm.v1.outputs import DraftTokenIds
 
         going_on = [request for request in self._stepped if not request.finished]
         length = self.vllm_config.speculative_config.num_speculative_tokens
         return DraftTokenIds([request.id for request in going_on], self._source.draft(going_on, length))
+
+
+def skip_warm_up(vllm_config: Any) -> Any:
+    """Nothing is compiled. The engine's settings are final by now, so they are noted."""
+    from vllm.v1.worker import worker_base
+
+    scheduler = vllm_config.scheduler_config
+    in_effect = {
+        "async_scheduling": bool(scheduler.async_scheduling),
+        "prefix_caching": bool(vllm_config.cache_config.enable_prefix_caching),
+        "chunked_prefill": bool(scheduler.enable_chunked_prefill),
+        "max_num_batched_tokens": scheduler.max_num_batched_tokens,
+        "max_num_seqs": scheduler.max_num_seqs,
+    }
+    append_record(state_file(ENGINE_FILE), in_effect)
+    return SimpleNamespace(language_model=0.0, encoder=0.0) if hasattr(worker_base, "CompilationTimes") else 0.0
+
+
+def admit(new: Any, vllm_config: Any, vocabulary: Vocabulary) -> Request:
+    """A request that the scheduler has sent for the first time. Its trace starts with its prompt."""
+    sampling, prompt = new.sampling_params, list(new.prompt_token_ids)
+    ends = sorted(sampling.all_stop_token_ids, key=lambda token: (token != vocabulary.end_of_sequence, token))
+    # Under `ignore_eos` vLLM drops the end token, but still lists it among the stop tokens.
+    end_token = next(token for token in (getattr(sampling, "eos_token_id", None), *ends) if token is not None)
+    room = vllm_config.model_config.max_model_len - len(prompt)
+    request = Request(
+        id=new.req_id,
+        prompt=prompt,
+        sampling=sampling,
+        end_token=end_token,
+        stop_tokens=set(sampling.stop_token_ids or []) | (set() if sampling.ignore_eos else {end_token}),
+        max_tokens=min(sampling.max_tokens or room, room),
+        instructions=instructions(sampling.extra_args),
+        choice=_choice_of(new.req_id),
+    )
+    request.trace({"prompt": vocabulary.decode(prompt), "prompt_tokens": len(prompt)})
+    return request
+
+
+def masks_by_request(grammar: Any, draft_counts: dict[str, int], vllm_config: Any) -> dict[str, list[Mask]]:
+    """For each request that has a grammar: one mask for each draft, and one more."""
+    if grammar is None:
+        return {}
+    rows, request_ids, start = grammar.grammar_bitmask, grammar.structured_output_request_ids, 0
+    speculation = vllm_config.speculative_config
+    widest = (speculation.num_speculative_tokens if speculation else 0) + 1
+    padded = len(rows) == widest * len(request_ids)  # newer releases give each request room for all drafts
+    masks = {}
+    for request_id in request_ids:
+        count = draft_counts.get(request_id, 0) + 1
+        masks[request_id] = [Mask(row) for row in rows[start : start + count]]
+        start += widest if padded else count
+    return masks
 
 
 def _choice_of(request_id: str) -> tuple[int, int]:

@@ -12,7 +12,7 @@ from evalkit.backends import BACKENDS
 from evalkit.backends.native import place, prepare
 from evalkit.backends.native.plan import plan_native
 from evalkit.backends.serving.launch import plugin_folder, serve_command
-from evalkit.backends.serving.own_worker import worker_options
+from evalkit.backends.serving.own_worker import WORKER_OPTIONS
 from evalkit.builds.resolve import ensure_build
 from evalkit.core.cell import Cell
 from evalkit.core.errors import EvalkitError
@@ -86,7 +86,7 @@ def test_a_real_vllm_is_launched_with_its_patch(program, hardware, monkeypatch, 
         "accelerator": "other",
         "weights": str(ensure_model_folder(load_model("glm")).path),
         "environment": BACKENDS["scripted"].environment | {"PYTHONPATH": str(plugin_folder())},
-        "options": worker_options(scripted, 4096),
+        "options": WORKER_OPTIONS | BACKENDS["scripted"].engine_options(scripted, 4096) | {"max-model-len": 4096},
         "image": "vllm:v{build}" if in_container else None,
     }
     monkeypatch.setenv("IMAGE_ENVIRONMENT", str(python.parents[1]))

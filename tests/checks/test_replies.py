@@ -13,7 +13,7 @@ from evalkit.models.profile import load_model
 
 def evidence(reply, model="glm", question="Hello.", **more):
     case = evalkit.Case(id="x", model=model, request={"messages": [{"role": "user", "content": question}]}, **more)
-    return Evidence(case, load_model(model), Exchange(case.api, case.request, reply=reply), judge=None)
+    return Evidence(case, load_model(model), Exchange(case.api, case.request, 200, reply=reply), judge=None)
 
 
 def called(arguments):

@@ -26,5 +26,5 @@ _PATTERNS = (
 _HARDWARE = re.compile(rf"(?:no-)?(?:enable-|disable-)?(?:{'|'.join(_PATTERNS)})")
 
 
-def concerns_hardware(option: str) -> bool:
-    return bool(_HARDWARE.fullmatch(option))
+def concerns_hardware(option: str, followed: tuple[str, ...] = ()) -> bool:
+    return bool(_HARDWARE.fullmatch(option)) and option.removeprefix("no-").removeprefix("enable-") not in followed

@@ -21,7 +21,14 @@ from evalkit.endpoints import as_list
 from evalkit.processes.kept import KeptProcess
 from evalkit.processes.warm import ForkedProcess, ImportFailedError, Order, Process, own_pool, shared_pool
 from evalkit.redaction import redact, redact_file
-from evalkit.worker.settings import FAULT_FILE, IMPORTS_FILE, SETTINGS_VARIABLE, read_records, take_trace
+from evalkit.worker.settings import (
+    FAULT_FILE,
+    IMPORTS_FILE,
+    SETTINGS_VARIABLE,
+    engine_settings,
+    read_records,
+    take_trace,
+)
 
 COLD_VARIABLE = "EVALKIT_COLD_START"  # set to start every server as a plain `vllm serve`
 _PROBE_SECONDS = 60
@@ -183,7 +190,8 @@ class LocalServer:
         return {path: {"sha256": sha256, "imported": sha256 in imported} for path, sha256 in overlay.files.items()}
 
     def provenance(self) -> Provenance:
-        return self.launch.provenance | {"serve_command": self._command, "patched_files": self.patched_files()}
+        files, engine = self.patched_files(), engine_settings(self._state)
+        return self.launch.provenance | {"serve_command": self._command, "patched_files": files, "engine": engine}
 
 
 def _module_name(path: str) -> str:

@@ -40,6 +40,11 @@ WORKER_ENVIRONMENT = {
     "TOKENIZERS_PARALLELISM": "false",
     "VLLM_ENABLE_RESPONSES_API_STORE": "1",  # or no step could continue by `previous_response_id`
 }
+WORKER_OPTIONS: dict[str, Any] = {
+    "middleware": f"{WORKER_PACKAGE}.middleware.Middleware",
+    "enforce-eager": True,
+    "disable-uvicorn-access-log": True,
+}
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,7 @@ class ServedModel:
 class OwnWorkerBackend(Backend):
     has_own_worker, has_vllms_sampler = True, False
     token_source: str  # the class in `worker/` that makes the tokens, as module.Class
+    followed_flags: tuple[str, ...] = ()  # those about hardware that it can follow, without `no-` and `enable-`
 
     @property
     def environment(self) -> dict[str, str]:
@@ -67,13 +73,20 @@ class OwnWorkerBackend(Backend):
         """The same for a dry run, with placeholders for what is not there yet."""
         raise NotImplementedError
 
+    def engine_options(self, cell: Cell, context: int | str) -> dict[str, Any]:
+        # The worker declares no KV cache, so vLLM cannot split a prompt: a batch must hold the longest.
+        options = {"max-num-batched-tokens": context, "no-enable-chunked-prefill": True, "max-num-seqs": 64}
+        # `ngram` needs no draft model. The worker supplies the drafts; vLLM checks and counts them.
+        drafting = {"speculative-config": {"method": "ngram", "num_speculative_tokens": cell.spec}}
+        return options | (drafting if cell.spec else {})
+
     def server(self, cell: Cell, log: Path | None = None, port: int = 0) -> LocalServer:
         return LocalServer(self, self.launch(cell), log, port)
 
     def launch(self, cell: Cell) -> Launch:
         model, build = self.model(cell), ensure_build(cell.build)
         overlay = ensure_overlay(build, load_patches(cell.patches))
-        profile, (options, dropped) = load_model(cell.model), _options(cell, model, build)
+        profile, (options, dropped) = load_model(cell.model), _options(self, cell, model, build)
         provenance = build_provenance(cell, build) | model.provenance
         if left_out := [*profile.dropped, *dropped]:
             say(f"Note: left out on the {self.name} backend: {', '.join(left_out)}")
@@ -93,7 +106,7 @@ class OwnWorkerBackend(Backend):
         version, model = known_version(cell.build), self.planned_model(cell)
         patched = patches_with_diffs(cell, version)
         imports = {"PYTHONPATH": "<patched-vllm>:<evalkit-plugin>" if patched else "<evalkit-plugin>"}
-        profile, (options, dropped) = load_model(cell.model), _options(cell, model, version)
+        profile, (options, dropped) = load_model(cell.model), _options(self, cell, model, version)
         left_out = [*profile.dropped, *dropped]
         return [
             comment(f"In an environment that holds vLLM {cell.build} with a CPU torch"),
@@ -107,11 +120,14 @@ class OwnWorkerBackend(Backend):
         ]
 
 
-def _options(cell: Cell, model: ServedModel, build: Build | str | None) -> tuple[dict[str, Any], list[str]]:
+def _options(
+    backend: OwnWorkerBackend, cell: Cell, model: ServedModel, build: Build | str | None
+) -> tuple[dict[str, Any], list[str]]:
     """The server's options, and the flags that were asked for and are not among them."""
     profile = load_model(cell.model)
     acceptance = per_request_acceptance(build) if cell.spec else {}
-    ours = merge_options(worker_options(cell, model.context), acceptance, model.options)
+    engine = {"max-model-len": model.context} | backend.engine_options(cell, model.context)
+    ours = merge_options(WORKER_OPTIONS, engine, acceptance, model.options)
     # The folder that is served holds the tokenizer, and the worker drafts in the place of a serve line's drafter.
     taken_over: dict[str, Any] = {"speculative-config": None} if profile.spec else {}
     if profile.tokenizer and profile.options.get("tokenizer") == profile.tokenizer:
@@ -119,25 +135,8 @@ def _options(cell: Cell, model: ServedModel, build: Build | str | None) -> tuple
     if "architectures" in as_mapping(profile.options.get("hf-overrides")):
         taken_over["hf-overrides"] = {"architectures": ["EvalkitForCausalLM"]}
     options = cell_options(cell, taken_over, ours)
-    dropped = [name for name in options if concerns_hardware(name) and name not in ours]
+    dropped = [name for name in options if concerns_hardware(name, backend.followed_flags) and name not in ours]
     limits = [name for name in ours if name.startswith("max-") and name not in cell.options]
     replaced = [name for name in limits if profile.options.get(name, ours[name]) != ours[name]]
     kept = {name: value for name, value in options.items() if name not in dropped}
     return kept, [f"--{name}" for name in [*dropped, *replaced]]
-
-
-def worker_options(cell: Cell, context: int | str) -> dict[str, Any]:
-    defaults: dict[str, Any] = {
-        "middleware": f"{WORKER_PACKAGE}.middleware.Middleware",
-        "enforce-eager": True,
-        # The worker declares no KV cache, so vLLM cannot split a prompt: a batch must hold the longest.
-        "max-model-len": context,
-        "max-num-batched-tokens": context,
-        "no-enable-chunked-prefill": True,
-        "max-num-seqs": 64,
-        "disable-uvicorn-access-log": True,
-    }
-    if cell.spec:
-        # `ngram` needs no draft model. The worker supplies the drafts; vLLM checks and counts them.
-        defaults["speculative-config"] = {"method": "ngram", "num_speculative_tokens": cell.spec}
-    return defaults

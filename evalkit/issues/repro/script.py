@@ -200,7 +200,7 @@ def repro_script(run: Run, passing: Run | None = None, in_doubt: Sequence[int] =
     is_used |= {"said": reads_prompt or has_steps or any(part.request.get("echo") for part in parts)}
     is_used |= {"assembled": "expect.fields" in names, "has_media": False, "_count_prompt": False, "grouped_as": False}
     has_stops = any(part.api.demands(part.request).stops for part in parts)
-    is_used |= {"cut_at": has_stops, "cut": has_stops, "read_alone": "streaming" in names}
+    is_used |= {"cut_at": has_stops, "read_alone": "streaming" in names}
     is_used |= {"pair": "stream_parity" in names, "_is_custom": sends_back}
     is_used |= {"pad": False, "Pacer": False, "unaccepted": "expect.accepted_calls" in names}
     parts_needed: list[Any] = [*(type(part.api) for part in parts), *(check.find for check in used), *needed.values()]
@@ -216,7 +216,7 @@ def repro_script(run: Run, passing: Run | None = None, in_doubt: Sequence[int] =
         "model": run.telling.exchanges[0]["request"]["model"],
         # A request that is refused, or that kills the engine, needs no script: any server will do.
         "scripted": None if run.scripted and not any("script" in entry for entry in entries) else run.scripted,
-        "scripted_backends": [name for name, backend in BACKENDS.items() if backend.follows_scripts],
+        "scripted_backends": {name: each.has_vllms_sampler for name, each in BACKENDS.items() if each.follows_scripts},
         "speculates": bool(run.cell.spec),
         "attempts": attempts(run),
         "checks": [

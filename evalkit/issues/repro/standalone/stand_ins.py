@@ -40,7 +40,7 @@ def checks_at(stage: str) -> list[Any]:
     return [check for check in CHECKS if check.stage == stage]
 
 
-def worker_instructions(case: Any, profile: Any, script: Any, repeat: int) -> dict[str, Any]:
+def worker_instructions(case: Any, profile: Any, script: Any, repeat: int, server: Any) -> dict[str, Any]:
     return dict(script)
 
 

@@ -20,13 +20,18 @@ class Server:
 
     is_ours, is_vllm, groups_deltas = True, False, False
 
-    def __init__(self, base_url: str, timeout: float, scripted_backends: list[str]) -> None:
+    def __init__(self, base_url: str, timeout: float, scripted_backends: dict[str, bool]) -> None:
+        """`scripted_backends` says of each whether vLLM's own sampler runs."""
         self.url, self.timeout = urlsplit(base_url.rstrip("/").removesuffix("/v1")), timeout
         if self.url.scheme not in ("http", "https"):
             raise ValueError("--base-url must start with http:// or https://")
         self.api_key = next(filter(None, map(os.environ.get, KEY_VARIABLES)), KEY_PLACEHOLDER).strip()
         worker = self.get(ABOUT_PATH).get("backend")  # set behind `evalkit serve`
-        self.token_source = SimpleNamespace(has_own_worker=bool(worker), follows_scripts=worker in scripted_backends)
+        self.token_source = SimpleNamespace(
+            has_own_worker=bool(worker),
+            follows_scripts=worker in scripted_backends,
+            has_vllms_sampler=scripted_backends.get(worker),
+        )
         self.model_name = ""
 
     def call(self, path: str, body: Any = None, own_headers: Any = None) -> tuple[int, bytes]:

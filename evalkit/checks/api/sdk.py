@@ -2,8 +2,8 @@ import traceback
 import warnings
 from collections.abc import Iterator
 
+from evalkit.checks.api.protocol import rules_for
 from evalkit.checks.check import Evidence, check
-from evalkit.checks.protocol import rules_for
 from evalkit.endpoints import Reply, parsed_or_text, same_json
 from evalkit.endpoints.rules.clients import SDK_LOCK
 from evalkit.endpoints.rules.frames import bytes_for_sdk

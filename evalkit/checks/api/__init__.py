@@ -1,0 +1,1 @@
+"""Checks of a reply's form: its status, fields, events and counts."""

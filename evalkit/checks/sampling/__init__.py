@@ -1,0 +1,1 @@
+"""Checks that vLLM's sampler did what the request asked."""

@@ -1,0 +1,55 @@
+import math
+import re
+
+from evalkit.checks.check import Evidence, NotApplicableError, check
+from evalkit.core import as_count
+from evalkit.endpoints import Logprob, Trace, quoted
+
+_TOLERANCE = 0.01
+
+
+@check(64, "log probabilities do not match the tokens")
+def logprobs(evidence: Evidence) -> str | None:
+    """They are missing for a part of the content, name other tokens than were written, or have other values than the
+    logits give.
+    """
+    exchange, entries, trace = evidence.exchange, evidence.reply.logprobs, evidence.exchange.trace
+    asked = evidence.asked_of_sampler("logprobs") if "logprobs" in exchange.api.own_keys else None
+    if asked is None or asked is False:
+        return None
+    if exchange.request.get("echo") or any(entry.token.startswith("token_id:") for entry in entries):
+        raise NotApplicableError("the entries hold the prompt, or ids in the place of text")
+    listed = iter(_ascii_letters("".join(entry.token for entry in entries)))
+    if not all(letter in listed for letter in _ascii_letters(exchange.content)):
+        tokens = quoted([entry.token for entry in entries])
+        return f"the log probabilities are for {tokens}, and the content is {quoted(exchange.content)}"
+    # On completions, the sampled token comes on top of those asked for.
+    most = (as_count(asked) or 0) + 1 if exchange.api.is_raw else exchange.request.get("top_logprobs") or 0
+    for entry in entries:
+        if 0 <= most < entry.alternatives:
+            return f"{quoted(entry.token)} has {entry.alternatives} alternatives, and at most {most} were asked for"
+    if len(entries) > (written := len(trace.written) if trace else evidence.reply.completion_tokens or math.inf):
+        return f"there are {len(entries)} log probabilities for {written} tokens"
+    if not trace or len(entries) < written:
+        raise NotApplicableError("their values, since the server does not show the logits of each")
+    return _unlike_the_logits(entries, trace)
+
+
+def _unlike_the_logits(entries: list[Logprob], trace: Trace) -> str | None:
+    for at, (entry, text, offered) in enumerate(zip(entries, trace.written, trace.scores, strict=False)):
+        if entry.token.isascii() and entry.token and "\\x" not in text and entry.token.strip() != text.strip():
+            return f"log probability {at} is for {quoted(entry.token)}, and the token written is {quoted(text)}"
+        logits = {token: logit for token, logit, _ in offered}
+        # Whether a grammar's mask counts as part of the raw logits is vLLM's choice.
+        if trace.engine.get("logprobs_mode") == "raw_logprobs" and not trace.grammar[at]:
+            right = logits[trace.token_ids[at]] - math.log(sum(map(math.exp, logits.values())))
+            if not isinstance(entry.value, int | float) or not abs(entry.value - right) <= _TOLERANCE:
+                return (
+                    f"the log probability of {quoted(text)} is {quoted(entry.value)}, and the logits give {right:.3f}"
+                )
+    return None
+
+
+def _ascii_letters(text: str) -> str:
+    """A token may hold half a character, and parsers trim white space."""
+    return re.sub(r"[^A-Za-z0-9]", "", text)

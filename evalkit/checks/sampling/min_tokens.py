@@ -1,0 +1,16 @@
+from evalkit.checks.check import Evidence, NotApplicableError, check
+from evalkit.core import as_count
+
+
+@check(62, "the output ends before min_tokens")
+def min_tokens(evidence: Evidence) -> str | None:
+    """The model stopped, or wrote a stop token, before `min_tokens`."""
+    exchange, trace = evidence.exchange, evidence.exchange.trace
+    if not (least := as_count(evidence.asked_of_sampler("min_tokens"))) or exchange.was_cut:
+        return None
+    if evidence.demands.constraints or evidence.demands.tool_choice in ("required", "named"):
+        raise NotApplicableError("a grammar may allow nothing but the end")
+    written = len(trace.written) if trace else evidence.reply.completion_tokens
+    if written is None or (not trace and evidence.demands.choices > 1):
+        raise NotApplicableError("the server does not show how many tokens each choice has")
+    return f"the output ended after {written} tokens, and min_tokens is {least}" if written < least else None
