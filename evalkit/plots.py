@@ -2,6 +2,7 @@
 
 from evalkit.analysis.acceptance import acceptance_table
 from evalkit.analysis.context import context_drops
+from evalkit.analysis.invariance import invariance_table
 from evalkit.analysis.plots.acceptance import acceptance
 from evalkit.analysis.plots.bisection import bisection
 from evalkit.analysis.plots.comparison import changes
@@ -14,5 +15,6 @@ from evalkit.analysis.tokens import token_table
 
 __all__ = [
     "acceptance", "acceptance_table", "bisection", "changes", "context_drops", "context_rates", "failure_kinds",
-    "latency", "outcomes", "token_distribution", "token_table", "token_use", "validity", "verdict_matrix",
+    "invariance_table", "latency", "outcomes", "token_distribution", "token_table", "token_use", "validity",
+    "verdict_matrix",
 ]  # fmt: skip

@@ -18,6 +18,7 @@ from evalkit.core.verdicts import EXIT_STATUS
 from evalkit.formats.case import with_controls
 from evalkit.formats.catalog import locate
 from evalkit.formats.documents import read_document
+from evalkit.store.folder import ResultsFolder
 
 SWEEP = locate("sweeps", "matrix")
 NOT_RUN = ""
@@ -46,6 +47,14 @@ answer, call or schema fails too. Families with more cases have more to fail: co
 
 def matrix_cases() -> list[evalkit.Case]:
     return with_controls(evalkit.load_cases(read_document(SWEEP)["cases"], beside=SWEEP.parent))
+
+
+def on_own_model(results: evalkit.Results, cases: list[evalkit.Case]) -> evalkit.Results:
+    """A control also runs on the model of each case that it guards. Its line in the table is for its own."""
+    trials = results.trials
+    own = trials["case"].astype(str).map({case.id: case.model for case in cases}) == trials["model"].astype(str)
+    is_known = trials["case"].isin(trials.loc[own, "case"])
+    return evalkit.Results(ResultsFolder(results.path), trials[own | ~is_known])
 
 
 def verdict_table(trials: pd.DataFrame) -> pd.DataFrame:
@@ -138,9 +147,10 @@ def main(
     except evalkit.EvalkitError as error:
         print(error)
         raise typer.Exit(EXIT_STATUS["error"]) from None
+    errors, results = len(results.where(verdict="error")), on_own_model(results, cases)
     write(results, cases, folder)
     print(f"Wrote {folder / 'README.md'}")
-    if errors := len(results.where(verdict="error")):
+    if errors:
         print(f"{errors:,} trials ended in an error; run this again to retry them")
         raise typer.Exit(EXIT_STATUS["error"])
     if publish:

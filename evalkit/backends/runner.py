@@ -14,7 +14,7 @@ from evalkit.core import Cell, UnsupportedError
 from evalkit.paths import GIB
 from evalkit.worker.settings import RUNNER_VARIABLE
 
-OLDEST = Version("0.17")
+OLDEST = Version("0.23")
 _ON_BY_DEFAULT = ("async-scheduling", "enable-prefix-caching", "enable-chunked-prefill")
 _UNCHUNKED_CONTEXT = 8192
 

@@ -9,9 +9,9 @@ from evalkit.running.trial import Excuse
 BUILD_WIDE_CASES = CATALOG / "cases" / "build-wide"
 
 
-def excuses_for(case: Case, version: str | None, reasoning_parser: str | None = None) -> list[Excuse]:
+def excuses_for(case: Case, version: str | None, parsers: tuple[str, ...] = ()) -> list[Excuse]:
     """The known faults that may not fail this case on this version of vLLM. An unknown version has none."""
-    faults = _faults_of(version, reasoning_parser) if version else set()
+    faults = _faults_of(version, parsers) if version else set()
     return [excuse for excuse in excuses_on_any_version(case) if excuse.fault in faults]
 
 
@@ -29,5 +29,5 @@ def _known_cases() -> list[Case]:
 
 
 @functools.cache
-def _faults_of(version: str, parser: str | None) -> set[str]:
-    return {known.id for known in _known_cases() if known.build_wide and known.build_wide.covers(version, parser)}
+def _faults_of(version: str, parsers: tuple[str, ...]) -> set[str]:
+    return {known.id for known in _known_cases() if known.build_wide and known.build_wide.covers(version, parsers)}

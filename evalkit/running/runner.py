@@ -12,6 +12,7 @@ from evalkit.core import Cell, EvalkitError, RunSettings
 from evalkit.endpoints import spent_tokens
 from evalkit.formats import Case
 from evalkit.models.profile import load_model
+from evalkit.models.sources.documents import PARSER_OPTIONS
 from evalkit.running.known_faults import excuses_for
 from evalkit.running.scenarios import run_scenario
 from evalkit.running.trial import Pair, Trial
@@ -42,7 +43,7 @@ class Runner:
         self._judging = Judging(server, self._profile, self._judge, template or "")
         self._version = server.provenance().get("versions", {}).get("vllm")
         options = server.launch.options if isinstance(server, LocalServer) else self._profile.options
-        self._reasoning_parser = str(options.get("reasoning-parser"))
+        self._parsers = tuple(str(options[name]) for name in PARSER_OPTIONS if name in options)
         self._down = False
         self._restart_error: EvalkitError | None = None
         counted = read_counters(server)
@@ -126,7 +127,7 @@ class Runner:
         if reason := self._cannot_run(case):
             return pair.set_aside("unsupported", reason)
         for trial in pair:
-            trial.excuses = excuses_for(case, self._version, self._reasoning_parser)
+            trial.excuses = excuses_for(case, self._version, self._parsers)
             try:
                 attempt(trial)
             except EvalkitError as error:

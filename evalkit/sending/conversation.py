@@ -115,7 +115,7 @@ class Conversation:
         if part.deltas and (asked or part.deltas != "parts"):
             asked["deltas"] = part.deltas
         exchange = self._send_instructed(part, body, asked)
-        while not part.schema_test and (lines := _lines_left(exchange, asked.get("script", []))):
+        while not part.schema_test and (lines := _lines_left(exchange, asked.get("script", []), self._profile)):
             asked = asked | {"script": lines}
             exchange = self._send_instructed(part, body, asked)
         return exchange
@@ -144,16 +144,20 @@ class Conversation:
         return self._server.detokenize(tokens) if tokens else None
 
 
-def _lines_left(exchange: Exchange, lines: list[Any]) -> list[Any]:
+def _lines_left(exchange: Exchange, lines: list[Any], profile: ModelProfile) -> list[Any]:
     """The lines still to try, if the worker followed one into a dead end before any of its answer showed.
 
     A grammar may allow the markers that open a line and then forbid the rest, too late to turn to another. Had
     content come first, the grammar may have started late, and another line must not hide that.
     """
     reply, trace = exchange.reply, exchange.trace
-    if not (trace and trace.stuck and exchange.has_reply) or (reply.content or "").strip() or reply.tool_calls:
+    if not (trace and trace.stuck) or trace.astray or exchange.transport:
         return []
-    written = "".join(trace.written[:-1])
+    written, shown = "".join(trace.written[:-1]), reply.content or ""
+    if not exchange.has_reply:  # vLLM may answer the end that the worker forced with an error
+        shown = written.partition(profile.reasoning_end)[2] if profile.reasoning_end and exchange.demands.thinking else written
+    if shown.strip() or reply.tool_calls:
+        return []
     left = [line for line in lines if not (isinstance(line, str) and line.startswith(written))]
     return left if len(left) < len(lines) else []
 

@@ -93,7 +93,8 @@ class Performance:
                 break
             logits, floor = self._ranking(self._sampled[-1])
             is_forced = token not in logits and token in self._forcible
-            self._is_stuck = token not in logits and not (is_forced and self._resumed)
+            # Every token that the grammar allows has a finite logit, so any model would have met a forbidden one too.
+            self._is_stuck = token not in logits and (not self._resumed if is_forced else mask.allows(token))
             if self._is_stuck:
                 notes["astray"] = self._why_astray(token, logits, mask, is_forced)
             choices.append(Choice(next(iter(logits)), request.end_token if self._is_stuck else token, self._is_stuck))

@@ -34,3 +34,14 @@ def register_model() -> None:
     from .vllm_runner_model import ScriptedModel
 
     vllm_internals.register_model(ScriptedModel)
+    _allow_the_drafter()
+
+
+def _allow_the_drafter() -> None:
+    """Before 0.32 the V2 runner has no drafter without a model, and refuses the method that evalkit's goes by."""
+    from vllm.config import VllmConfig
+
+    if lacking := getattr(VllmConfig, "_get_v2_model_runner_unsupported_features", None):
+        VllmConfig._get_v2_model_runner_unsupported_features = lambda config: [
+            feature for feature in lacking(config) if "ngram" not in feature
+        ]

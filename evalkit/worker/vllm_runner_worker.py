@@ -2,7 +2,7 @@
 
 import contextlib
 import faulthandler
-import importlib
+import importlib.util
 import re
 import traceback
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ importlib.import_module("vllm.v1.worker.cpu.shm")  # vLLM's own stand-ins for CU
 import torch  # noqa: E402
 from vllm.config import set_current_vllm_config  # noqa: E402
 from vllm.v1.worker import gpu_worker, workspace  # noqa: E402
-from vllm.v1.worker.gpu.model_runner import GPUModelRunner  # noqa: E402
+from vllm.v1.worker.gpu import model_runner  # noqa: E402
 
 from .interpreter import prepare_interpreter  # noqa: E402
 from .performance import Performance  # noqa: E402
@@ -28,7 +28,18 @@ _LOGIC_ERRORS = (AssertionError, LookupError, ValueError)
 _ABOUT_A_DEVICE = re.compile(r"cuda|accelerator|device|triton|pin", re.IGNORECASE)
 
 
-class Runner(GPUModelRunner):
+class _Speculator:
+    """For releases whose V2 runner has only speculators with a model of their own."""
+
+    draft_logits, supports_mm_inputs, model = None, False, torch.nn.Module()
+
+    def __init__(self, *arguments: Any) -> None: ...
+    def load_model(self, *arguments: Any) -> None: ...
+    def set_attn(self, *arguments: Any) -> None: ...
+    def init_cudagraph_manager(self, *arguments: Any) -> None: ...
+
+
+class Runner(model_runner.GPUModelRunner):
     """Tells the model whose rows it is given, and watches what is sampled."""
 
     def load_model(self, *arguments: Any, **keywords: Any) -> None:
@@ -119,6 +130,8 @@ class Worker(gpu_worker.Worker):
         )
         gpu_worker.set_random_seed(self.model_config.seed)
         workspace.init_workspace_manager(self.device)
+        if not importlib.util.find_spec("vllm.v1.worker.gpu.spec_decode.ngram"):
+            model_runner.init_speculator = _Speculator
         self.model_runner = Runner(config, self.device)
 
     def load_model(self, **keywords: Any) -> None:

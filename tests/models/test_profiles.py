@@ -113,7 +113,10 @@ def test_a_profile_can_name_its_own_tokenizer_and_template(tmp_path, replaced):
     (tmp_path / "other.jinja").write_text("<|only here|>" * 5 + "<think>")
     text = "extends: hermes\ntokenizer: ./real\n" + "chat_template: other.jinja" * replaced
 
-    trials = evalkit.run("hermes-call", "0.32.0", model=profile_file(tmp_path, text)).trials
+    (case,) = evalkit.load_cases("hermes-call")
+    case = case.replace(waive=dict.fromkeys(("prompt", "history"), "These templates print no message."))
+
+    trials = evalkit.run(case, "0.32.0", model=profile_file(tmp_path, text)).trials
 
     assert list(trials["verdict"]) == ["pass", "pass"]
     assert set(trials["prompt_tokens"]) == {6 if replaced else 3}

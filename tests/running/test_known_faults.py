@@ -58,10 +58,10 @@ def test_a_commits_build_may_have_the_faults_of_the_releases_around_it(version, 
     assert BuildWide(versions=">=0.20,<0.24", check="protocol", finding="x").covers(version) == is_covered
 
 
-@pytest.mark.parametrize(("parser", "verdict"), [("deepseek_r1", "pass"), ("glm45", "fail"), (None, "fail")])
+@pytest.mark.parametrize(("parser", "verdict"), [("deepseek_r1", "pass"), ("glm45", "fail"), ("", "fail")])
 def test_a_parsers_fault_excuses_no_other_parser(parser, verdict):
     case = evalkit.Case(**GREETING | {"endpoint": "chat"})
-    trial = Trial(case, stream=False, repeat=0, excuses=excuses_for(case, "0.35.0", parser))
+    trial = Trial(case, stream=False, repeat=0, excuses=excuses_for(case, "0.35.0", (parser,)))
     trial.take_finding("usage", 'usage counts no reasoning tokens, but the reasoning is "Greet."', "")
     assert trial.verdict == verdict
 

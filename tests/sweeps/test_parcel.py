@@ -69,7 +69,7 @@ def test_results_made_under_other_paths_count_as_done_at_home(tmp_path, glm_serv
         delivery.store(cell_run := CellRun(folder, job.plan), cell_run.finished())
 
     assert_each_trial_once(folder.path, 8)
-    assert job.trials_lacking(job.finished(folder)) == 0
+    assert job.plan.trial_count(cell_run.finished()) == 0
     assert {(row.cell, row.model) for row in folder.rows()} == {(job.cell.key, "mine")}
 
 

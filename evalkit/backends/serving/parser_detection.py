@@ -19,7 +19,10 @@ from evalkit.processes.kept import output_of
 from evalkit.progress import say
 
 # Many parsers read the same format. These came first, and the others copy them.
-_MOST_USED = ("hermes", "qwen3_coder", "glm47", "llama3_json", "pythonic", "qwen3", "deepseek_r1", "glm45")
+_MOST_USED = {
+    "tool-call-parser": ("hermes", "qwen3_coder", "glm47", "llama3_json", "pythonic"),
+    "reasoning-parser": ("qwen3", "deepseek_r1", "glm45"),
+}
 
 
 class Detected(NamedTuple):
@@ -44,7 +47,8 @@ def detect_parsers(profile: ModelProfile, build: Build) -> Detected:
         if (top := max(scores.values())) <= scores[""]:
             sentences.append(f"No --{option} of vLLM {build.version} helps to read its turns.")
             continue
-        best, *others = sorted((name for name in scores if scores[name] == top), key=lambda n: _rank(n, profile))
+        tied = (name for name in scores if scores[name] == top)
+        best, *others = (name for *_, name in sorted(_rank(name, option, profile) for name in tied))
         options[option] = best
         equals = f" (as well as {listed(others, 3)})" if others else ""
         sentences.append(f"--{option} {best} reads its turns best{equals}.")
@@ -53,10 +57,10 @@ def detect_parsers(profile: ModelProfile, build: Build) -> Detected:
     return Detected(options, " ".join(sentences))
 
 
-def _rank(parser: str, profile: ModelProfile) -> tuple[int, int, str]:
+def _rank(parser: str, option: str, profile: ModelProfile) -> tuple[int, int, str]:
     """Among equals, the parser that is named after the model, and then the most used."""
     name, model = (re.sub(r"[\W_]", "", text.lower()) for text in (parser, profile.id))
-    return -len(name) if name in model else 0, (*_MOST_USED, parser).index(parser), parser
+    return -len(name) if name in model else 0, (*_MOST_USED[option], parser).index(parser), parser
 
 
 def _samples(profile: ModelProfile) -> list[dict[str, Any]]:

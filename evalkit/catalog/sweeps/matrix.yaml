@@ -1,5 +1,5 @@
 title: Every conformance case on the last release of each minor version
-notes: The cases in measurements and real-weights are inputs of notebooks and of real models, so they are left out.
+notes: The cases in measurements, real-weights and runner are for notebooks and other backends, so they are left out.
 builds: 0.17.x..latest
 cases:
   - ../cases/families

@@ -20,6 +20,8 @@ def thinking_budget(evidence: Evidence) -> str | None:
     due = opened + max(budget - (thinking["in_prompt"] or 0), 0)
     if _after(thinking["natural_end"], tokens[opened:due]) is not None:
         return None
+    if (call_start := evidence.profile.call_start) and call_start in "".join(trace.written[opened:due]):
+        raise NotApplicableError("a call began first, which a parser may take for the end of reasoning")
     there = tokens[due : due + len(end)]
     if there == end[: len(there)]:
         return None

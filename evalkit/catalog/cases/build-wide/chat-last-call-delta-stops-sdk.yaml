@@ -5,9 +5,11 @@ tags: {kind: protocol}
 notes: >-
   `_create_remaining_args_delta` in vllm/entrypoints/openai/chat_completion/serving.py rebuilds a last delta that holds
   arguments, and writes `"type": null` into it. `chat.completions.stream()` takes that for the call's type, and stops
-  at an assertion. Every streamed call of Llama 3's ends so, and any model's can.
+  at an assertion. Every streamed call of Llama 3's ends so, and any model's can. DeepSeek V4's own parser
+  writes the same null up to 0.24.
 build_wide:
   versions: ">=0.17,<0.23"
+  parsers: {deepseek_v4: ">=0.23,<0.25"}
   check: sdk
   finding: 'the SDK raises AssertionError: assert new_tool\.type == "function"'
 request:

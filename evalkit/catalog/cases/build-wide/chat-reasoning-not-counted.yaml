@@ -7,8 +7,7 @@ notes: >-
   BaseThinkingReasoningParser.count_reasoning_tokens, in vllm/reasoning/basic_parsers.py, starts to count at the opening
   marker. Where the prompt holds that marker, vllm/entrypoints/openai/chat_completion/serving.py reports 0.
 build_wide:
-  versions: ">=0.17"
-  reasoning_parsers: [deepseek_r1]
+  parsers: {deepseek_r1: ">=0.28"}
   check: usage
   finding: usage counts no reasoning tokens, but .*
 request:

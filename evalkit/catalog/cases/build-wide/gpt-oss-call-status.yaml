@@ -4,7 +4,12 @@ upstream: vllm-project/vllm#46940
 model: gpt-oss
 tags: {kind: wrong-field}
 notes: >-
-  The finished function_call item has a null status, which clients read as still running.
+  The finished function_call item has a null status, which clients read as still running. The Harmony path of
+  vllm/entrypoints/openai/responses/ builds the item without one.
+build_wide:
+  parsers: {openai: ">=0.17,<0.25"}
+  check: protocol
+  finding: '.*status of a finished function_call is null'
 controls: [gpt-oss-call]
 endpoint: responses
 request:

@@ -5,7 +5,13 @@ model: deepseek-v3
 endpoint: responses
 tags: {kind: wrong-usage}
 notes: >-
-  The output holds no opening marker, and a count that looks for one finds no reasoning.
+  The output holds no opening marker, and a count that looks for one finds no reasoning. The count is taken in
+  vllm/entrypoints/openai/responses/serving.py. Most parsers have had one of their own since 0.28.
+build_wide:
+  versions: ">=0.17,<0.28"
+  parsers: {deepseek_r1: ">=0.28"}
+  check: usage
+  finding: usage counts no reasoning tokens, but .*
 controls: [deepseek-v3-answer]
 request:
   input: Say hello.
