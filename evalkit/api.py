@@ -136,6 +136,7 @@ def sweep(
     *,
     jobs: int | None = None,
     executor: str = "local",
+    changes: dict[str, Any] | None = None,
 ) -> Results:
     """Runs a sweep: a catalog name, a file's path, or what such a file would hold. The same `out` resumes it.
 
@@ -144,7 +145,7 @@ def sweep(
     from evalkit.sweeps.sweep import check_executor, plan_sweep, run_sweep  # papermill is slow to import
 
     check_executor(executor, jobs)
-    planned = plan_sweep(sweep)
+    planned = plan_sweep(sweep, changes)
     folder = _folder(out)
     run_sweep(planned, folder, jobs, executor)
     return results_of(folder, [job.plan for job in planned])

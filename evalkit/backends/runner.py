@@ -49,6 +49,8 @@ class Runner(Scripted):
         if (asked | options).get("no-enable-chunked-prefill"):  # then a batch must hold the longest prompt
             size = cell.options.get("max-model-len", _UNCHUNKED_CONTEXT)
             options |= {"max-model-len": size, "max-num-batched-tokens": size}
+        if "block-size" not in asked:  # as on a GPU, where the attention backend chooses it
+            options["block-size"] = 16
         if cell.spec:
             # This method needs no draft model, and vLLM allows it beside async scheduling.
             options["speculative-config"] = {"method": "ngram_gpu", "num_speculative_tokens": cell.spec}

@@ -155,7 +155,11 @@ def _lines_left(exchange: Exchange, lines: list[Any], profile: ModelProfile) -> 
         return []
     written, shown = "".join(trace.written[:-1]), reply.content or ""
     if not exchange.has_reply:  # vLLM may answer the end that the worker forced with an error
-        shown = written.partition(profile.reasoning_end)[2] if profile.reasoning_end and exchange.demands.thinking else written
+        shown = (
+            written.partition(profile.reasoning_end)[2]
+            if profile.reasoning_end and exchange.demands.thinking
+            else written
+        )
     if shown.strip() or reply.tool_calls:
         return []
     left = [line for line in lines if not (isinstance(line, str) and line.startswith(written))]

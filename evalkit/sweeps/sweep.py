@@ -17,21 +17,23 @@ from evalkit.sweeps.grid import Grid
 from evalkit.sweeps.jobs import Job, Recipe
 from evalkit.sweeps.notebooks import declared_parameters, hide_private, shipped_notebook
 from evalkit.sweeps.scheduler import Executor, run_jobs
-from evalkit.sweeps.sweep_file import SweepFile
+from evalkit.sweeps.sweep_file import PLURALS, SweepFile
 from evalkit.sweeps.sweep_progress import Progress
 
 SweepSource = str | Path | dict[str, Any]
 _MOST_PLAN_LINES = 40
 
 
-def plan_sweep(sweep: SweepSource) -> list[Job]:
+def plan_sweep(sweep: SweepSource, changes: dict[str, Any] | None = None) -> list[Job]:
     """Checks every name and file. Installs nothing, and starts nothing."""
     if isinstance(sweep, dict):
         source, document, beside = "sweep", sweep, Path.cwd()
     else:
         path = locate("sweeps", sweep)
         source, document, beside = str(path), read_document(path), path.absolute().parent
-    file = validated(SweepFile, document, source)
+    file = validated(
+        SweepFile, _changed(document, changes) if changes and isinstance(document, dict) else document, source
+    )
     try:
         notebook = beside / Path(file.notebook).expanduser() if file.notebook else shipped_notebook("cell")
         recipe = Recipe(notebook, declared_parameters(notebook), file.parameters, file.cell_timeout)
@@ -43,6 +45,10 @@ def plan_sweep(sweep: SweepSource) -> list[Job]:
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     return jobs
+
+
+def _changed(document: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    return {PLURALS.get(key, key): value for key, value in [*document.items(), *changes.items()]}
 
 
 def trials_left(jobs: list[Job], folder: ResultsFolder | None) -> dict[Job, int]:

@@ -29,7 +29,11 @@ def published():
 
 def test_the_matrix_takes_every_folder_of_conformance_cases():
     taken = {Path(name).name for name in read_document(matrix.SWEEP)["cases"]}
-    assert {folder.name for folder in (CATALOG / "cases").iterdir()} - taken == {"measurements", "real-weights", "runner"}
+    assert {folder.name for folder in (CATALOG / "cases").iterdir()} - taken == {
+        "measurements",
+        "real-weights",
+        "runner",
+    }
 
 
 def test_a_case_is_named_as_its_file_and_no_name_hides_another():
