@@ -141,6 +141,7 @@ def sweep(
     """Runs a sweep: a catalog name, a file's path, or what such a file would hold. The same `out` resumes it.
 
     `jobs` is the most cells to run at once. A cell that cannot run gives `error` trials, not an exception.
+    `changes` replace keys of the sweep, as if they stood in its file.
     """
     from evalkit.sweeps.sweep import check_executor, plan_sweep, run_sweep  # papermill is slow to import
 

@@ -37,7 +37,7 @@ def test_a_forced_end_that_is_cut_short_fails(server):
     assert list(results.trials["failed_checks"]) == ["thinking_budget, expect.content"] * 2, results
 
 
-def test_penalties_biases_and_log_probabilities_are_served_and_judged(server):
+def test_penalties_stop_tokens_and_log_probabilities_are_served_and_judged(server):
     lines = [" go go go go go", " go go on"]
     penalised = completion(lines, {"frequency_penalty": 0.6, "logprobs": 1}, margin=1, expect={"content": "go go on"})
     results = server.run(penalised)
@@ -45,8 +45,18 @@ def test_penalties_biases_and_log_probabilities_are_served_and_judged(server):
     assert not any("check" in note for note in results.trials["not_judged"])
     (token,) = server.run(completion(" x", {"max_tokens": 1})).detail()["exchanges"][0]["trace"]["token_ids"]
     stopped = completion(" one x two", {"stop_token_ids": [token]}, expect={"content": {"excludes": "two"}})
-    biased = completion([" y", " x"], {"logit_bias": {str(token): 30}, "max_tokens": 1}, expect={"content": "x"})
-    assert [server.run(case).verdict for case in (stopped, biased)] == ["pass", "pass"]
+    assert server.run(stopped).verdict == "pass"
+
+
+def test_a_bias_picks_a_line_or_forces_a_token():
+    """vLLM 0.32 refuses a bias beside drafts, so this takes a server of its own."""
+    with evalkit.serve(BUILD, "glm", backend="runner") as server:
+        (token,) = server.run(completion(" x", {"max_tokens": 1})).detail()["exchanges"][0]["trace"]["token_ids"]
+        picked = completion([" y", " x"], {"logit_bias": {str(token): 30}, "max_tokens": 1}, expect={"content": "x"})
+        assert server.run(picked).verdict == "pass"
+        forced = completion(" y", {"logit_bias": {str(token): 100}, "max_tokens": 2})
+        assert all("has no `after_forced`" in reason for reason in server.run(forced).trials["reason"])
+        assert server.run(forced | {"after_forced": " z", "expect": {"content": "x x"}}).verdict == "pass"
 
 
 def test_a_seed_picks_among_lines_that_tie(server):
@@ -59,9 +69,8 @@ def test_a_seed_picks_among_lines_that_tie(server):
 @pytest.mark.parametrize(
     ("request_keys", "words"),
     [
-        ({"bad_words": ["two"]}, "bad_words left the script no way on"),
+        ({"bad_words": ["one"]}, "bad_words left the script no way on"),
         ({"min_tokens": 5}, "min_tokens left the script no way on"),
-        ({"logit_bias": {"100": 100}}, "has no `after_forced`"),
     ],
     ids=str,
 )
