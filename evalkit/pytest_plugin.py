@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("evalkit")
     group.addoption("--evalkit-build", help="The vLLM that evalkit_check runs cases on. By default, the root folder.")
+    group.addoption("--evalkit-backend", help="What makes the tokens, unless a test says. By default, scripted.")
     group.addoption("--evalkit-out", help="Keeps the results and server logs in this folder.")
 
 
@@ -52,18 +53,18 @@ def _marked_cases(folder: Path, *sources: str, model: str | None = None) -> list
 class Checker:
     """Keeps the last server running, since the next test most likely needs the same one."""
 
-    def __init__(self, build: str, out: str | None) -> None:
-        self._build, self._out = build, out
+    def __init__(self, build: str, out: str | None, backend: str | None = None) -> None:
+        self._build, self._out, self._backend = build, out, backend
         self._resources = contextlib.ExitStack()
         self._running: tuple[Cell, Server] | None = None
 
     def __call__(self, cases: "Cases", **settings: Any) -> None:
-        """Fails the test unless every case passes. `settings` are `model`, `patches`, `spec` and `options`."""
+        """Fails the test unless every case passes. `settings` are those of `evalkit.run`, such as `backend`."""
         __tracebackhide__ = True
         from evalkit.api import plan_run
 
         try:
-            plans = plan_run(cases, None, settings | {"build": self._build})
+            plans = plan_run(cases, None, {"backend": self._backend} | settings | {"build": self._build})
             results = [self._server_for(p.cell).run(p.asked, **p.settings.model_dump()) for p in plans]
         except evalkit.UnsupportedError as error:
             pytest.skip(str(error))
@@ -106,6 +107,7 @@ def evalkit_check(pytestconfig: pytest.Config) -> Iterator[Checker]:
     build = pytestconfig.getoption("evalkit_build")
     if not build and not (pytestconfig.rootpath / "vllm" / "__init__.py").is_file():
         pytest.fail(f"{pytestconfig.rootpath} is not a vLLM checkout; give --evalkit-build", pytrace=False)
-    checker = Checker(build or str(pytestconfig.rootpath), pytestconfig.getoption("evalkit_out"))
+    out, backend = map(pytestconfig.getoption, ("evalkit_out", "evalkit_backend"))
+    checker = Checker(build or str(pytestconfig.rootpath), out, backend)
     with evalkit.warm_pool(), contextlib.closing(checker):
         yield checker

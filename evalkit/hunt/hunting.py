@@ -54,7 +54,7 @@ def hunt(
     ]
     unjudged = Counter(_gist(each.reason) for each in outcomes if each.verdict not in ("pass", "fail"))
     summary = Summary(
-        cell=cell.model_dump(mode="json", include={"build", "patches", "model", "backend", "options"}),
+        cell=cell.model_dump(mode="json", include={"build", "patches", "model", "backend", "spec", "options"}),
         against=baseline.build if baseline else None,
         seed=seed,
         verdicts=dict(Counter(outcome.verdict for outcome in outcomes)),

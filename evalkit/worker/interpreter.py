@@ -1,7 +1,7 @@
 """Adjusts Triton's interpreter, whose version is pinned. No kernel is changed."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import triton.language as tl
@@ -13,9 +13,16 @@ _patched: set[bool] = set()
 
 def prepare_interpreter() -> None:
     interpreter._patch_lang = _patch_once
+    interpreter._get_np_dtype = _remembering_scalars(interpreter._get_np_dtype)
     # These checks feed assertions that only a debug build has, and they triple the cost of integer arithmetic.
     builder = interpreter.interpreter_builder
     builder.options = dataclasses.replace(builder.options, sanitize_overflow=False)
+
+
+def _remembering_scalars(numpy_type: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """The interpreter builds its whole table of types anew for each operation."""
+    known = {dtype.name: numpy_type(dtype) for dtype in (tl.int1, tl.int32, tl.int64, tl.uint32, tl.float32)}
+    return lambda dtype: found if (found := known.get(dtype.scalar.name)) is not None else numpy_type(dtype)
 
 
 def _patch_once(function: Any) -> Any:

@@ -141,7 +141,7 @@ class LocalServer:
 
     def is_alive(self) -> bool:
         """Asks for one token: /health alone can answer in the moment between a reply and the engine's death."""
-        probe = {"model": self.model_name, "prompt": "a", "max_tokens": 1}
+        probe = {"model": self.model_name, "prompt": "a", "max_tokens": 1, "temperature": 0}
         try:
             self._http.post(f"{self.base_url}/v1/completions", json=probe)
         except httpx2.HTTPError:

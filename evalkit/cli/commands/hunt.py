@@ -3,10 +3,10 @@ from typing import Annotated, Any
 import typer
 
 from evalkit.cli import options
-from evalkit.core import EXIT_STATUS
+from evalkit.core import EXIT_STATUS, InputError
 
 
-@options.with_settings("build", "patches", "model", "options")
+@options.with_settings("build", "patches", "model", "backend", "spec", "options")
 def command(
     against: Annotated[
         str | None, typer.Option(help="A build, unpatched, to compare with: only what it gets right is reported.")
@@ -18,13 +18,16 @@ def command(
     **settings: Any,
 ) -> None:
     """Look for new faults with generated turns. Exits 1 if it finds any, and writes each to cases/ in --out."""
+    from evalkit.backends import backend_of
     from evalkit.cli.output import printable
     from evalkit.hunt.findings import CASES_FOLDER
     from evalkit.hunt.hunting import hunt
     from evalkit.running.cells import make_cell
 
     cell = make_cell(None, "settings", **{"model": "glm"} | settings)
-    baseline = make_cell(None, "--against", build=against, model=cell.model, options=cell.options) if against else None
+    if not backend_of(cell).follows_scripts:
+        raise InputError(f"backend: a hunt scripts its turns, which the {cell.backend} backend does not follow")
+    baseline = make_cell(None, "--against", **dict(cell) | {"build": against, "patches": ()}) if against else None
     out = out or options.new_results_path("hunt")
     summary = hunt(cell, out, seed=seed, examples=examples, baseline=baseline, stop_after=stop_after)
     for finding in summary.findings:
