@@ -63,7 +63,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", default="latest")
     parser.add_argument(
-        "--out", type=Path, help="keeps the results, and agreement.csv with both verdicts of each trial"
+        "--out", type=Path, help="keeps the results, and each trial's verdicts in agreement.csv"
     )
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
