@@ -31,7 +31,8 @@ Every family ran with its stand-in tokenizer. [verdicts.csv](verdicts.csv) holds
 ## Failing cases by family
 
 The count of cases that fail, so a lower one is better. `–`: the release lacks the family's parsers. `*`: a plain
-answer, call or schema fails too. Families with more cases have more to fail: compare along a row, not down a column.
+answer, call or schema fails too. `?`: a further case was inconclusive. Families with more cases have more to fail:
+compare along a row, not down a column.
 
 {families}
 
@@ -78,7 +79,8 @@ def family_table(table: pd.DataFrame, cases: list[evalkit.Case], controls: set[s
         own = whole.loc[[case.id for case in cases if case.model == model]]
         faults = own.drop(index=list(controls), errors="ignore")
         basics = own.loc[own.index.isin([f"{model}-{name}" for name in ("answer", "call", "schema")])]
-        counts = faults.eq("fail").sum().astype(str) + basics.eq("fail").any().map({True: "\\*", False: ""})
+        unjudged = faults.eq("inconclusive").any().map({True: "?", False: ""})
+        counts = faults.eq("fail").sum().astype(str) + unjudged.mask(basics.eq("fail").any(), "\\*")
         lines[model] = {"cases": str(len(faults)), **counts.mask(own.eq("unsupported").all(), "–").to_dict()}
     return pd.DataFrame.from_dict(lines, orient="index").rename_axis("family")
 
