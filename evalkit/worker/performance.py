@@ -47,7 +47,7 @@ class Performance:
         self._fed: list[int] = []
         self._followers = [self._start]  # before each token that was fed, and after the last
         self._sampled = [self._start]  # the same for the tokens that were sampled
-        self._is_stuck = False
+        self._is_stuck = self._broke_the_grammar = False
 
     def _follower(self, lines: list[Any]) -> Follower:
         return Follower(lines, self._vocabulary, self.request.end_token, self.request.max_tokens)
@@ -94,7 +94,8 @@ class Performance:
             logits, floor = self._ranking(self._sampled[-1])
             is_forced = token not in logits and token in self._forcible
             # Every token that the grammar allows has a finite logit, so any model would have met a forbidden one too.
-            self._is_stuck = token not in logits and (not self._resumed if is_forced else mask.allows(token))
+            self._broke_the_grammar |= not is_forced and not mask.allows(token)
+            self._is_stuck = token not in logits and not (self._broke_the_grammar or (is_forced and self._resumed))
             if self._is_stuck:
                 notes["astray"] = self._why_astray(token, logits, mask, is_forced)
             choices.append(Choice(next(iter(logits)), request.end_token if self._is_stuck else token, self._is_stuck))

@@ -117,8 +117,9 @@ def _owning_what_a_gpu_would_not_do() -> Iterator[None]:
         raise
 
 
-def _do_without_pinned_memory() -> None:
-    """Older releases ask for it on any platform but their own CPU one. Here the device's memory is the host's."""
+def _complete_older_stand_ins() -> None:
+    """Older releases still ask for pinned memory and streams. Here the device's memory is the host's."""
+    torch.Tensor.record_stream = lambda *arguments: None
     vars(importlib.import_module("vllm.v1.worker.cpu.buffer_utils"))["is_uva_available"] = lambda: True
     tensor = torch.tensor
     torch.tensor = lambda *arguments, pin_memory=False, **keywords: tensor(*arguments, **keywords)
@@ -132,7 +133,7 @@ class Worker(gpu_worker.Worker):
         faulthandler.enable(state_file(FAULT_FILE).open("a"), all_threads=False)
         self.device = torch.device("cpu")
         config = self.vllm_config
-        _do_without_pinned_memory()
+        _complete_older_stand_ins()
         gpu_worker.init_worker_distributed_environment(
             config, self.rank, self.distributed_init_method, self.local_rank, "gloo"
         )
