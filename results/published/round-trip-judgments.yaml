@@ -63,7 +63,8 @@
   models: [lfm2.5]
   turns: [code]
   why: The template puts quotes around text and escapes nothing, so a backslash in it is read as an escape.
-- fault: evalkit
-  models: [gemma-4-31b]
-  reason: out of order
-  why: The template rightly puts a result straight after its call and ahead of the turn's text. The `history` check forbids that.
+- fault: vLLM
+  models: [phi-4-mini]
+  turns: [array, nested]
+  stream: [false]
+  why: The parser's pattern ends at the first `]`, so a call whose arguments hold a list is lost.
