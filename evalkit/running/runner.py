@@ -148,6 +148,8 @@ class Runner:
         for part in case.parts:
             if self._source.has_own_worker and part.api.has_media(part.request) and part.expect.status == 200:
                 return "the request holds an image or other media, and evalkit's worker reads only text"
+            if self._source.has_own_worker and part.request.get("use_beam_search"):
+                return "beam search makes requests of its own, which evalkit's worker cannot tell apart"
             if not self._source.has_vllms_sampler and (asked := _needs_vllms_sampler(part)):
                 return f"`{asked}` needs vLLM's own sampler, and so the runner, native or url backend"
         drafts = case.drafts.place.slot if case.drafts.place else min(case.spec, 1)
@@ -244,7 +246,7 @@ class Runner:
 
 def _needs_vllms_sampler(case: Case) -> str | None:
     request = case.request | {"margin": case.margin}
-    keys = ("logprobs", "prompt_logprobs", "use_beam_search", "thinking_token_budget", "margin")
+    keys = ("logprobs", "prompt_logprobs", "thinking_token_budget", "margin")
     return next((key for key in keys if request.get(key) is not None and request[key] is not False), None)
 
 

@@ -1,5 +1,8 @@
 """The runner backend, on one real server with drafts and vLLM's defaults on."""
 
+import subprocess
+import sys
+
 import pytest
 
 import evalkit
@@ -32,9 +35,13 @@ def test_the_same_cases_pass_with_vllms_defaults_on(server):
     assert '"async_scheduling": true' in results.trials["engine"][0]
 
 
-def test_a_forced_end_that_is_cut_short_fails(server):
+def test_a_forced_end_that_is_cut_short_fails(server, no_collect_env):
     results = server.run("budget-end-cut-short").where(control=False)
     assert list(results.trials["failed_checks"]) == ["thinking_budget, expect.content"] * 2, results
+    issue = evalkit.write_issue(results.path, "budget-end-cut-short", shrink=False)
+    assert "--backend runner" in issue.read_text()
+    shown = subprocess.run([sys.executable, issue.with_name("repro.py"), "--base-url", server.base_url], text=True)
+    assert shown.returncode == 1
 
 
 def test_penalties_stop_tokens_and_log_probabilities_are_served_and_judged(server):
@@ -78,6 +85,15 @@ def test_a_blocked_script_is_never_a_clean_stop(server, request_keys, words):
     trials = server.run(completion(" one two", request_keys | {"max_tokens": 6})).trials
     assert set(trials["verdict"]) == {"inconclusive"}
     assert all(words in reason for reason in trials["reason"])
+
+
+@pytest.mark.parametrize(
+    ("request_keys", "verdicts"),
+    [({"prompt_logprobs": 1}, ["pass", "unsupported"]), ({"use_beam_search": True}, ["unsupported"] * 2)],
+    ids=str,
+)
+def test_what_cannot_be_served_is_not_vllms_fault(server, request_keys, verdicts):
+    assert list(server.run(completion(" one", request_keys)).trials["verdict"]) == verdicts
 
 
 def test_requests_that_share_a_batch_and_the_cache_keep_their_tokens(server):
