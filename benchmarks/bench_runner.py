@@ -67,7 +67,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         out = given.out or Path(name)
         (scripted, quick, _), (runner, slow, memory) = (measure(given.build, backend, out) for backend in BACKENDS)
-        both = scripted.join(runner, lsuffix="_scripted", rsuffix="_runner", how="outer")
+        both = scripted.add_suffix("_scripted").join(runner.add_suffix("_runner"), how="outer")
         both.filter(regex="^(verdict|failed_checks)").to_csv(out / "agreement.csv")
     differ = both[
         (both["verdict_scripted"] != both["verdict_runner"])

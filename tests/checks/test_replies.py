@@ -48,6 +48,6 @@ def test_reasoning_must_be_counted_where_there_is_a_count(reasoning, counted, fa
     body = {
         "status": "completed",
         "output": [{"type": "reasoning", "content": [{"text": reasoning}]}],
-        "usage": {"output_tokens": 5, "output_tokens_details": {"reasoning_tokens": counted}},
+        "usage": {"input_tokens": 3, "output_tokens": 5, "output_tokens_details": {"reasoning_tokens": counted}},
     }
     assert bool(CHECKS["usage"].find(evidence(ENDPOINTS["responses"].read([body])))) == fails

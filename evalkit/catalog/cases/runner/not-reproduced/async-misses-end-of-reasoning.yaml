@@ -4,9 +4,8 @@ upstream: vllm-project/vllm#43388
 model: glm
 tags: {kind: scheduler}
 notes: >-
-  The scheduler looks for the end of reasoning among the newest tokens, and counts drafts that are still in flight when
-  it works out which those are. After a rejection it looks past the marker, and the grammar never starts.
-needs_sampler: the fault lies in async scheduling.
+  The report says that after a rejection the scheduler looks past the end of reasoning, so that the grammar never starts.
+needs_sampler: it exercises async scheduling.
 controls: [glm-answer]
 spec: 3
 drafts: {accuracy: 0}
