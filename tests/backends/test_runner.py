@@ -1,5 +1,6 @@
 """The runner backend, on one real server with drafts and vLLM's defaults on."""
 
+import difflib
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ import pytest
 import evalkit
 from evalkit import plots
 from evalkit.backends import BACKENDS
+from evalkit.builds.resolve import ensure_build
 from evalkit.core import Cell
 
 pytestmark = pytest.mark.e2e
@@ -129,3 +131,19 @@ def test_every_condition_of_the_invariance_sweep_occurs(tmp_path):
     table = plots.invariance_table(evalkit.sweep("invariance", tmp_path, changes={"build": BUILD}))
     assert table["what occurred"].iloc[0] == "nothing" and table["what occurred"].iloc[-1].count(",") == 5
     assert not table["differ"].any()
+
+
+@pytest.mark.slow
+def test_a_planted_fault_in_the_prefix_cache_shows_as_a_token_that_differs(tmp_path):
+    path = "vllm/v1/worker/gpu/model_runner.py"
+    source = (ensure_build(BUILD).package.parent / path).read_text()
+    right = "num_computed_tokens=new_req_data.num_computed_tokens,"
+    wrong = source.replace(right, right.replace(",", " + bool(new_req_data.num_computed_tokens),"))
+    lines = difflib.unified_diff(source.splitlines(True), wrong.splitlines(True), f"a/{path}", f"b/{path}")
+    (tmp_path / "skip.diff").write_text("".join(lines))
+    changes = {"build": BUILD, "patches": [[str(tmp_path / "skip.diff")]], "cases": "invariance-grammar", "include": []}
+    options = [{"enable-prefix-caching": on, "max-num-seqs": 1} for on in (False, True)]
+    results = evalkit.sweep("invariance", tmp_path / "out", changes=changes | {"options": options})
+    plain, cached = plots.invariance_table(results).to_dict("records")
+    assert not plain["differ"] and "token 0 is off the script" in cached["first difference"]
+    assert results.verdict != "fail" and "inconclusive" in set(results.trials["verdict"])
