@@ -61,7 +61,7 @@ def measure(build: str, backend: str, out: Path) -> tuple[pd.DataFrame, float, i
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", default="latest")
+    parser.add_argument("--build", default="0.32.0")
     parser.add_argument("--out", type=Path, help="keeps the results, and each trial's verdicts in agreement.csv")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:

@@ -5,5 +5,5 @@ spec: 7
 include:
   - {cases: schema-with-tools, builds: 0.32.0, patches: [[], [schema-only-on-auto]]}
   - {cases: completions-grammar, builds: 0.32.0, patches: [[], [completions-skip-gate]]}
-  - {cases: harmony-structural-tag, builds: 0.23.0, patches: [[], [structural-tag-skip-gate]]}
+  - {cases: harmony-structural-tag, builds: 0.32.0, patches: [[], [structural-tag-skip-gate]]}
   - {cases: tool-call-in-reasoning, builds: 0.23.0, patches: [[], [promote-calls-from-reasoning]]}
