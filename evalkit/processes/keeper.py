@@ -26,11 +26,12 @@ def keep(lifeline: int, run: Callable[[], object], started: Callable[[int], obje
         os._exit(_status_of(run))
     with contextlib.suppress(OSError):  # both sides set the group, so that neither has to be first
         os.setpgid(child, child)
+    signals: list[int] = []  # only noted: an exception could land after the loop, and leave the group running
     for ending in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
-        signal.signal(ending, lambda *_: sys.exit(1))
+        signal.signal(ending, lambda number, _: signals.append(number))
     try:
         started(child)
-        while not _has_exited(child) and not _has_closed(lifeline):
+        while not signals and not _has_exited(child) and not _has_closed(lifeline):
             select.select([lifeline], [], [], _POLL_SECONDS)
     finally:
         status = _end_group(child)
