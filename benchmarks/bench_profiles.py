@@ -20,7 +20,9 @@ from evalkit.backends.scripted import BACKEND
 from evalkit.models.profile import load_model
 from evalkit.sending.instructions import worker_instructions
 
-(plan,) = plan_run("llama3-call", None, {"build": sys.argv[1], "model": sys.argv[2]})
+request = {"messages": [{"role": "user", "content": "Hello."}]}
+case = {"id": "greeting", "model": "glm", "request": request, "script": {"reasoning": "Greet.", "content": "Hello."}}
+(plan,) = plan_run(case, None, {"build": sys.argv[1], "model": sys.argv[2]})
 plan.fingerprint, BACKEND.launch(plan.cell)
 worker_instructions(plan.asked[0], load_model(plan.cell.model), plan.asked[0].script)
 """

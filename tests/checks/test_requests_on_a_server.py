@@ -30,7 +30,9 @@ def test_extra_body_is_sent_as_the_client_sends_it(glm_server):
 
 def test_what_is_not_judged_is_named_beside_the_verdict(glm_server):
     results = glm_server.run(chat_case(TURN, {"logit_bias": {"5": 1}, "made_up": 1}, waive={"markers": "why not"}))
-    assert set(results.trials["not_judged"]) == {"check markers: waived\nmade_up\ncheck penalties: vLLM's sampler did not run"}
+    assert set(results.trials["not_judged"]) == {
+        "check markers: waived\nmade_up\ncheck penalties: vLLM's sampler did not run"
+    }
     assert "made_up (2 trials)" in repr(results)
 
 
