@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from evalkit.analysis.comparison import Comparison, compare
     from evalkit.analysis.results import Results
     from evalkit.api import Server, bisect, load, run, serve, sweep
+    from evalkit.auditing.audit import Audit, audit
     from evalkit.core.errors import EvalkitError, InputError, UnsupportedError
     from evalkit.formats.case import Case
     from evalkit.issues.issue import write_issue
@@ -23,6 +24,7 @@ _HOMES = {
     **dict.fromkeys(("Server", "bisect", "load", "run", "serve", "sweep"), "api"),
     **dict.fromkeys(("EvalkitError", "InputError", "UnsupportedError"), "core.errors"),
     **dict.fromkeys(("Comparison", "compare"), "analysis.comparison"),
+    **dict.fromkeys(("Audit", "audit"), "auditing.audit"),
     "Bisection": "analysis.bisection",
     "Case": "formats.case",
     "Results": "analysis.results",
@@ -32,8 +34,9 @@ _HOMES = {
     "write_report": "reports.report",
 }
 __all__ = [
-    "Bisection", "Case", "Comparison", "EvalkitError", "InputError", "Results", "Server", "UnsupportedError", "bisect",
-    "compare", "load", "load_cases", "run", "serve", "sweep", "warm_pool", "write_issue", "write_report",
+    "Audit", "Bisection", "Case", "Comparison", "EvalkitError", "InputError", "Results", "Server", "UnsupportedError",
+    "audit", "bisect", "compare", "load", "load_cases", "run", "serve", "sweep", "warm_pool", "write_issue",
+    "write_report",
 ]  # fmt: skip
 
 

@@ -10,11 +10,12 @@ from typing import Any
 
 from evalkit.analysis.bisection import Bisection
 from evalkit.analysis.results import Results, results_of
-from evalkit.backends import backend_of, protocol
+from evalkit.backends import protocol
 from evalkit.bisection.bisector import Bisector
 from evalkit.bisection.candidates import candidates_between
 from evalkit.core import Cell, InputError, RunSettings, merge_options
 from evalkit.formats import Case, validated
+from evalkit.playing.player import cell_for, playing
 from evalkit.processes.warm import warm_pool
 from evalkit.running.cell_run import CellRun
 from evalkit.running.cells import make_cell
@@ -25,14 +26,14 @@ from evalkit.store.folder import LOG_FILE, ResultsFolder
 Cases = CaseSource | Iterable[CaseSource]
 
 
-def _folder(out: str | Path | None) -> ResultsFolder:
+def results_folder(out: str | Path | None) -> ResultsFolder:
     if not out:
         out = tempfile.mkdtemp(prefix="evalkit-results-")
         atexit.register(shutil.rmtree, out, ignore_errors=True)
     return ResultsFolder.create(out)
 
 
-def _names(patches: str | Path | Sequence[str | Path] | None) -> list[str]:
+def names_in(patches: str | Path | Sequence[str | Path] | None) -> list[str]:
     return [str(patches)] if isinstance(patches, str | Path) else [str(patch) for patch in patches or ()]
 
 
@@ -46,7 +47,7 @@ def _read_settings(
     )
     axes: dict[str, Any] = given | {
         "model": str(given.get("model", "")) or None,
-        "patches": _names(given.get("patches")),
+        "patches": names_in(given.get("patches")),
     }
     return load_cases(cases, limit=limit, seed=of_trials.seed, model=axes["model"]), axes, of_trials
 
@@ -93,15 +94,18 @@ def serve(
     patches: str | Path | Sequence[str | Path] = (),
     out: str | Path | None = None,
     port: int = 0,
+    play: Cases = (),
     **cell: Any,
 ) -> Iterator[Server]:
     """Starts vLLM for the length of a `with` block. Results and the log go to `out`, or a temporary folder.
 
     `cell` takes `backend`, `spec`, `spec_method`, `hardware`, `url`, `served_model` and `options`.
+    The cases or logs in `play` answer the requests of any client.
     """
-    made = make_cell(build=build, model=str(model), patches=_names(patches), **cell)
-    folder = _folder(out)
-    with backend_of(made).server(made, folder.cell_path(made.key) / LOG_FILE, port) as server:
+    made = make_cell(build=build, model=str(model), patches=names_in(patches), **cell)
+    played = load_cases(play, model=made.model) if play else []
+    made, folder = cell_for(made, played), results_folder(out)
+    with playing(made, played, folder.cell_path(made.key) / LOG_FILE, port) as server:
         yield Server(server, made, folder)
 
 
@@ -123,7 +127,7 @@ def run(
     `error` or `unsupported` trials, not an exception.
     """
     plans = plan_run(cases, limit, {"build": build, "patches": patches, "model": model} | settings)
-    folder = _folder(out)
+    folder = results_folder(out)
     with warm_pool():
         for plan in plans:
             CellRun(folder, plan).run(resume)
@@ -147,7 +151,7 @@ def sweep(
 
     check_executor(executor, jobs)
     planned = plan_sweep(sweep, changes)
-    folder = _folder(out)
+    folder = results_folder(out)
     run_sweep(planned, folder, jobs, executor)
     return results_of(folder, [job.plan for job in planned])
 
@@ -168,7 +172,7 @@ def bisect(
     `settings` takes what `run` takes. Steps that `out` holds already are not run again.
     """
     loaded, axes, of_trials = _read_settings(cases, limit, "bisect", {"patches": patches, "model": model} | settings)
-    return Bisector(loaded, candidates_between(start, end), axes, of_trials).run(_folder(out))
+    return Bisector(loaded, candidates_between(start, end), axes, of_trials).run(results_folder(out))
 
 
 def load(folder: str | Path) -> Results:

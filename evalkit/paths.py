@@ -18,6 +18,8 @@ PACKAGE = Path(__file__).parent
 CATALOG = PACKAGE / "catalog"
 # A wheel carries the notebooks inside the package; a checkout keeps them beside it.
 NOTEBOOKS = PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent / "notebooks"
+_PUBLISHED = PACKAGE.parent / "results" / "published"
+VERDICTS = (CATALOG if (CATALOG / "verdicts.csv").exists() else _PUBLISHED) / "verdicts.csv"  # the same goes for these
 # Goes before a command whose processes must not outlive their owner.
 KEEPER = (sys.executable, "-I", "-S", str(PACKAGE / "processes" / "keeper.py"))
 COMPLETE_MARK = ".complete"

@@ -14,6 +14,11 @@ from evalkit.core import Axes, InputError, RunSettings, flag_of
 
 Limit = Annotated[int | None, Option(min=1, help="Takes this many cases from each suite, at random.")]
 Out = Annotated[Path | None, Option(help="The results folder. By default, a new one under results/.")]
+Model = Annotated[str, Option(help=Axes.model_fields["model"].description)]
+Jobs = Annotated[
+    int | None, Option(min=1, help="The most servers at once. By default, as many as there are cores for.")
+]
+Executor = Annotated[str, Option(help="local, or ray for the cluster at RAY_ADDRESS.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Prints the serve commands, and starts nothing.")]
 TRIAL_SETTINGS = tuple(RunSettings.model_fields)
 _Command = Callable[..., None]

@@ -1,6 +1,8 @@
 """Small pieces of wording that messages and reports share."""
 
 import difflib
+import itertools
+import operator
 import unicodedata
 from collections.abc import Iterable
 
@@ -17,3 +19,8 @@ def listed(words: list[str], most: int = 5) -> str:
 def suggestion(word: str, known: Iterable[str]) -> str:
     close = difflib.get_close_matches(unicodedata.normalize("NFKC", word).lower(), list(known), n=1)
     return f" (did you mean {close[0]!r}?)" if close else ""
+
+
+def shared_start(first: str, second: str) -> int:
+    """How many characters the two begin with alike."""
+    return sum(itertools.takewhile(bool, map(operator.eq, first, second)))

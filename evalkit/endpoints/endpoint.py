@@ -79,6 +79,11 @@ class Endpoint:
         """The request's texts, in the order in which the prompt must hold them."""
         raise NotImplementedError
 
+    def with_limit(self, request: dict[str, Any], tokens: int) -> dict[str, Any]:
+        return request | dict.fromkeys(
+            [key for key in self.limit_keys if key in request] or self.limit_keys[-1:], tokens
+        )
+
     def body(self, request: dict[str, Any], stream: bool) -> dict[str, Any]:
         return {key: value for key, value in request.items() if key != "stream_options"} | {"stream": stream}
 

@@ -78,15 +78,18 @@ class Trace:
             trace.fault = record.get("fault", trace.fault)
         return trace
 
+    def tokens_through(self, texts: list[str]) -> int | None:
+        """How many tokens it took until one of the texts was whole."""
+        pieces = [re.sub(r"\\x([89a-f][0-9a-f])", lambda m: chr(0xDC00 + int(m[1], 16)), each) for each in self.written]
+        data = [piece.encode(errors="surrogateescape") for piece in pieces]
+        whole = b"".join(data[:-1] if self.ended else data)
+        ends = [whole.index(text) + len(text) for text in (t.encode(errors="replace") for t in texts) if text in whole]
+        return 1 + sum(size < min(ends) for size in itertools.accumulate(map(len, data))) if ends else None
+
     def cut_at(self, stops: list[str]) -> None:
         """Keeps the tokens up to the step in which the first stop text is whole."""
-        pieces = [re.sub(r"\\x([89a-f][0-9a-f])", lambda m: chr(0xDC00 + int(m[1], 16)), each) for each in self.written]
-        data = [piece.encode(errors="surrogateescape") for piece in pieces] if stops else []
-        whole = b"".join(data[:-1] if self.ended else data)
-        ends = [whole.index(stop) + len(stop) for stop in (s.encode(errors="replace") for s in stops) if stop in whole]
-        if ends:
-            last = sum(size < min(ends) for size in itertools.accumulate(map(len, data)))
-            self.cut(sum(step <= self.step[last] for step in self.step))
+        if count := self.tokens_through(stops):
+            self.cut(sum(step <= self.step[count - 1] for step in self.step))
             self.ended, self.stuck, self.met_stop = False, False, True
 
     def cut(self, tokens: int) -> None:

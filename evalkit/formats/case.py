@@ -75,6 +75,9 @@ class Case(Document):
     """Draft tokens that the case needs. It runs with them on a scripted cell whose speculation is off."""
     prompt_tokens: int | None = Field(default=None, ge=1, le=4_000_000)
     """Pads the prompt to exactly this many tokens."""
+    cut_after: str | None = Field(default=None, min_length=1)
+    """Sets the token limit so that it cuts the script just after this text, whatever the tokenizer. If the model does
+    not write that text, the cut falls two tokens before its end."""
     drafts: Drafts = Drafts()
     deltas: list[PositiveInt] | Literal["parts"] | None = None
     """Tokens in each streamed delta (the last number repeats), or one delta for each part of the script."""

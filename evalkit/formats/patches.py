@@ -32,6 +32,8 @@ class Patch(Document):
     id: str = Field(pattern=ID_PATTERN)
     title: str = ""
     upstream: str = ""
+    mends: list[str] = []
+    """The catalog's cases that it is meant for. An audit tries it on those that fail."""
     variants: list[Variant] = []
     """The first whose versions match is used."""
     options: Options = {}

@@ -34,6 +34,9 @@ class Turn(Document):
     reasoning: str | None = None
     content: str | None = None
     calls: list[Call] = []
+    layout: Literal["usual", "answer-only", "calls-in-reasoning"] = "usual"
+    """`answer-only` leaves out the reasoning and its end, as a grammar that is on from the first token demands.
+    `calls-in-reasoning` writes the calls before the reasoning ends."""
 
 
 def _is_no_bare_part(line: Any) -> Any:

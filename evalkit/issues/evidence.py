@@ -73,6 +73,10 @@ class CaseHistory:
             raise InputError(f"{folder.path} has no trial of the case {case_id!r}{suggestion(case_id, known)}")
         self.rows = dict(sorted(self.rows.items(), key=lambda each: server_order(each[1][0])))
 
+    def forget_reasons(self) -> None:
+        """They may quote the case's texts."""
+        self.rows = {key: [row.model_copy(update={"reason": ""}) for row in rows] for key, rows in self.rows.items()}
+
     def verdict(self, key: str) -> Verdict:
         return overall(row.verdict for row in self.rows[key])
 

@@ -13,7 +13,7 @@ from evalkit.issues.evidence import CaseHistory, Run
 from evalkit.issues.issue_text import fitted, issue_parts
 from evalkit.issues.pull_request import pull_request_text
 from evalkit.issues.repro.script import repro_script
-from evalkit.issues.rerun import shrunk_runs
+from evalkit.issues.rerun import run_again
 from evalkit.issues.sections import attachment_name
 from evalkit.models.profile import load_model
 from evalkit.paths import write_atomically
@@ -23,11 +23,13 @@ from evalkit.redaction import redact, redact_value, redactor
 from evalkit.reports.withholding import Withholder
 from evalkit.running.loading import load_cases
 from evalkit.store.folder import ResultsFolder
+from evalkit.traffic.cases import is_from_log
 
 _SHRUNK = (
     "This case was cut down for as long as it failed for the same reason. "
     "The description above and the table of builds are of the whole case."
 )
+_REPLACED = "The case comes from a log. Its words were replaced, and it was then seen to fail in the same way."
 _WRITTEN_FILE = ".written.json"  # so that the next draft removes this one's attachments, and nothing else
 
 
@@ -41,11 +43,13 @@ def write_issue(
     shrink: bool | None = None,
     url: str | None = None,
     withhold_prompts: bool = False,
+    replace_texts: bool = True,
 ) -> Path:
     """Writes `issue.md`, `repro.py`, `case.yaml` and `pull-request.md` to `out`, or `folder/issue`. Returns the first.
 
     `build` and `model` choose among the servers on which the case failed. Shrinking starts servers again, so
     by default it is done on the scripted and cpu backends only. A deployment needs its `url` for it.
+    A scripted case from a log has its texts replaced, and must then still fail, unless `replace_texts` is off.
     """
     results = ResultsFolder(folder)
     target = Path(out).expanduser() if out else results.path / "issue"
@@ -62,21 +66,30 @@ def write_issue(
     if (url or shrink) and backend.starts_server == bool(url):
         raise InputError("--url goes with a failure on the url backend, and shrinking one needs it")
     whole, notes = failing.case, []
+    replace_texts = replace_texts and is_from_log(whole) and failing.scripted
+    if is_from_log(whole) and not replace_texts and not withhold_prompts:
+        say("Note: this draft quotes your log; read it before you post it")
     withholder = Withholder(whole.as_document()) if withhold_prompts else None
     # A scripted model does not read its prompt, so the case can be tried as it will be published.
     blank = _withheld(failing, withholder).case if withholder else whole
     to_try = blank if _has_same_answer(failing, blank) else whole
-    if shrink or (shrink is None and (url or backend.has_own_worker)):
+    shrink = bool(url or backend.has_own_worker) if shrink is None else shrink
+    if shrink or replace_texts:
         try:
             with warm_pool():
-                smaller, passing = shrunk_runs(failing, passing, to_try, url)
+                redone = run_again(failing, passing, to_try, url, shrink=shrink, replace_texts=replace_texts)
         except EvalkitError as error:
+            if replace_texts:
+                hint = "--no-replace-texts drafts it with your log's own texts"
+                raise EvalkitError(f"no draft of {whole.id} was written, since {error}; {hint}") from None
             say(f"Note: {whole.id} is reported as it was stored, since {redact(str(error))}")
             notes.append("The case is given as it was stored: evalkit could not repeat the failure to shrink it.")
         else:
-            if smaller.case != to_try or smaller.cell.options != failing.cell.options:
-                notes.append(_SHRUNK)
-            failing = smaller
+            failing, passing = redone.failing, redone.passing
+            notes += [_SHRUNK] if redone.is_smaller else []
+            if replace_texts:
+                notes.append(_REPLACED + (f" Its {redone.kept} are as they were." if redone.kept else ""))
+                history.forget_reasons()
     in_doubt = []
     if withholder:
         tried = failing
@@ -92,7 +105,9 @@ def write_issue(
     body, attachments = fitted(issue_parts(history, key, failing, passing, environment(failing), repro, notes))
     files: dict[str, Any] = _own_files(failing) | (_own_files(passing) if passing else {}) | attachments
     files |= {"repro.py": repro, "case.yaml": _portable(failing.case.as_document()), "issue.md": body}
-    files["pull-request.md"] = pull_request_text(results, (key, passing_key), failing, passing)
+    files["pull-request.md"] = pull_request_text(
+        results, (key, None if replace_texts else passing_key), failing, passing
+    )
     _replace_files(target, files)
     if attachments:
         say(f"To stay within GitHub's limit, attach these by hand: {', '.join(attachments)}")

@@ -1,4 +1,4 @@
-"""Starts the servers behind a stored failure again, to shrink its case and its options."""
+"""Starts the servers behind a stored failure again, to shrink its case and its options, and to replace its texts."""
 
 import contextlib
 from collections.abc import Iterator
@@ -11,7 +11,8 @@ from evalkit.backends.serving.logs import fatal_traceback
 from evalkit.core import Cell, EvalkitError, RunSettings
 from evalkit.formats import Case
 from evalkit.issues.evidence import Run
-from evalkit.issues.shrinking import NotReproducedError, run_with_controls, shrink_case
+from evalkit.issues.shrinking import MOST_TRIES, NotReproducedError, run_with_controls, shrink_case, without_its_texts
+from evalkit.models.profile import load_model
 from evalkit.progress import say
 from evalkit.redaction import redact
 from evalkit.reports.sentences import reason_kind
@@ -27,9 +28,16 @@ class _Live(NamedTuple):
     runner: Runner
 
 
+class Redone(NamedTuple):
+    failing: Run
+    passing: Run | None  # None unless the new case passed on the passing cell too
+    is_smaller: bool
+    kept: str  # what had to stay when the texts were replaced
+
+
 @contextlib.contextmanager
 def _started(cell: Cell, run: Run) -> Iterator[_Live]:
-    say(f"{'Reaching' if cell.url else 'Starting'} {redact(cell.label)} to shrink {run.case.id}")
+    say(f"{'Reaching' if cell.url else 'Starting'} {redact(cell.label)} to run {run.case.id} again")
     settings = RunSettings(seed=run.provenance.get("seed", 0) + run.telling.repeat)
     with backend_of(cell).server(cell) as server, contextlib.closing(Runner(server, cell, settings)) as runner:
         yield _Live(cell, server, runner)
@@ -64,10 +72,12 @@ def _shows_fault(live: _Live, run: Run, case: Case) -> bool:
     ]
 
 
-def _plainest_failing(stack: contextlib.ExitStack, cell: Cell, run: Run, case: Case, vouched: bool) -> _Live:
+def _plainest_failing(
+    stack: contextlib.ExitStack, cell: Cell, run: Run, case: Case, vouched: bool, starts: int
+) -> _Live:
     """The server is kept if its settings are the last to be tried, so a cell with no options starts once."""
     tried: list[Cell] = []
-    while backend_of(cell).starts_server and len(tried) < _MOST_OPTION_STARTS:
+    while backend_of(cell).starts_server and len(tried) < starts:
         candidates = (cell.model_copy(update=changes) for changes in _plainer(cell, case, vouched))
         if (candidate := next((each for each in candidates if each not in tried), None)) is None:
             break
@@ -85,13 +95,15 @@ def _plainest_failing(stack: contextlib.ExitStack, cell: Cell, run: Run, case: C
     return live
 
 
-def shrunk_runs(failing: Run, passing: Run | None, case: Case, url: str | None) -> tuple[Run, Run | None]:
-    """The runs of a smaller `case`. The second is None unless that case passed on the passing cell too."""
+def run_again(
+    failing: Run, passing: Run | None, case: Case, url: str | None, *, shrink: bool, replace_texts: bool
+) -> Redone:
     cell = make_cell(**dict(failing.cell.model_copy(update={"url": url})))
     # Two sets of weights may not fit one machine, and a second deployment's address is not known.
     passing = passing if backend_of(cell).has_own_worker else None
     with contextlib.ExitStack() as stack:
-        live = _plainest_failing(stack, cell, failing, case, vouched=bool(case.controls or passing))
+        starts, tries = (_MOST_OPTION_STARTS, MOST_TRIES) if shrink else (0, 0)
+        live = _plainest_failing(stack, cell, failing, case, bool(case.controls or passing), starts)
         witness = None
         if passing:
             same = {key: getattr(live.cell, key) for key in ("options", "spec", "spec_method")}
@@ -99,8 +111,13 @@ def shrunk_runs(failing: Run, passing: Run | None, case: Case, url: str | None) 
                 witness = stack.enter_context(_started(make_cell(**dict(passing.cell) | same), passing))
             except EvalkitError as error:
                 say(f"Note: shrinking without the server on which the case passed: {redact(str(error))}")
-        shrunk = shrink_case(_on(live.cell, case), live.runner, witness=witness.runner if witness else None)
-        say(f"  tried {shrunk.tries} cuts" + ("" if shrunk.complete else ", then stopped at the limit"))
+        second = witness.runner if witness else None
+        shrunk, kept = shrink_case(_on(live.cell, case), live.runner, witness=second, tries=tries), ""
+        if shrink:
+            say(f"  tried {shrunk.tries} cuts" + ("" if shrunk.complete else ", then stopped at the limit"))
+        is_smaller = shrunk.case != case or live.cell.options != failing.cell.options
+        if replace_texts:
+            shrunk, kept = without_its_texts(shrunk, load_model(cell.model), live.runner, second)
         after = failing.redone(shrunk.case, live.cell, live.server.provenance(), shrunk.pairs)
         if "status" in after.failures and isinstance(live.server, LocalServer):
             logged = len(live.server.log_text())
@@ -108,5 +125,6 @@ def shrunk_runs(failing: Run, passing: Run | None, case: Case, url: str | None) 
             logged_traceback = {"traceback": redact(fatal_traceback(live.server.log_text()[logged:]))}
             after.trials[shrunk.case.id] = [trial.model_copy(update=logged_traceback) for trial in after.pair]
         if passing and witness and shrunk.witness_pairs:
-            return after, passing.redone(shrunk.case, witness.cell, witness.server.provenance(), shrunk.witness_pairs)
-        return after, None
+            passed = passing.redone(shrunk.case, witness.cell, witness.server.provenance(), shrunk.witness_pairs)
+            return Redone(after, passed, is_smaller, kept)
+        return Redone(after, None, is_smaller, kept)

@@ -14,11 +14,14 @@ from pydantic import ValidationError
 from evalkit.core import EvalkitError
 from evalkit.formats import Case, with_controls
 from evalkit.issues.cuts import Cut, cuts_of, value_at
+from evalkit.issues.pseudonyms import with_pseudonyms
+from evalkit.models.profile import ModelProfile
 from evalkit.paths import digest
 from evalkit.reports.sentences import reason_kind
 from evalkit.running.runner import Runner
 from evalkit.running.trial import Pair, Trial
 
+MOST_TRIES = 200
 _WRONG_FOR_ANY_REQUEST = {"alive", "stream_parity"}
 
 
@@ -59,7 +62,7 @@ def _passes(pair: Pair) -> bool:
 
 
 def shrink_case(
-    case: Case, runner: Runner, *, witness: Runner | None = None, tries: int = 200, seconds: float = 120
+    case: Case, runner: Runner, *, witness: Runner | None = None, tries: int = MOST_TRIES, seconds: float = 120
 ) -> Shrunk:
     """`witness` runs on a server where the case passes. One on which it does not pass is left unused."""
     pairs = run_with_controls(runner, case)
@@ -87,6 +90,20 @@ def shrink_case(
         if not witness or _passes(confirmed[case.id]):
             case, pairs, witnessed = found, outcome, confirmed
     return Shrunk(case, pairs, witnessed, len(tried), complete=True)
+
+
+def without_its_texts(
+    shrunk: Shrunk, profile: ModelProfile, runner: Runner, witness: Runner | None
+) -> tuple[Shrunk, str]:
+    """The case with its words replaced, once that is seen to fail alike; and what had to stay as it was."""
+    signature, witness = fault_signature(shrunk.pairs[shrunk.case.id]), witness if shrunk.witness_pairs else None
+    for case, kept in with_pseudonyms(shrunk.case, profile):
+        pairs = run_with_controls(runner, case)
+        if fault_signature(pairs[case.id]) == signature:
+            witnessed = run_with_controls(witness, case) if witness else {}
+            if not witness or _passes(witnessed[case.id]):
+                return shrunk._replace(case=case, pairs=pairs, witness_pairs=witnessed), kept
+    raise NotReproducedError("it does not fail in the same way once its texts are replaced")
 
 
 class _Trust(NamedTuple):

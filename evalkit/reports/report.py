@@ -1,16 +1,12 @@
 """Writes a results folder's report: one HTML file that works offline, and the same as Markdown and CSV."""
 
-import base64
 import hashlib
 import json
 import shlex
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from evalkit.analysis.grouping import verdict_grid
-from evalkit.analysis.style import VERDICT_TINTS
 from evalkit.backends import evidence_of
 from evalkit.core import InputError, counted, listed
 from evalkit.paths import write_atomically
@@ -19,12 +15,12 @@ from evalkit.reports import figures, notebooks
 from evalkit.reports import markdown as md
 from evalkit.reports.findings import Finding, findings
 from evalkit.reports.page_data import page_data
+from evalkit.reports.pages import PAGE_FILES, page_style, rendered
 from evalkit.reports.sentences import server_label
 from evalkit.reports.spreadsheet import write_csv
 from evalkit.reports.survey import Survey
 from evalkit.store.folder import ResultsFolder
 
-_PAGE = Path(__file__).parent / "page"
 _MOST_MARKDOWN_CASES = 100
 
 
@@ -81,11 +77,9 @@ def _worded(value: Any) -> str:
 def _html(survey: Survey, found: list[Finding], pictures: list[figures.Picture], servers: list[Any]) -> str:
     shown = [] if survey.withhold_prompts else notebooks.rendered(survey.folder.path)
     data = page_data(survey) | {"notebooks": [notebook.html for notebook in shown]}
-    script, style, template = ((_PAGE / f"report.{kind}").read_text(encoding="utf-8") for kind in ("js", "css", "html"))
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.trim_blocks = environment.lstrip_blocks = True
-    environment.filters |= {"base64": lambda data: base64.b64encode(data).decode(), "visible": md.visible}
-    return environment.from_string(template).render(
+    script = (PAGE_FILES / "report.js").read_text(encoding="utf-8")
+    return rendered(
+        PAGE_FILES / "report.html",
         survey=survey,
         overview=_overview(survey),
         backends=_backends(survey),
@@ -96,8 +90,7 @@ def _html(survey: Survey, found: list[Finding], pictures: list[figures.Picture],
         notebooks=shown,
         notebook_count=len(notebooks.notebook_paths(survey.folder.path)),
         full_count=len(data["full"]),
-        tints=VERDICT_TINTS,
-        style=style,
+        style=page_style(),
         script=script,
         script_hash=hashlib.sha256(script.encode()).digest(),
         data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),  # so that no text can end the element

@@ -1,11 +1,9 @@
 """Takes prompts out of what is published: from requests, and from replies and errors that quote them."""
 
-import itertools
 import json
-import operator
 from typing import Any, TypeVar
 
-from evalkit.core import FullRow, Row
+from evalkit.core import FullRow, Row, shared_start
 
 WITHHELD = "[withheld]"
 RowT = TypeVar("RowT", bound=Row)
@@ -13,10 +11,6 @@ _PROMPT_KEYS = ("messages", "prompt", "input", "system", "instructions", "suffix
 _STRUCTURE_KEYS = ("role", "type", "name", "id", "tool_call_id", "call_id", "tool_use_id", "status")
 _QUOTE_THE_PROMPT = ("prompt", "expect.prompt", "history")
 _WINDOW, _STRIDE = 16, 5  # characters; so every quotation of 20 is found. Shorter ones turn up by chance.
-
-
-def _shared(first: str, second: str) -> int:
-    return sum(itertools.takewhile(bool, map(operator.eq, first, second)))
 
 
 class Withholder:
@@ -74,9 +68,9 @@ class Withholder:
             if (window := text[at : at + _WINDOW]) in self._windows:
                 # Every form of a prompt is tried, since they part ways at the first escape.
                 sources = [(form, form.find(window)) for form in self._forms if window in form]
-                before = max(_shared(text[done:at][::-1], form[:start][::-1]) for form, start in sources)
+                before = max(shared_start(text[done:at][::-1], form[:start][::-1]) for form, start in sources)
                 kept += [text[done : at - before], WITHHELD]
-                done = at = at + max(_shared(text[at:], form[start:]) for form, start in sources)
+                done = at = at + max(shared_start(text[at:], form[start:]) for form, start in sources)
             else:
                 at += 1
         return "".join(kept) + text[done:]

@@ -23,6 +23,10 @@ def excuses_on_any_version(case: Case) -> list[Excuse]:
     ]
 
 
+def title_of_fault(fault: str) -> str:
+    return next(f"it should hold that: {known.title}" for known in _known_cases() if known.id == fault)
+
+
 @functools.cache
 def _known_cases() -> list[Case]:
     return [validated(Case, read_document(path), path) for path in sorted(BUILD_WIDE_CASES.glob("*.yaml"))]

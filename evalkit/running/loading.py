@@ -10,8 +10,9 @@ from evalkit.core import InputError, suggestion
 from evalkit.formats import SUFFIXES, Case, locate, read_document, validated
 from evalkit.models.profile import load_model
 from evalkit.models.sources.naming import portable_model
-from evalkit.suites import PREFIX, suite_cases, traffic
+from evalkit.suites import PREFIX, suite_cases
 from evalkit.suites.selection import Selection
+from evalkit.traffic.suite import is_log, log_cases
 
 CaseSource = str | Path | Case | dict[str, Any]
 _MAX_CONTROL_DEPTH = 8
@@ -49,13 +50,13 @@ def _suite(source: CaseSource, model: str | None, limit: int | None, seed: int, 
     if isinstance(source, Case | dict):
         return []
     name = str(source).removeprefix(PREFIX)
-    is_traffic = Path(name).suffix.lower() in traffic.SUFFIXES
+    is_traffic = is_log(name)
     if not is_traffic and name == str(source):
         return []
     model = _checked_model(model or _SUITE_MODEL, (beside or Path()).absolute())
     if is_traffic:
         path = (beside or Path()) / Path(name).expanduser()
-        return traffic.cases(path, Selection(path.stem, model, limit, seed))
+        return log_cases(path, Selection(path.stem, model, limit, seed))
     return suite_cases(name, model, limit, seed)
 
 

@@ -26,6 +26,7 @@ from evalkit.validation.judge import Judge
 
 _BATCH_FOR_EACH_THREAD, _SMALLEST_BATCH = 2, 24  # pairs between two looks at the server's health
 _DOWN_UNDER_LOAD = "the server went down with several requests in flight; run with --concurrency 1 to find the cause"
+NEED_VLLMS_SAMPLER = ("logprobs", "prompt_logprobs", "thinking_token_budget")  # fields of a request
 Job = tuple[Case, int]  # a case, and which repeat of it
 
 
@@ -246,7 +247,7 @@ class Runner:
 
 def _needs_vllms_sampler(case: Case) -> str | None:
     request = case.request | {"margin": case.margin}
-    keys = ("logprobs", "prompt_logprobs", "thinking_token_budget", "margin")
+    keys = (*NEED_VLLMS_SAMPLER, "margin")
     return next((key for key in keys if request.get(key) is not None and request[key] is not False), None)
 
 

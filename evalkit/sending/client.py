@@ -5,7 +5,7 @@ import itertools
 import json
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import httpx2
@@ -107,13 +107,11 @@ class Client:
             exchange.raw = b"".join(chunks)
 
     def _read_stream(self, response: httpx2.Response, exchange: Exchange, start: float) -> None:
-        chunks = itertools.chain(self._chunks(response, exchange, start), [b"\n\n"])  # ends a last event
-        stream = httpx2.Response(200, headers=_EVENT_STREAM, content=chunks, request=response.request)
         closed = False
-        for event in httpx2.EventSource(stream, max_event_size=None):
-            closed |= event.data.strip() == "[DONE]"
-            if event.data.strip() and not closed:  # clients never see what follows [DONE]
-                exchange.deltas.append(_json_value(event.data))
+        for data in events_in(self._chunks(response, exchange, start)):
+            closed |= data.strip() == "[DONE]"
+            if not closed:  # clients never see what follows [DONE]
+                exchange.deltas.append(_json_value(data))
                 if exchange.first_token_seconds is None and _holds_output(exchange.api.read_alone(exchange.deltas[-1])):
                     exchange.first_token_seconds = time.monotonic() - start
         if not exchange.deltas and "event-stream" not in response.headers.get("content-type", ""):
@@ -122,6 +120,13 @@ class Client:
             closed or any(map(exchange.api.ends_stream, map(as_mapping, exchange.deltas)))
         ):
             exchange.transport = "dropped"
+
+
+def events_in(chunks: Iterable[bytes]) -> Iterator[str]:
+    """The data of each server-sent event that has any."""
+    content = itertools.chain(chunks, [b"\n\n"])  # ends a last event
+    stream = httpx2.Response(200, headers=_EVENT_STREAM, content=content, request=httpx2.Request("POST", "/"))
+    return (event.data for event in httpx2.EventSource(stream, max_event_size=None) if event.data.strip())
 
 
 def _json_value(text: str) -> Any:

@@ -1,5 +1,6 @@
 """Turns a case into requests, and sends them: one, several steps, or a whole agent loop."""
 
+import json
 import uuid
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -34,6 +35,8 @@ class Conversation:
         if case.prompt_tokens:
             request = pad(request, case.prompt_key, case.prompt_tokens, self._count_prompt)
         script = case.script
+        if case.cut_after and self._server.token_source.follows_scripts:
+            request = self._cut(request, case.cut_after)
         exchanges = self._hold_steps(request, stream) if case.steps else [self._send(case, request, script, stream)]
         counted = exchanges[0].reply.prompt_tokens
         if case.prompt_tokens and counted not in (None, case.prompt_tokens):
@@ -76,6 +79,14 @@ class Conversation:
             return self._send(part, request, SHORT_ANSWER, False, last.earlier)
         except UnsupportedError:  # raised before anything is sent, by a profile that cannot spell a turn
             return self._send(part, request, None, False, last.earlier)
+
+    def _cut(self, request: dict[str, Any], text: str) -> dict[str, Any]:
+        """Only a whole answer shows which line the grammar leaves, and in how many tokens."""
+        trace = self._send(self._case, request, self._case.script, stream=False).trace
+        if not trace or not trace.written:
+            return request
+        count = trace.tokens_through([text, json.dumps(text, ensure_ascii=False)[1:-1]])
+        return self._case.api.with_limit(request, count or max(len(trace.written) - 2, 1))
 
     def _count_prompt(self, request: dict[str, Any]) -> int:
         limit_keys = self._case.api.limit_keys

@@ -120,8 +120,7 @@ class Recorder:
             return case.request
         if not cut and limit is None and not case.api.is_raw:  # only there is the default limit short
             return case.request
-        keys = [key for key in case.api.limit_keys if key in case.request]
-        return case.request | dict.fromkeys(keys or case.api.limit_keys[-1:], min(cut) if cut else max(counts) + 1)
+        return case.api.with_limit(case.request, min(cut) if cut else max(counts) + 1)
 
 
 def _token_groups(exchange: Exchange) -> list[list[int]]:

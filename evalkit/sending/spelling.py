@@ -21,6 +21,21 @@ _say_once = functools.cache(say)
 
 def spellings(turn: Turn, case: Case, profile: ModelProfile, server: Server | None = None) -> list[str]:
     """What the model would write, and under a grammar its second choice too."""
+    if turn.layout == "answer-only" and not turn.calls:
+        return [turn.content or ""]
+    texts, end = _as_usual(turn, case, profile, server), profile.reasoning_end
+    if turn.layout == "answer-only":
+        return [text.partition(end)[2].lstrip() if end and end in text else text for text in texts]
+    if turn.layout == "calls-in-reasoning":
+        if not end or end not in texts[0]:
+            raise UnsupportedError(f"the model profile {profile.id} writes no end of reasoning for this request")
+        reasoning, _, calls = texts[0].partition(end)
+        stop = next((token for token in profile.stop_tokens() if calls.endswith(token)), "")
+        return [reasoning + calls.removesuffix(stop) + end + stop]
+    return texts
+
+
+def _as_usual(turn: Turn, case: Case, profile: ModelProfile, server: Server | None) -> list[str]:
     demands = case.api.demands(case.request)
     has_grammar = demands.constraint or demands.tool_choice in ("required", "named")
     if profile.spelling is not None:

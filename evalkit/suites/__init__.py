@@ -1,4 +1,4 @@
-"""Suites: public data sets, and a user's own traffic, as cases."""
+"""Suites: public data sets as cases."""
 
 import importlib
 

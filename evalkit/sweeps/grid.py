@@ -14,7 +14,7 @@ from evalkit.models.sources.naming import portable_model
 from evalkit.progress import say
 from evalkit.running.loading import load_cases
 from evalkit.running.plan import Plan, cells_for, make_plans
-from evalkit.sweeps.sweep_file import GridAxes, Speculation, SweepFile
+from evalkit.sweeps.sweep_file import GridAxes, SweepFile
 
 MAX_POINTS = 5_000  # of all grids together, before `exclude`
 MAX_TRIALS = 10_000_000
@@ -24,9 +24,10 @@ _NAMES_A_SERVER = {"build", *(axis for backend in BACKENDS.values() for axis in 
 
 def _for_its_backend(point: Point, among_several: bool) -> Point:
     """In a sweep over several backends, each ignores the axes that are there for the others."""
-    backend, speculation = backend_for(point), point.get("spec", Speculation(tokens=0))
-    method = speculation.method or point.get("spec_method")
-    point = point | {"backend": backend.name, "spec": speculation.tokens, "spec_method": method}
+    backend = backend_for(point)
+    point = point | {"backend": backend.name}
+    if speculation := point.get("spec"):  # left out, it is the model's own, as in a run
+        point |= {"spec": speculation.tokens, "spec_method": speculation.method or point.get("spec_method")}
     others = [each.own_axes for each in BACKENDS.values() if each is not backend]
     ignored = {axis for axes in others for axis in (axes if among_several else axes[1:])}
     if among_several and not backend.starts_server:

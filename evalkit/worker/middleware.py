@@ -1,5 +1,6 @@
 """Given to `vllm serve --middleware`, which makes it the part of the worker inside the API server."""
 
+import asyncio
 import contextlib
 import json
 from contextvars import ContextVar
@@ -7,9 +8,9 @@ from typing import Any
 
 from starlette.responses import JSONResponse
 
-from .settings import ABOUT_PATH, REQUEST_KEY, engine_settings, settings, state_file, take_trace
+from .settings import ABOUT_PATH, PLAYER_KEY, REQUEST_KEY, engine_settings, settings, state_file, take_trace
 
-# Before 0.29, /v1/messages drops `vllm_xargs`, so the script is carried past it.
+# Before 0.29, /v1/messages drops `vllm_xargs`, so the script is carried past it. So is one that is played.
 _carried: ContextVar[str | None] = ContextVar("carried", default=None)
 
 
@@ -17,7 +18,7 @@ class Middleware:
     def __init__(self, app: Any) -> None:
         from .vllm_internals import pace_deltas
 
-        self._app = app
+        self._app, self._player = app, settings().get(PLAYER_KEY)
         pace_deltas(_carried.get)
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
@@ -28,7 +29,7 @@ class Middleware:
             await JSONResponse(about)(scope, receive, send)
         elif folder == ABOUT_PATH and trace.isalnum():
             await JSONResponse(take_trace(state_file(""), trace))(scope, receive, send)
-        elif path == "/v1/messages":
+        elif path == "/v1/messages" or (self._player and path.startswith("/v1/") and scope.get("method") == "POST"):
             await self._carry_instructions(scope, receive, send)
         else:
             await self._app(scope, receive, send)
@@ -37,11 +38,25 @@ class Middleware:
         messages = [await receive()]
         while messages[-1].get("more_body"):
             messages.append(await receive())
+        body, told = b"".join(message.get("body", b"") for message in messages), None
         with contextlib.suppress(ValueError, LookupError, TypeError):  # vLLM answers a bad body itself
-            body = json.loads(b"".join(message.get("body", b"") for message in messages))
-            _carried.set(body["vllm_xargs"][REQUEST_KEY])
+            told = json.loads(body)["vllm_xargs"][REQUEST_KEY]
+        if told is None and self._player:
+            answer = await self._ask_player(scope["path"], body)
+            if "error" in answer:
+                await JSONResponse(answer, status_code=501, headers={"x-should-retry": "false"})(scope, receive, send)
+                return
+            told = answer.get("instructions")
+        _carried.set(told)
 
         async def replay() -> Any:
             return messages.pop(0) if messages else await receive()
 
         await self._app(scope, replay, send)
+
+    async def _ask_player(self, path: str, body: bytes) -> dict[str, Any]:
+        reader, writer = await asyncio.open_unix_connection(self._player)
+        with contextlib.closing(writer):
+            writer.write(json.dumps(path).encode() + b"\n" + body)
+            writer.write_eof()
+            return dict(json.loads(await reader.read()))

@@ -10,6 +10,7 @@ RUNNER_VARIABLE = "EVALKIT_RUNNER"  # set when vLLM keeps its own worker and mod
 SETTINGS_VARIABLE = "EVALKIT_SETTINGS"
 REQUEST_KEY = "evalkit"  # in a request's `vllm_xargs`; the value is JSON text
 ABOUT_PATH = "/evalkit"  # tells a client by address which backend this is; traces lie below it
+PLAYER_KEY = "player"  # in the settings: the socket that says what to write for a request that brings no script
 FAULT_FILE = "fault.txt"
 IMPORTS_FILE = "imports.jsonl"
 ENGINE_FILE = "engine.jsonl"  # the settings that the engine ended up with

@@ -4,3 +4,4 @@ upstream: vllm-project/vllm#57726
 variants:
   - {versions: ">=0.17,<0.18", diff: completions-skip-gate/from-0.17.diff}
   - {versions: ">=0.18", diff: completions-skip-gate/from-0.18.diff}
+mends: [completions-grammar]

@@ -4,3 +4,4 @@ variants:
   - {versions: ">=0.17,<0.27", diff: structural-tag-skip-gate/from-0.17.diff}
   - {versions: ">=0.27,<0.31", diff: structural-tag-skip-gate/from-0.27.diff}
   - {versions: ">=0.31", diff: structural-tag-skip-gate/from-0.31.diff}
+mends: [harmony-structural-tag]

@@ -17,9 +17,8 @@ def command(
     ] = None,
     url: Annotated[str | None, typer.Option(help="The deployment to shrink a failure of the url backend on.")] = None,
     withhold_prompts: Annotated[bool, typer.Option("--withhold-prompts", help="Leaves the prompts out.")] = False,
+    replace_texts: Annotated[bool, typer.Option(help="Replaces the words of a case that came from a log.")] = True,
 ) -> None:
     """Draft an upstream issue for a failing case, with a stand-alone repro.py. Posts nothing."""
-    path = evalkit.write_issue(
-        folder, case, out, build=build, model=model, shrink=shrink, url=url, withhold_prompts=withhold_prompts
-    )
-    print(path)
+    privacy = {"withhold_prompts": withhold_prompts, "replace_texts": replace_texts}
+    print(evalkit.write_issue(folder, case, out, build=build, model=model, shrink=shrink, url=url, **privacy))

@@ -19,7 +19,11 @@ class Kind(StrEnum):
 
 def command(
     kind: Annotated[Kind | None, typer.Argument(help="Left out, all of them.")] = None,
-    build: Annotated[str | None, typer.Option(help="For `parsers`. By default, the newest that is installed.")] = None,
+    build: Annotated[
+        str | None,
+        typer.Option(help="The cases that fail on this release; or its parsers, by default the newest installed's."),
+    ] = None,
+    model: Annotated[str | None, typer.Option(help="The cases that share a parser with this model.")] = None,
 ) -> None:
     """List the catalog, the parsers that it does not cover, the installed builds, the backends or the checks."""
     from evalkit import suites
@@ -33,6 +37,8 @@ def command(
             titles = dict.fromkeys(cached_builds(), "")
         elif each == Kind.PARSERS:
             titles = _uncovered_parsers(build)
+        elif each == Kind.CASES and (build or model):
+            titles = _cases(model, build)
         elif each == Kind.BACKENDS:
             titles = {name: backend.evidence for name, backend in BACKENDS.items()}
         elif each == Kind.CHECKS:
@@ -46,6 +52,12 @@ def command(
         width = max(map(len, titles), default=0)
         for name, title in titles.items():
             print(f"{'' if kind else '  '}{name:<{width}}  {title}".rstrip())
+
+
+def _cases(model: str | None, build: str | None) -> dict[str, str]:
+    from evalkit.running.catalog_bugs import catalog_cases
+
+    return {case.id: case.title for case in catalog_cases(model, build)}
 
 
 def _uncovered_parsers(name: str | None) -> dict[str, str]:

@@ -12,10 +12,8 @@ _MOST_TRIALS_TO_LIST = 5_000
 def command(
     sweep: Annotated[str, typer.Argument(metavar="SWEEP", help="A catalog name or a file.")],
     out: options.Out = None,
-    jobs: Annotated[
-        int | None, typer.Option(min=1, help="The most cells at once. By default, as many as there are cores for.")
-    ] = None,
-    executor: Annotated[str, typer.Option(help="local, or ray for the cluster at RAY_ADDRESS.")] = "local",
+    jobs: options.Jobs = None,
+    executor: options.Executor = "local",
     dry_run: options.DryRun = False,
 ) -> None:
     """Run a grid of cells; the same --out resumes. Exits 0 when every cell ran, whatever the verdicts."""

@@ -1,0 +1,1 @@
+"""Is this upgrade safe for this traffic? Samples a log, replays it on several builds, and compares them."""

@@ -1,0 +1,98 @@
+"""The audit as programs and notebooks call it."""
+
+import contextlib
+import html
+import itertools
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evalkit.analysis.frames import build_order
+from evalkit.api import names_in, results_folder
+from evalkit.auditing.auditor import Auditor
+from evalkit.auditing.page import page
+from evalkit.auditing.replaying import Replayer, Side
+from evalkit.auditing.result import Findings
+from evalkit.auditing.wording import summary
+from evalkit.builds.resolve import expand_builds
+from evalkit.core import InputError, Verdict
+from evalkit.formats import catalog_files, portable_patch
+from evalkit.paths import write_atomically
+from evalkit.processes.warm import warm_pool
+from evalkit.running.cells import make_cell
+from evalkit.sweeps.sweep import check_executor
+from evalkit.traffic.cases import CaseMaker
+from evalkit.traffic.reading import Logs, log_paths
+
+AUDIT_FILE, PAGE_FILE = "audit.json", "audit.html"
+_MOST_KEPT_WARM = 2  # builds; each holds its imports in memory
+
+
+@dataclass(frozen=True, repr=False)
+class Audit:
+    """Displays as its summary."""
+
+    path: Path
+    _findings: Findings
+
+    @property
+    def findings(self) -> dict[str, Any]:
+        """What `audit.json` holds."""
+        return self._findings.model_dump()
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._findings.verdict
+
+    def __repr__(self) -> str:
+        return summary(self._findings)
+
+    def _repr_html_(self) -> str:
+        return f'<pre style="white-space: pre-wrap">{html.escape(repr(self))}</pre>'
+
+
+def audit(
+    logs: Logs,
+    model: str | Path,
+    start: str,
+    end: str | Sequence[str],
+    *,
+    out: str | Path | None = None,
+    patches: str | Path | Sequence[str | Path] = (),
+    spec: int | None = None,
+    options: dict[str, Any] | None = None,
+    served_model: str | None = None,
+    replay_all: bool = False,
+    known_bugs: bool = True,
+    jobs: int | None = None,
+    executor: str = "local",
+) -> Audit:
+    """Replays logged traffic on `start` and on each build or range of `end`, and writes `audit.json` and `audit.html`.
+
+    `patches` go on the builds of `end`, and `spec` and `options` on all. The same `out` resumes.
+    """
+    check_executor(executor, jobs)
+    paths, cell = log_paths(logs), make_cell(None, "audit", build=start, model=str(model), spec=spec, options=options)
+    for missing in itertools.filterfalse(Path.exists, paths):
+        raise InputError(f"{missing}: No such file")
+    patched = tuple(dict.fromkeys(map(portable_patch, names_in(patches))))
+    named = [part for name in names_in(end) for part in (name.split(",") if re.fullmatch(r"[\w.,]+", name) else [name])]
+    sides = [Side(build, patched) for build in sorted(expand_builds(filter(None, named)), key=build_order)]
+    if not sides:
+        raise InputError("--to: name a build")
+    baseline, folder = Side(cell.build), results_folder(out)
+    sides = [baseline, *([side for side in sides if side != baseline] or sides)]  # a range may start at today's build
+    replayer = Replayer(folder, {"model": cell.model, "spec": cell.spec, "options": cell.options}, jobs, executor)
+    for stale in (AUDIT_FILE, PAGE_FILE):  # an audit that is cut short must not leave an earlier answer
+        (folder.path / stale).unlink(missing_ok=True)
+    with (
+        warm_pool() if len(sides) <= _MOST_KEPT_WARM else contextlib.nullcontext(),
+        contextlib.closing(CaseMaker(cell.model, catalog_files("cases"))) as maker,
+    ):
+        findings = Auditor(paths, cell, sides, replayer, maker, replay_all).run(known_bugs, served_model)
+    write_atomically(folder.path / PAGE_FILE, page(findings, folder.path))
+    write_atomically(folder.path / AUDIT_FILE, json.dumps(findings.model_dump(), indent=1) + "\n")
+    return Audit(folder.path, findings)

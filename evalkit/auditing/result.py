@@ -1,0 +1,83 @@
+"""What an audit found. `audit.json` is this record."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from evalkit.core import FORMAT_VERSION, Verdict
+
+Name = str | int  # a logged request's own id, or its line number
+# `at_risk` and `fragile` are `worse` and `broken` for a reply that is not in the log.
+Section = Literal["worse", "changed", "better", "broken", "at_risk", "fragile", "unjudged", "error"]
+
+
+class Lists(BaseModel):
+    worse: list[Name] = []
+    changed: list[Name] = []
+    better: list[Name] = []
+    broken: list[Name] = []
+    at_risk: list[Name] = []
+    unjudged: list[Name] = []
+
+
+class Example(BaseModel):
+    request: Name
+    case: str = ""
+    build: str = ""
+    detail: str = ""
+    before: str = ""
+    after: str = ""
+
+
+class Cause(BaseModel):
+    section: Section
+    what: str
+    modes: str = ""
+    conditions: list[str] = []  # each completes "if …"
+    builds: list[str]  # those that have it; of a regression, the first is the first bad one
+    requests: list[Name]
+    example: Example
+    known_bug: str = ""
+
+
+class Candidate(Lists):
+    build: str
+
+
+class KnownBug(BaseModel):
+    case: str
+    other_cases: list[str]
+    title: str
+    upstream: str
+    what: str
+    verdicts: dict[str, Verdict]
+    shape: list[str]
+    requests: list[Name]
+    mended_by: list[str]
+
+
+class Findings(Lists):
+    """The lists hold a request if any of the candidates does."""
+
+    format_version: int = FORMAT_VERSION
+    model: str
+    baseline: str
+    candidates: list[Candidate]  # the best for this traffic first
+    backends: dict[str, str]  # what each can show
+    requests: int
+    replayed: int
+    groups: int
+    without_reply: int
+    probes: int
+    probes_unjudged: int
+    causes: list[Cause]
+    known_bugs: list[KnownBug] | None  # None if they were not run
+    known_bugs_unjudged: list[str]
+    not_judged: dict[str, int]  # fields and checks, each with the count of replayed requests that it concerns
+    notes: list[str]
+
+    @property
+    def verdict(self) -> Verdict:
+        if any(cause.section == "error" for cause in self.causes):
+            return "error"
+        return "fail" if self.worse or self.changed or self.at_risk else "inconclusive" if self.unjudged else "pass"

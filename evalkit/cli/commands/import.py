@@ -1,0 +1,44 @@
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evalkit.cli import options
+from evalkit.core import counted
+
+_MOST_NAMED = 50
+
+
+def command(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Logs, batch files, curl commands, bodies or streams.")
+    ],
+    model: options.Model,
+    out: Annotated[Path, typer.Option(help="The folder to write the cases to.")],
+    text: Annotated[
+        Path | None, typer.Option(help="A file with what the model wrote for the one request, markers and all.")
+    ] = None,
+) -> None:
+    """Make cases from requests and their replies. A record that cannot be read is named, and the others go on."""
+    from evalkit.cli.output import printable
+    from evalkit.formats import read_text
+    from evalkit.progress import say
+    from evalkit.redaction import redact
+    from evalkit.traffic.importing import import_logs
+    from evalkit.traffic.reading import log_paths
+
+    written = read_text(text).removesuffix("\n") if text else None
+    imported = import_logs(log_paths(files), model, out, written)
+    unreadable = [each for each in imported.left_out if each.kind == "unreadable"]
+    for each in unreadable[:_MOST_NAMED]:
+        say(printable(redact(f"{each.place}: {each.why}")))
+    if rest := unreadable[_MOST_NAMED:]:
+        say(printable(redact(f"And {', '.join(f'{e.place.file.name}:{e.place.number}' for e in rest)}")))
+    print(f"Wrote {counted(len(imported.ids), 'case')} for {counted(imported.requests, 'request')} to {out}")
+    if imported.without_reply:
+        print(f"{imported.without_reply:,} had no logged reply, so one is made up when they run")
+    if unreadable:
+        print(f"{counted(len(unreadable), 'record')} could not be read")
+    for why, count in Counter(each.why for each in imported.left_out if each.kind != "unreadable").items():
+        print(printable(f"Left out, {count:,}: {why}"))

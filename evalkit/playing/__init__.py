@@ -1,0 +1,1 @@
+"""Plays cases and logs to real clients, whose requests bring no script."""

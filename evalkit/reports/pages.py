@@ -1,0 +1,24 @@
+"""What evalkit's HTML pages share: the style, and a renderer in which every value stays text."""
+
+import base64
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from evalkit.analysis.style import VERDICT_TINTS
+from evalkit.reports.markdown import visible
+
+PAGE_FILES = Path(__file__).parent / "page"
+
+
+def page_style() -> str:
+    tints = "".join(f".{verdict} {{ background: {tint}; }}\n" for verdict, tint in VERDICT_TINTS.items())
+    return (PAGE_FILES / "report.css").read_text(encoding="utf-8") + tints
+
+
+def rendered(template: Path, **values: Any) -> str:
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    environment.trim_blocks = environment.lstrip_blocks = True
+    environment.filters |= {"base64": lambda data: base64.b64encode(data).decode(), "visible": visible}
+    return environment.from_string(template.read_text(encoding="utf-8")).render(**values)
