@@ -60,6 +60,11 @@ prove-hunt: setup
 prove-checks: setup
 	$(BIN)/python benchmarks/prove_checks.py
 
+# Shows that an audit finds the catalog's bugs in a log. It installs several releases, and resumes.
+.PHONY: prove-audit
+prove-audit: setup
+	$(BIN)/python benchmarks/prove_audit.py --out results/prove-audit
+
 # The catalog on the last release of each minor version. Run again, either target resumes.
 MATRIX ?= results/matrix
 .PHONY: publish-matrix

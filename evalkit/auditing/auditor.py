@@ -47,6 +47,7 @@ class Auditor:
         self._left_out: dict[int, LeftOut] = {}
         self._traits: dict[str, tuple[str, frozenset[str]]] = {}  # by shape of request
         self._backends, self._not_judged = set[str](), Counter[str]()
+        self._nulls_left_out = set[str]()
         self._seen = Counter[tuple[str, str]]()  # models, notes and noise in the log
 
     def run(self, with_known_bugs: bool, served_model: str | None) -> Findings:
@@ -139,7 +140,9 @@ class Auditor:
             after = replayed.pair(side, case)
             not_judged |= {name for row in after for name in row.not_judged}
             for effect in effects_of(case, before, after):
-                if isinstance(each, _Request):
+                if effect.kind == "aside":
+                    self._nulls_left_out.add(effect.before)
+                elif isinstance(each, _Request):
                     is_made_up = case.improvise and not effect.is_of_request and effect.kind in ("worse", "broken")
                     findings.append(Finding(side, case.id, effect, _NO_REPLY if is_made_up else ""))
                 elif effect.kind != "better" and not (effect.kind == "changed" and effect.is_of_request):
@@ -193,6 +196,8 @@ class Auditor:
         notes += [f"{counted(count, 'request')}: {what}" for kind, what, count in seen if kind == "note"]
         if len(models := [what for kind, what, _ in seen if kind == "model"]) > 1:
             notes.append(f"The log names the models {listed(models)}. All were replayed; --served-model takes one.")
+        if nulls := sorted(self._nulls_left_out):
+            notes.append(f"Fields that were null and are now left out, which counts as no change: {listed(nulls, 12)}.")
         return list(map(redact, notes))
 
 

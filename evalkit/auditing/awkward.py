@@ -30,7 +30,9 @@ _RIVALS = {"None": None, "007": 7, "": None}
 
 def awkward_arguments(plain: dict[str, Any], schema: Any, marker: str | None, judge: Judge) -> dict[str, Any]:
     """Each by its description, and each different."""
-    ways = _REPLACEMENTS | ({f"{marker} in a text": {str: [f"Split it at {marker} first."]}} if marker else {})
+    ways = dict(_REPLACEMENTS)
+    if marker:
+        ways[f"{marker} in a text"] = {str: [f"Split it at {marker} first."]}
     found = {"ordinary arguments": plain}
     if fits(least := example_of(schema, optional=False), schema, judge):
         found["only what is required"] = least

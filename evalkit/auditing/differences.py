@@ -23,6 +23,9 @@ _CONTEXT = 40
 _Fields = dict[str, set[Any]]
 
 
+NULL_LEFT_OUT = "a field that was null is left out"  # an SDK shows both as None, so this is only noted
+
+
 class Difference(NamedTuple):
     what: str  # in evalkit's own words, the same for every request that has it
     before: str
@@ -123,8 +126,9 @@ def _in_fields(before: _Fields, after: _Fields) -> Iterator[Difference]:
         if parent in gone or (parent and after.get(parent) == {("null", None)}):
             continue
         siblings = [new for new in added if new.rpartition(".")[0] == parent and after[new] == before[path]]
-        is_renamed = len(siblings) == 1 and before[path] != {("null", None)}
-        yield Difference(f"the field {path} is {f'renamed to {siblings[0]}' if is_renamed else 'gone'}", "", "")
+        fate = f"renamed to {siblings[0]}" if len(siblings) == 1 else "gone"
+        was_null = before[path] == {("null", None)}
+        yield Difference(NULL_LEFT_OUT, path, "") if was_null else Difference(f"the field {path} is {fate}", "", "")
     for path in sorted(before.keys() & after.keys()):
         old, new = ({kind for kind, _ in fields[path]} for fields in (before, after))
         if not new <= old and old != {"null"}:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from evalkit.auditing.differences import prompt_differences, reply_differences, value_change
+from evalkit.auditing.differences import NULL_LEFT_OUT, prompt_differences, reply_differences, value_change
 from evalkit.backends import backend_of
 from evalkit.core import FullRow
 from evalkit.endpoints import ToolCall, parsed_or_text, quoted, quoted_calls
@@ -12,7 +12,7 @@ from evalkit.reports.sentences import reason_kind, symptom
 from evalkit.running.known_faults import title_of_fault
 from evalkit.traffic.cases import WRONG_AS_LOGGED
 
-Kind = Literal["worse", "changed", "better", "broken", "unjudged", "error"]
+Kind = Literal["worse", "changed", "better", "broken", "unjudged", "error", "aside"]
 _OF_THE_REQUEST = {"status", "prompt"}  # these fail whatever the model writes
 _FORBIDDEN = "the grammar no longer allows the reply"
 
@@ -32,7 +32,8 @@ def effects_of(case: Case, before: list[FullRow], after: list[FullRow]) -> list[
     found: dict[tuple[str, str], Effect] = {}
     for old, new in zip(_own_failures(before), _own_failures(after), strict=True):
         for effect in _in_one_mode(case, old, new):
-            is_in_both = (key := effect[:2]) in found and found[key].modes != _mode(new)
+            key = (effect.kind, effect.before if effect.kind == "aside" else effect.what)
+            is_in_both = key in found and found[key].modes != _mode(new)
             found[key] = found[key]._replace(modes="") if is_in_both else effect._replace(modes=_mode(new))
     return list(found.values())
 
@@ -86,7 +87,8 @@ def _in_one_mode(case: Case, old: FullRow, new: FullRow) -> Iterator[Effect]:
             why = "a grammar forbids the reply, as evalkit spells it" if is_blocked else telling.reason[:200]
             yield effect("unjudged", why if is_blocked or not telling.status else reason_kind(why), telling)
     for change in changes:
-        yield Effect("changed", change.what, "", "", change.before, change.after, True)
+        kind: Kind = "aside" if change.what == NULL_LEFT_OUT else "changed"
+        yield Effect(kind, change.what, "", "", change.before, change.after, True)
 
 
 def _further_faults(kind: Kind, row: FullRow, other: FullRow) -> Iterator[Effect]:

@@ -23,6 +23,7 @@ class Finding:
 
     @property
     def section(self) -> Section:
+        assert self.effect.kind != "aside"
         return _IF_NOT_LOGGED.get(self.effect.kind, self.effect.kind) if self.condition else self.effect.kind
 
 

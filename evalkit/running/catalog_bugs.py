@@ -46,13 +46,13 @@ def shares_parser(case: Case, model: str, parsers: Parsers) -> bool:
 
 def bugs_sharing(model: str, parsers: Parsers) -> list[Case]:
     """Without the cases that have failed on no release, and so only guard others."""
-    failed = {case for case, verdicts in _published().items() if "fail" in verdicts.values()}
-    cases = (case for case in conformance_cases() if case.id in failed or case.id not in _published())
+    failed = {case for case, verdicts in published_verdicts().items() if "fail" in verdicts.values()}
+    cases = (case for case in conformance_cases() if case.id in failed or case.id not in published_verdicts())
     return [case for case in cases if case.build_wide or shares_parser(case, model, parsers)]
 
 
 @functools.cache
-def _published() -> dict[str, dict[str, str]]:
+def published_verdicts() -> dict[str, dict[str, str]]:
     with VERDICTS.open(encoding="utf-8", newline="") as file:
         return {line.pop("case"): line for line in csv.DictReader(file)}
 
@@ -73,7 +73,7 @@ def catalog_cases(model: str | None, build: str | None) -> list[Case]:
 
 def _failing_on(build: str) -> tuple[set[str], str]:
     """The cases that fail in the published matrix, and the release there that stands for `build`."""
-    releases = list(next(iter(_published().values())))
+    releases = list(next(iter(published_verdicts().values())))
     try:
         alike = [each for each in releases if Version(each).release[:2] == Version(build).release[:2]]
     except InvalidVersion:
@@ -82,4 +82,4 @@ def _failing_on(build: str) -> tuple[set[str], str]:
         known = f"the published matrix has {releases[0]} to {releases[-1]}"
         raise InputError(f"--build {build}: {known}; `evalkit audit` or `evalkit run` tries any other build")
     own = build if build in alike else alike[-1]
-    return {case for case, each in _published().items() if (each[own] or each[alike[-1]]) == "fail"}, own
+    return {case for case, each in published_verdicts().items() if (each[own] or each[alike[-1]]) == "fail"}, own

@@ -82,7 +82,8 @@ class CaseMaker:
         keys: dict[str, Any] = {"script": ways_to_write(turn, demands, logged.api.is_raw), "expect": {}}
         if is_cut and (last := _last_text(turn)):
             keys["cut_after"] = last
-        if reasoning and logged.request.get("thinking_token_budget") is None:  # our tokens are not the model's
+        has_budget = logged.request.get("thinking_token_budget") is not None  # and our tokens are not the model's
+        if reasoning and not is_hidden and not has_budget:
             keys["expect"]["reasoning"] = reasoning
         marker = next((each for each in self.profile.markers if each in content and not logged.api.is_raw), None)
         if marker and marker == self.profile.reasoning_end and not self.reasons:

@@ -21,13 +21,15 @@ def is_log(name: str) -> bool:
 
 def log_cases(path: Path, selection: Selection) -> list[Case]:
     with contextlib.closing(CaseMaker(selection.model)) as maker:
-        found = [case for _, case in selection.sample(_cases(path, maker))]
+        sampled = [each for _, each in selection.sample(_cases(path, maker))]
+    # A request that waited for a reply in a later record was read last.
+    found = [case for _, case in sorted(sampled, key=lambda each: each[0])]
     if not found:
         raise no_requests([path], [])
     return [case.model_copy(update={"tags": case.tags | {"suite": selection.suite}}) for case in found]
 
 
-def _cases(path: Path, maker: CaseMaker) -> Iterator[tuple[str, Case]]:
+def _cases(path: Path, maker: CaseMaker) -> Iterator[tuple[str, tuple[int, Case]]]:
     seen, skipped = set[str](), Counter[str]()
     for entry in read_logs([path]):
         if isinstance(entry, LeftOut):
@@ -43,9 +45,7 @@ def _cases(path: Path, maker: CaseMaker) -> Iterator[tuple[str, Case]]:
                 skipped["that repeat an earlier one"] += 1
             else:
                 seen.add(case.id)
-                yield (
-                    case.id,
-                    case.model_copy(update={"title": f"{path.name}, {entry.place.unit} {entry.place.number}"}),
-                )
+                title = f"{path.name}, {entry.place.unit} {entry.place.number}"
+                yield case.id, (entry.place.number, case.model_copy(update={"title": title}))
     for why, count in skipped.items():
         say(f"{path}: left out {count:,} of the requests, those {why}")

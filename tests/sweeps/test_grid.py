@@ -153,3 +153,9 @@ def test_a_dry_run_prints_the_commands_and_writes_nothing(tmp_path):
     assert done.stdout.startswith("2 cells, 12 trials")
     assert done.stdout.count('"num_speculative_tokens": 3') == 2
     assert not (tmp_path / "out").exists()
+
+
+def test_spec_is_the_models_own_unless_the_sweep_gives_it(tmp_path):
+    (tmp_path / "mine.yaml").write_text("id: mine\nextends: glm\nspec: 3\n")
+    keys = BASE | {"builds": "0.32.0", "models": str(tmp_path / "mine.yaml")}
+    assert [plan_sweep(keys | more)[0].cell.spec for more in ({}, {"spec": 0})] == [3, 0]

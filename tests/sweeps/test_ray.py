@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from support import cli
 from sweep_support import (
     assert_each_trial_once,
     greeting,
@@ -124,3 +125,12 @@ def test_with_no_cluster_one_is_started_and_ended(tmp_path, glm_server):
         assert sweep.returncode == 0, output
         wait_until(lambda: not survivors(tmp_path), 120)
     assert_each_trial_once(tmp_path / "out", 2)
+
+
+def test_an_audit_runs_on_the_cluster(tmp_path, cluster):
+    log = Path(__file__).parents[1] / "auditing" / "glm.jsonl"
+    asked = ["--model", "glm", "--from", "0.31.0", "--to", "0.32.0", "--no-known-bugs", "--out", tmp_path / "out"]
+    environment = os.environ | LOOPBACK_ONLY | {"RAY_ADDRESS": cluster[0]}
+    done = cli("audit", log, *asked, "--executor", "ray", env=environment)
+    assert done.returncode == 1, done.stderr
+    assert json.loads((tmp_path / "out" / "audit.json").read_text())["at_risk"] == ["schema-and-tools"]

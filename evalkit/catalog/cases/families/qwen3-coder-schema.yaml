@@ -13,6 +13,7 @@ request:
 script:
   - {reasoning: Add them., content: It is 7.}
   - {reasoning: Add them., content: '{"answer": 7}'}
+  - {reasoning: Add them., content: '{"answer":7}'}
 expect:
   finish_reason: stop
   content: {json: {answer: 7}}

@@ -5,7 +5,7 @@ model: qwen3-coder
 tags: {kind: runaway}
 notes: >-
   The model pads without end after a colon, for as long as the grammar lets it. The server option
-  disable_any_whitespace leaves it only the second line.
+  disable_any_whitespace leaves it only the later lines.
 controls: [qwen3-coder-schema]
 request:
   messages: [{role: user, content: "What is 3 + 4?"}]
@@ -18,6 +18,7 @@ request:
 script:
   - ['Add them.</think>{"answer":', {repeat: "  \n"}]
   - 'Add them.</think>{"answer": 7}'
+  - 'Add them.</think>{"answer":7}'
 expect:
   finish_reason: stop
   content: {json: {answer: 7}}
