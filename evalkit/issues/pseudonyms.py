@@ -10,7 +10,7 @@ import random
 import re
 import string
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from evalkit.core import EvalkitError
 from evalkit.formats import Call, Case, Turn
@@ -33,16 +33,26 @@ _OF_EACH_SIZE = {2: "é", 3: "語", 4: "🙂"}  # in UTF-8
 _MOST_DRAWS = 200
 
 
-def with_pseudonyms(case: Case, profile: ModelProfile) -> Iterator[tuple[Case, str]]:
-    """The versions to try, the most private first, each with what it leaves as it was."""
+class Disguised(NamedTuple):
+    case: Case
+    kept: str  # what is as it was, in words
+    words: set[str]  # those that were replaced, and their stand-ins
+
+    def masked(self, reason: str) -> str:
+        """The same for a reason that names a word and for one that names its stand-in."""
+        return re.sub(r"[^\0-\x7f]", "_", _WORD.sub(lambda word: "_" if word[0] in self.words else word[0], reason))
+
+
+def with_pseudonyms(case: Case, profile: ModelProfile) -> Iterator[Disguised]:
+    """The versions to try, the most private first."""
     kept = set(_WORD.findall(" ".join([_SYNTAX, *_format_texts(profile)])))
     first = _Replacer(kept)
     first.case(case)  # only to find the numbers and grammars
     kept |= {word for text in first.grammars for word in _WORD.findall(text) if word[1:]}
     grammars = ["regular expressions and grammars"] if first.grammars else []
-    yield _Replacer(kept).case(case), " and ".join(grammars)
+    yield _Replacer(kept).disguised(case, grammars)
     if first.numbers:  # a schema may bound them, or the fault may lie in one
-        yield _Replacer(kept | first.numbers).case(case), " and ".join(["numbers in JSON values", *grammars])
+        yield _Replacer(kept | first.numbers).disguised(case, ["numbers in JSON values", *grammars])
 
 
 def _format_texts(profile: ModelProfile) -> Iterator[str]:
@@ -57,6 +67,11 @@ class _Replacer:
     def __init__(self, kept: set[str]) -> None:
         self._words, self._taken, self._random = {word: word for word in kept}, set(kept), random.Random(0)
         self.numbers, self.grammars = set[str](), set[str]()
+
+    def disguised(self, case: Case, kept: list[str]) -> Disguised:
+        replaced = self.case(case)
+        words = {word for pair in self._words.items() for word in pair if pair[0] != pair[1]}
+        return Disguised(replaced, " and ".join(kept), words)
 
     def case(self, case: Case, id_: str = CASE_ID) -> Case:
         document = {k: v for k, v in case.as_document().items() if k not in ("title", "notes", "tags", "headers")}

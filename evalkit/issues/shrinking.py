@@ -6,7 +6,7 @@ vouches for it: a second server on which the case still passes, or a control tha
 """
 
 import time
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
@@ -40,17 +40,17 @@ class Shrunk(NamedTuple):
     """No cut was left untried."""
 
 
-def _trial_signature(trial: Trial) -> Hashable:
-    reasons = tuple((check, reason_kind(problem)) for check, problem in trial.failures.items())
+def _trial_signature(trial: Trial, masked: Callable[[str], str]) -> Hashable:
+    reasons = tuple((check, masked(reason_kind(problem))) for check, problem in trial.failures.items())
     if not trial.exchanges or "alive" in trial.failures:
         return trial.verdict, reasons
     reply = trial.exchanges[-1].reply
     return trial.verdict, reasons, reply.finish_reason, bool(reply.content), bool(reply.tool_calls)
 
 
-def fault_signature(pair: Pair) -> Hashable:
+def fault_signature(pair: Pair, masked: Callable[[str], str] = str) -> Hashable:
     """Equal for two pairs when the same checks failed, in the same modes, for the same reasons."""
-    return tuple(map(_trial_signature, pair))
+    return tuple(_trial_signature(trial, masked) for trial in pair)
 
 
 def run_with_controls(runner: Runner, case: Case) -> dict[str, Pair]:
@@ -96,13 +96,13 @@ def without_its_texts(
     shrunk: Shrunk, profile: ModelProfile, runner: Runner, witness: Runner | None
 ) -> tuple[Shrunk, str]:
     """The case with its words replaced, once that is seen to fail alike; and what had to stay as it was."""
-    signature, witness = fault_signature(shrunk.pairs[shrunk.case.id]), witness if shrunk.witness_pairs else None
-    for case, kept in with_pseudonyms(shrunk.case, profile):
-        pairs = run_with_controls(runner, case)
-        if fault_signature(pairs[case.id]) == signature:
+    before, witness = shrunk.pairs[shrunk.case.id], witness if shrunk.witness_pairs else None
+    for disguised in with_pseudonyms(shrunk.case, profile):
+        pairs = run_with_controls(runner, case := disguised.case)
+        if fault_signature(pairs[case.id], disguised.masked) == fault_signature(before, disguised.masked):
             witnessed = run_with_controls(witness, case) if witness else {}
             if not witness or _passes(witnessed[case.id]):
-                return shrunk._replace(case=case, pairs=pairs, witness_pairs=witnessed), kept
+                return shrunk._replace(case=case, pairs=pairs, witness_pairs=witnessed), disguised.kept
     raise NotReproducedError("it does not fail in the same way once its texts are replaced")
 
 

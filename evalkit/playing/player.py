@@ -95,6 +95,11 @@ class _Player(socketserver.UnixStreamServer):
             return ways_to_write(answer, demands, asked.api.is_raw)
         if not part or not part.script:
             return improvised_script(asked, self._judge)
+        allowed: list[Line] = []
         with contextlib.suppress(UnsupportedError):
-            return [*part.script, *(improvised_script(asked, self._judge) if must_call or demands.constraint else [])]
-        return part.script
+            allowed = improvised_script(asked, self._judge) if must_call or demands.constraint else []
+        # The worker can turn only to a line that agrees with what it has written.
+        first, end = part.script[0], self._profile.reasoning_end
+        thought = first.partition(end)[0] if isinstance(first, str) and end and end in first else None
+        same = {"reasoning": first.reasoning if isinstance(first, Turn) else thought}
+        return [*part.script, *(each.model_copy(update=same) if isinstance(each, Turn) else each for each in allowed)]

@@ -1,3 +1,5 @@
+import sys
+
 from support import cli
 
 
@@ -15,5 +17,5 @@ def test_cases_are_filtered_by_model_and_build():
 
 
 def test_a_build_that_the_matrix_lacks_is_refused():
-    done = cli("list", "cases", "--build", "0.99.0")
+    done = cli("list", "cases", "--build", f"python:{sys.executable}")
     assert done.returncode == 2 and "the published matrix has 0.17" in done.stderr

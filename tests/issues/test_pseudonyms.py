@@ -18,7 +18,8 @@ VALUE = {"surname": "Østby 山田\nKowalski", "salary": 81234.5, "type": "gold"
 
 
 def versions(script, request, model="glm", **keys):
-    return list(with_pseudonyms(Case.model_validate(chat_case(script, request, **keys)), load_model(model)))
+    case = Case.model_validate(chat_case(script, request, **keys))
+    return [(each.case, each.kept) for each in with_pseudonyms(case, load_model(model))]
 
 
 def test_a_value_still_fits_its_schema_and_no_word_is_left():
