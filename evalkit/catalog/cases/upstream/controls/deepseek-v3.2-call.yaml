@@ -1,0 +1,19 @@
+id: deepseek-v3.2-call
+title: A plain call comes back as a call
+model: deepseek-v3.2
+tags: {kind: control}
+waive:
+  usage: Later releases count no reasoning tokens for this parser, which is another fault.
+request:
+  messages: [{role: user, content: "When does the ferry leave Visby?"}]
+  max_tokens: 200
+  tools:
+    - type: function
+      function:
+        name: find_ferry
+        description: Look up a sailing.
+        parameters: {type: object, properties: {harbour: {type: string}}, required: [harbour]}
+script:
+  - {reasoning: Check the timetable., calls: [{name: find_ferry, arguments: {harbour: Visby}}]}
+expect:
+  tool_calls: [{name: find_ferry, arguments: {harbour: Visby}}]
