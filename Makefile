@@ -50,7 +50,7 @@ bench: setup
 		echo "== $$benchmark"; $(BIN)/python $$benchmark || status=1; \
 	done; exit $$status
 
-# Shows that the hunter finds planted faults and known bugs with no hint.
+# Shows that the hunter finds fixed bugs and planted faults with no hint, in ten minutes each at most.
 .PHONY: prove-hunt
 prove-hunt: setup
 	$(BIN)/python benchmarks/prove_hunt.py

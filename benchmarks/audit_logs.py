@@ -7,26 +7,8 @@ from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
-_WORDS = [
-    "the",
-    "order",
-    "parcel",
-    "late",
-    "refund",
-    "invoice",
-    "thanks",
-    "please",
-    "Tuesday",
-    "42",
-    "3.5",
-    "café",
-    "don't",
-    "(again)",
-    "a/b",
-    "東京",
-    "🙂",
-    '"soon"',
-]
+_WORDS = ["the", "order", "parcel", "late", "refund", "invoice", "thanks", "please", "Tuesday", "42", "3.5"]
+_WORDS += ["café", "don't", "(again)", "a/b", "東京", "🙂", '"soon"']
 _TOOLS = {
     "find_order": {"order": {"type": "string"}},
     "refund": {"amount": {"type": "number"}, "notify": {"type": "boolean"}},
@@ -44,7 +26,7 @@ class Traffic:
         self.random = random.Random(seed)
 
     def text(self, most: int = 20) -> str:
-        return " ".join(self.random.choices(_WORDS.split(), k=self.random.randint(2, most))).capitalize() + "."
+        return " ".join(self.random.choices(_WORDS, k=self.random.randint(2, most))).capitalize() + "."
 
     def arguments(self, name: str) -> Json:
         values = {"order": f"A-{self.random.randrange(10**5)}", "amount": self.random.randrange(10**4) / 4}

@@ -1,92 +1,77 @@
 """Shows that `evalkit hunt` finds faults that it is told nothing about. Exits 1 if it finds too few.
 
-    prove_hunt.py [--out DIR] [planted | rediscovered | NAME]...
-
-Each planted fault is a diff in `planted/<model>/`. A hunt in the patched build runs against the unpatched one,
-so a finding is a turn that only the fault breaks. A known bug is hunted in an old release. It counts if the
-catalog's case for it fails there, and a finding has shrunk to exactly the bug's twists, with its symptom.
+`fixed`: each hunt of fixed-bugs.yaml runs on a release from before the fixes. The search never sees the catalog: a bug
+counts if a cause that it found fits the bug's signature, and it ends early once all have been found.
+`planted`: each diff in `planted/<model>/` is hunted for against the unpatched build.
 """
 
 import argparse
-import functools
+import multiprocessing
 import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
-import evalkit
-from evalkit.hunt.findings import Finding
+from evalkit.formats import read_document
+from evalkit.hunt.family import Order, hunt_family
 from evalkit.hunt.hunting import hunt
+from evalkit.hunt.known import all_signatures
+from evalkit.hunt.sightings import Sighting
 from evalkit.processes.warm import warm_pool
 from evalkit.running.cells import make_cell
+from evalkit.sweeps.executors.resources import usable_cores
 
-PLANTED = Path(__file__).parent / "planted"
-PLANTED_IN = "0.32.0"
-OLD_RELEASE = "0.19.0"
-SEED, EXAMPLES, EXAMPLES_IN_OLD_RELEASE = 0, 2000, 150
-
-
-@dataclass(frozen=True)
-class KnownBug:
-    case: str
-    twists: set[str]
-    symptom: str
+HERE = Path(__file__).parent
+PLANTED_IN, FIXED_TARGET, PLANTED_TARGET = "0.32.0", 0.7, 0.8
 
 
-KNOWN_BUGS = [
-    KnownBug("glm-indentation-stripped", {"call", "value-edge-space"}, "arguments-changed"),
-    KnownBug("gemma4-null", {"call", "null"}, "arguments-changed"),
-    KnownBug("gemma4-html-doubled", {"call", "value-tag"}, "arguments-changed-streamed"),
-    KnownBug("gemma4-boolean-split", {"call", "boolean"}, "arguments-changed-streamed"),
-    KnownBug("gemma4-float-split", {"call", "fraction"}, "arguments-changed-streamed"),
-    KnownBug("drafts-skip-grammar", {"json-answer", "drafts"}, "constraint-broken"),
-]
+def rediscover(name: str, bugs: list[str], minutes: float, out: Path) -> int:
+    model, release = name.split()
+    signatures = [each for each in all_signatures() if each.case in bugs]
+
+    def found(sightings: list[Sighting]) -> dict[str, Sighting]:
+        return {each.case: seen for seen in reversed(sightings) for each in signatures if each.fits(seen)}
+
+    order = Order(make_cell(build=release, model=model), minutes=minutes)
+    bag = hunt_family(order, out / f"{model}-{release}.jsonl", lambda seen: len(found(seen)) == len(signatures))
+    matches = found(bag.sightings)
+    lines = [
+        f"{name}: {bag.verdicts.total():,} examples, {len(bag.sightings)} causes, {bag.seconds:.0f} s {bag.problem}"
+    ]
+    for bug in bugs:
+        seen = matches.get(bug)
+        lines.append(f"  {bug:<44}{f'example {seen.first_example:,}: {seen.case.id}' if seen else 'MISSED'}")
+    print("\n".join(lines), flush=True)
+    return len(matches)
 
 
-def find_planted(diff: Path, out: Path) -> Finding | None:
-    model = diff.parent.name
-    cell = make_cell(build=PLANTED_IN, model=model, patches=[str(diff)])
-    baseline = make_cell(build=PLANTED_IN, model=model)
-    summary = hunt(cell, out / diff.stem, seed=SEED, examples=EXAMPLES, baseline=baseline, stop_after=1)
-    return next(iter(summary.confirmed), None)
+def find_planted(diff: Path, minutes: float, out: Path) -> int:
+    baseline = make_cell(build=PLANTED_IN, model=diff.parent.name)
+    cell = make_cell(build=PLANTED_IN, model=diff.parent.name, patches=[str(diff)])
+    findings = hunt([Order(cell, baseline, minutes=minutes, stop_after=1)], out / diff.stem).confirmed
+    said = [f"example {each.first_example:,}: {each.id}, at {each.place}" for each in findings] or ["MISSED"]
+    print(f"{diff.stem:<36}{said[0]}", flush=True)
+    return len(findings[:1])
 
 
-@functools.cache
-def old_findings(model: str, out: Path) -> list[Finding]:
-    cell = make_cell(build=OLD_RELEASE, model=model)
-    return hunt(cell, out / f"old-{model}", seed=SEED, examples=EXAMPLES_IN_OLD_RELEASE).confirmed
-
-
-def rediscover(bug: KnownBug, out: Path) -> Finding | None:
-    [case] = evalkit.load_cases(bug.case)
-    if evalkit.run(case, OLD_RELEASE).verdict != "fail":
-        return None
-    findings = old_findings(case.model, out)
-    return next((each for each in findings if set(each.twists) == bug.twists and bug.symptom in each.id), None)
-
-
-def report(name: str, finding: Finding | None) -> bool:
-    found = f"example {finding.first_example:,}: {finding.id}" if finding else "not found"
-    print(f"{name:<36}{found}", flush=True)
-    return finding is not None
-
-
-def prove(names: list[str], out: Path) -> bool:
-    diffs = [diff for diff in sorted(PLANTED.glob("*/*.diff")) if {"planted", diff.stem} & set(names)]
-    bugs = [bug for bug in KNOWN_BUGS if {"rediscovered", bug.case} & set(names)]
-    if not diffs and not bugs:
-        sys.exit(f"no planted fault or known bug is named {names[0]}")
-    planted = sum(report(diff.stem, find_planted(diff, out)) for diff in diffs)
-    with warm_pool():
-        known = sum(report(bug.case, rediscover(bug, out)) for bug in bugs)
-    print(f"Planted faults found: {planted} of {len(diffs)}. Known bugs found again: {known} of {len(bugs)}.")
-    return planted >= 0.8 * len(diffs) and known >= min(3, len(bugs))
+def prove(names: set[str], minutes: float, out: Path) -> bool:
+    hunts = {n: bugs for n, bugs in read_document(HERE / "fixed-bugs.yaml").items() if names & {"fixed", n.split()[0]}}
+    diffs = [diff for diff in sorted(HERE.glob("planted/*/*.diff")) if names & {"planted", diff.stem}]
+    if not hunts and not diffs:
+        sys.exit(f"no planted fault or hunt is named {min(names)}")
+    with warm_pool(), multiprocessing.get_context("spawn").Pool(usable_cores()) as pool:
+        fixed = sum(pool.starmap(rediscover, [(*each, minutes, out) for each in hunts.items()], chunksize=1))
+        planted = sum(pool.starmap(find_planted, [(diff, minutes, out) for diff in diffs], chunksize=1))
+    total = sum(map(len, hunts.values()))
+    print(f"Fixed bugs found again: {fixed} of {total} (target: {FIXED_TARGET:.0%}).")
+    print(f"Planted faults found: {planted} of {len(diffs)} (target: {PLANTED_TARGET:.0%}).")
+    return fixed >= FIXED_TARGET * total and planted >= PLANTED_TARGET * len(diffs)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("names", nargs="*", default=["planted", "rediscovered"])
-    parser.add_argument("--out", type=Path, help="keeps each hunt's findings")
-    arguments = parser.parse_args()
+    parser.add_argument("names", nargs="*", default=["fixed", "planted"], help="those two, a model or a planted fault")
+    parser.add_argument("--minutes", type=float, default=10, help="for each hunt")
+    parser.add_argument("--out", type=Path, help="keeps each hunt's journal; run again, each hunt goes on for as long")
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(0 if prove(arguments.names, arguments.out or Path(scratch)) else 1)
+        sys.exit(0 if prove(set(given.names), given.minutes, given.out or Path(scratch)) else 1)

@@ -21,7 +21,7 @@ _NGRAM = {"prompt_lookup_min": 2, "prompt_lookup_max": 5}
 
 
 class Cpu(OwnWorkerBackend):
-    name, token_source = "cpu", "weights.WeightsSource"
+    name, token_source = "cpu", "weights.source.WeightsSource"
     evidence = "A real small model ran on a CPU, through evalkit's worker in an official vLLM server."
     spec_methods = ("ngram", "draft_model")
 

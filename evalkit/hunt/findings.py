@@ -1,22 +1,19 @@
-"""Names a cause, and keeps it as a case file."""
+"""What a hunt leaves in its folder."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from evalkit.core import InputError, Verdict, listed, overall
+from evalkit.core import InputError, Verdict, overall
 from evalkit.formats import Case, write_document
-from evalkit.hunt.examples import case_of
-from evalkit.hunt.search import Cause
-from evalkit.hunt.sending import SYMPTOMS
-from evalkit.hunt.twists import Repertoire, kinds_of
-from evalkit.paths import digest, write_atomically
+from evalkit.hunt.outcomes import Harm
+from evalkit.paths import write_atomically
 from evalkit.store.folder import read_json
 
-SUMMARY_FILE, CASES_FOLDER = "hunt.json", "cases"
+SUMMARY_FILE, CORPUS_FILE, CASES_FOLDER, JOURNALS_FOLDER = "hunt.json", "corpus.json", "cases", "journals"
 _FORMAT_VERSION = 1
-_KEY_ORDER = ("id", "title", "model", "notes", "spec", "drafts", "deltas", "request", "script", "expect")
+_KEY_ORDER = ("id", "title", "model", "endpoint", "notes", "spec", "drafts", "deltas", "request", "script", "expect")
 
 
 @dataclass(frozen=True)
@@ -28,17 +25,37 @@ class Finding:
     first_example: int
     examples: int  # that this cause explains
     confirmed: bool
+    harm: Harm
+    contrived: bool
+    place: str | None
+    families: list[str]
+    sightings: list[str]  # the ids of all that were taken for this one fault
+    has_control: bool
+    known: str | None  # the catalog's case
+    first_bad: str | None = None
+
+
+@dataclass(frozen=True)
+class Aimed:
+    """How much of what differs from the baseline was run."""
+
+    branches: int
+    not_reached: list[str]
+    unmeasured_files: list[str]
 
 
 @dataclass(frozen=True)
 class Summary:
-    cell: dict[str, Any]
+    cell: dict[str, Any]  # of the first model
+    models: list[str]
     against: str | None
     seed: int
     verdicts: dict[Verdict, int]  # of the examples
     not_judged: dict[str, int]  # the reasons for verdicts other than pass and fail
     cases_sent: int  # with those of shrinking
     findings: list[Finding]
+    coverage: dict[str, list[int]] = field(default_factory=dict)  # for each file: branches taken, and all
+    aimed: Aimed | None = None
 
     @property
     def confirmed(self) -> list[Finding]:
@@ -46,26 +63,12 @@ class Summary:
 
     @property
     def verdict(self) -> Verdict:
-        """A confirmed finding stands whatever befell other examples."""
-        return "fail" if self.confirmed else overall(self.verdicts.keys() - {"fail"} or ["inconclusive"])
-
-
-def finding_case(cause: Cause, control: Case | None, repertoire: Repertoire, model: str) -> Case:
-    case = case_of(cause.example, repertoire, model)
-    assert case
-    kinds, symptoms = repertoire.in_order(kinds_of(cause.example)), cause.outcome.symptoms
-    check = symptoms[0].check
-    word, sentence = SYMPTOMS.get(check, (check, f"the check {check} fails"))
-    if check != "stream_parity" and sum(symptom.check == check for symptom in symptoms) == 1:
-        mode = "streamed" if symptoms[0].stream else "not streamed"
-        word, sentence = f"{word}-{mode.replace(' ', '-')}", f"{sentence} when {mode}"
-    name = "-".join([repertoire.abilities.profile.id, *(kinds or ["answer"]), word])
-    name = name if len(name) <= 100 else f"{name[:87]}-{digest(name)}"
-    phrases = [repertoire.kinds[kind].phrase for kind in kinds] or ["a plain answer"]
-    controls = [control.replace(id=f"{name}-control", title="The nearest turn that passes")] if control else []
-    kills = {"kills_engine": True} if check == "alive" else {}
-    title = f"With {listed(phrases, most=len(phrases))}, {sentence}"
-    return case.replace(id=name, title=title, controls=controls, **kills)
+        """A confirmed finding stands whatever befell other examples. A change that never ran has not passed."""
+        if self.confirmed:
+            return "fail"
+        verdict = overall(self.verdicts.keys() - {"fail"} or ["inconclusive"])
+        is_missed = self.aimed and 0 < self.aimed.branches == len(self.aimed.not_reached)
+        return "inconclusive" if verdict == "pass" and (is_missed or self.findings) else verdict
 
 
 def earlier_files(folder: Path) -> set[str]:
@@ -87,3 +90,18 @@ def store(folder: Path, summary: Summary, cases: list[Case], stale: set[str]) ->
         ordered = {key: document[key] for key in _KEY_ORDER if key in document} | document
         write_document(folder / CASES_FOLDER / f"{case.id}.yaml", ordered)
     write_atomically(folder / SUMMARY_FILE, json.dumps({"format_version": _FORMAT_VERSION} | asdict(summary), indent=2))
+
+
+def read_corpus(folder: Path) -> dict[str, list[Any]]:
+    """The examples that reached new branches in an earlier hunt, by model."""
+    if not (path := folder / CORPUS_FILE).is_file():
+        raise InputError(f"--corpus {folder}: it has no {CORPUS_FILE}; give the --out folder of an earlier hunt")
+    try:
+        kept = read_json(path)["examples"].items()
+        return {model: [[(str(k), v, int(slot)) for k, v, slot in each] for each in own] for model, own in kept}
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise InputError(f"{path} was not written by a hunt") from None
+
+
+def store_corpus(folder: Path, examples: dict[str, list[Any]]) -> None:
+    write_atomically(folder / CORPUS_FILE, json.dumps({"format_version": _FORMAT_VERSION, "examples": examples}))

@@ -1,110 +1,175 @@
-"""A hunt from start to end: generate, send, explain, confirm, store."""
+"""A hunt from start to end: search each family, group what it showed, confirm, date and store."""
 
-import contextlib
-import itertools
-import re
 from collections import Counter
-from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from evalkit.api import run
-from evalkit.core import Cell, EvalkitError, UnsupportedError
-from evalkit.formats import Case
-from evalkit.hunt.abilities import Abilities
-from evalkit.hunt.findings import Finding, Summary, earlier_files, finding_case, store
-from evalkit.hunt.generation import generate
-from evalkit.hunt.search import Search
-from evalkit.hunt.sending import Outcome, Servers, Target
-from evalkit.hunt.twists import Example, Repertoire, kinds_of
+from evalkit.backends.serving.branch_map import PARSER_FOLDERS, numbers_in
+from evalkit.builds.overlay import served_root
+from evalkit.builds.resolve import ensure_build
+from evalkit.core import Cell, EvalkitError, UnsupportedError, counted
+from evalkit.formats import Case, catalog_files, load_patches
+from evalkit.hunt import findings as files
+from evalkit.hunt.aim import Change
+from evalkit.hunt.family import Bag, Order
+from evalkit.hunt.findings import Aimed, Finding, Summary
+from evalkit.hunt.first_bad import first_bad, releases_up_to, verdicts_in
+from evalkit.hunt.known import signatures_on
+from evalkit.hunt.outcomes import TIMED_OUT
+from evalkit.hunt.places import Fault, faults_of
+from evalkit.hunt.sending import branch_map_of
+from evalkit.hunt.sightings import renamed
+from evalkit.hunt.spreading import hunt_families
 from evalkit.models.profile import load_model
+from evalkit.models.sources.documents import PARSER_OPTIONS
+from evalkit.paths import digest
 from evalkit.processes.warm import warm_pool
 from evalkit.progress import say
 from evalkit.store.folder import ResultsFolder
+from evalkit.worker.branches import Branch
 
-_BATCH = 50
+
+def catalog_families() -> list[str]:
+    """One profile for each pair of parsers: a published template before one that we wrote."""
+    profiles = sorted(catalog_files("models").items(), key=lambda each: each[1].parent.name == "models")
+    first: dict[tuple[str, ...], str] = {}
+    for name, profile in ((name, load_model(name)) for name, _ in profiles):
+        if not profile.weights or profile.stand_in:  # the others are for the cpu backend, and make no calls
+            first.setdefault(tuple(str(profile.options.get(option, "")) for option in PARSER_OPTIONS), name)
+    return sorted(name for parsers, name in first.items() if any(parsers))
+
+
+def change_between(baseline: Cell, cell: Cell) -> Change:
+    return Change.between(*(served_root(ensure_build(c.build), load_patches(c.patches)) for c in (baseline, cell)))
 
 
 def hunt(
-    cell: Cell, out: Path, *, seed: int, examples: int, baseline: Cell | None = None, stop_after: int | None = None
+    orders: list[Order],
+    out: Path,
+    *,
+    corpus: Path | None = None,
+    since: str | None = None,
+    executor: str = "local",
+    jobs: int | None = None,
 ) -> Summary:
-    """Leaves a case file in `out` for each finding, beside the trials that confirmed it."""
-    repertoire = Repertoire(Abilities.of(load_model(cell.model)))
+    """The orders differ in their model. Leaves a case file in `out` for each finding, beside the confirming trials."""
+    cell, baseline = orders[0].cell, orders[0].baseline
+    earlier = files.read_corpus(corpus) if corpus else {}
+    releases = releases_up_to(cell, since) if since and not baseline else []
     folder = ResultsFolder.create(out)
-    stale = earlier_files(folder.path)
+    stale = files.earlier_files(folder.path)
+    branches = branch_map_of(cell).branches
+    change = change_between(baseline, cell) if baseline else None
+    aim = change.branches(branches) if change else 0
+    journals = folder.path.absolute() / files.JOURNALS_FOLDER
+    aimed = [replace(order, aim=aim, corpus=earlier.get(order.cell.model, [])) for order in orders]
     with warm_pool():
-        with contextlib.ExitStack() as resources:
-            target = Target(Servers(cell, resources), Servers(baseline, resources) if baseline else None)
-            search = Search(repertoire, cell.model, target.send)
-            outcomes = _search(search, itertools.islice(generate(repertoire, seed), examples), stop_after)
-            cases = _distinct(
-                [finding_case(each, search.control_for(each.example), repertoire, cell.model) for each in search.causes]
-            )
+        bags = hunt_families([(o, journals / f"{digest(o.cell.model)}.jsonl") for o in aimed], executor, jobs)
+        _refuse_if_none_ran(bags)
+        files.store_corpus(folder.path, earlier | {bag.model: bag.corpus for bag in bags if bag.corpus})
+        sightings = [sighting for bag in bags for sighting in bag.sightings]
+        signatures = [] if baseline else signatures_on(ensure_build(cell.build).version)
+        faults = faults_of(sightings, branches, sum((bag.passes for bag in bags), Counter()), signatures)
+        cases = _distinct([_case_of(fault) for fault in faults])
         confirmed = _failing_on_fresh_servers(cases, cell, folder)
-    findings = [
-        Finding(
-            id=case.id,
-            title=case.title,
-            twists=repertoire.in_order(kinds_of(cause.example)),
-            reason=cause.outcome.reason,
-            first_example=cause.first_example,
-            examples=cause.examples,
-            confirmed=case.id in confirmed,
-        )
-        for cause, case in zip(search.causes, cases, strict=True)
-    ]
-    unjudged = Counter(_gist(each.reason) for each in outcomes if each.verdict not in ("pass", "fail"))
-    summary = Summary(
-        cell=cell.model_dump(mode="json", include={"build", "patches", "model", "backend", "spec", "options"}),
-        against=baseline.build if baseline else None,
-        seed=seed,
-        verdicts=dict(Counter(outcome.verdict for outcome in outcomes)),
-        not_judged=dict(unjudged.most_common()),
-        cases_sent=target.servers.sent,
-        findings=findings,
-    )
-    store(folder.path, summary, [case for case in cases if case.id in confirmed], stale)
+        findings = [_finding(fault, case, case in confirmed) for fault, case in zip(faults, cases, strict=True)]
+        summary = _summary(orders[0], bags, findings, branches)
+        if change:
+            summary = replace(summary, aimed=_aimed(change, aim, bags, branches))
+        files.store(folder.path, summary, confirmed, stale)  # dating them installs releases, and may be broken off
+        if releases and confirmed:
+            say(f"The findings are in {out}. Looking for their first bad releases; --no-first-bad leaves that out.")
+            dates = first_bad(confirmed, releases, verdicts_in(cell))
+            summary = replace(summary, findings=[replace(each, first_bad=dates.get(each.id)) for each in findings])
+            files.store(folder.path, summary, confirmed, stale)
     return summary
 
 
-def _search(search: Search, examples: Iterator[Example], stop_after: int | None) -> list[Outcome]:
-    plain = search.outcomes([()])[0]
-    if plain.verdict in ("error", "unsupported"):
-        kind = EvalkitError if plain.verdict == "error" else UnsupportedError
-        raise kind(f"a plain answer could not be judged: {plain.reason}")
-    outcomes: list[Outcome] = []
-    while batch := list(itertools.islice(examples, _BATCH)):
-        for example, outcome in zip(batch, search.outcomes(batch), strict=True):
-            outcomes.append(outcome)
-            for cause in search.explain(example, len(outcomes)):
-                say(f"  example {len(outcomes):,} fails: {', '.join(t.kind for t in cause.example) or 'plain answer'}")
-                if len(search.causes) == stop_after:
-                    return outcomes
-        say(f"{len(outcomes):,} examples, {len(search.causes)} causes")
-    return outcomes
+def _refuse_if_none_ran(bags: list[Bag]) -> None:
+    if all(bag.problem and not bag.reached for bag in bags):
+        raise (EvalkitError if bags[0].verdicts["error"] else UnsupportedError)(bags[0].problem)
 
 
-def _gist(reason: str) -> str:
-    return re.sub(r"\d+$", "N", reason.split(":")[0])
+def _place(branch: Branch) -> str:
+    return f"{branch.file}:{branch.line} in {branch.function}"
+
+
+def _case_of(fault: Fault) -> Case:
+    notes = f"The likeliest place is {_place(fault.place)}." if fault.place else ""
+    return fault.sightings[0].case.replace(notes=notes)
 
 
 def _distinct(cases: list[Case]) -> list[Case]:
     """Two checks can share a name, and so can two causes."""
     seen: Counter[str] = Counter()
-    renamed = []
+    distinct = []
     for case in cases:
         seen[case.id] += 1
-        name = case.id if seen[case.id] == 1 else f"{case.id}-{seen[case.id]}"
-        controls = [control.replace(id=f"{name}-control") for control in case.control_cases]
-        renamed.append(case.replace(id=name, controls=controls))
-    return renamed
+        distinct.append(renamed(case, case.id if seen[case.id] == 1 else f"{case.id}-{seen[case.id]}"))
+    return distinct
 
 
-def _failing_on_fresh_servers(cases: list[Case], cell: Cell, folder: ResultsFolder) -> set[str]:
-    """Runs the findings as `evalkit run` would: one request at a time, with their controls."""
+def _failing_on_fresh_servers(cases: list[Case], cell: Cell, folder: ResultsFolder) -> list[Case]:
+    """Runs the findings as `evalkit run` would: with their controls, on servers that measure nothing."""
     if not cases:
-        return set()
-    results = run(cases, cell.build, patches=cell.patches, options=cell.options, out=folder.path)
-    if results.verdict == "error":
-        reason = results.where(verdict="error").trials["reason"].iloc[0]
-        raise EvalkitError(f"the findings could not be confirmed: {reason}")
-    return {case.id for case in cases if results.where(case=case.id).verdict == "fail"}
+        return []
+    say(f"Confirming {counted(len(cases), 'finding')}")
+    settings = cell.model_dump(include={"patches", "options", "backend"})
+    trials = run(cases, cell.build, out=folder.path, resume=True, spec=cell.spec or None, **settings).trials
+    hung = trials["reason"].astype(str).str.startswith(TIMED_OUT)
+    if len(errors := trials[(trials["verdict"] == "error") & ~hung]) == len(trials):
+        raise EvalkitError(f"the findings could not be confirmed: {errors['reason'].iloc[0]}")
+    failed = set(trials.loc[(trials["verdict"] == "fail") | hung, "case"])
+    return [case for case in cases if case.id in failed]
+
+
+def _finding(fault: Fault, case: Case, is_confirmed: bool) -> Finding:
+    first = fault.sightings[0]
+    return Finding(
+        id=case.id,
+        title=case.title,
+        twists=first.twists,
+        reason=first.reason,
+        first_example=first.first_example,
+        examples=sum(each.examples for each in fault.sightings),
+        confirmed=is_confirmed,
+        harm=fault.harm,
+        contrived=fault.is_contrived,
+        place=fault.place and _place(fault.place),
+        families=list(dict.fromkeys(load_model(each.case.model).id for each in fault.sightings)),
+        sightings=[each.case.id for each in fault.sightings],
+        has_control=bool(case.controls),
+        known=fault.known,
+    )
+
+
+def _summary(order: Order, bags: list[Bag], findings: list[Finding], branches: list[Branch]) -> Summary:
+    problems = Counter(f"{bag.model}: {bag.problem}" for bag in bags if bag.problem)
+    return Summary(
+        cell=order.cell.model_dump(mode="json", include={"build", "patches", "model", "backend", "spec", "options"}),
+        models=[bag.model for bag in bags],
+        against=order.baseline.build if order.baseline else None,
+        seed=order.seed,
+        verdicts=dict(sum((bag.verdicts for bag in bags), Counter())),
+        not_judged=dict(sum((bag.not_judged for bag in bags), problems).most_common()),
+        cases_sent=sum(bag.cases_sent for bag in bags),
+        findings=findings,
+        coverage=coverage_of(_reached(bags), branches),
+    )
+
+
+def _reached(bags: list[Bag]) -> set[int]:
+    return {number for bag in bags for number in numbers_in(bag.reached)}
+
+
+def coverage_of(reached: set[int], branches: list[Branch]) -> dict[str, list[int]]:
+    """For each file that ran: the branches taken, and all. An exception that leaves a function is not counted."""
+    own = [(number, branch.file) for number, branch in enumerate(branches) if branch.kind != "raise"]
+    taken, every = Counter(file for number, file in own if number in reached), Counter(file for _, file in own)
+    return {file: [taken[file], every[file]] for file in sorted(taken, key=lambda f: not f.startswith(PARSER_FOLDERS))}
+
+
+def _aimed(change: Change, aim: int, bags: list[Bag], branches: list[Branch]) -> Aimed:
+    missed = sorted(set(numbers_in(aim)) - _reached(bags))
+    return Aimed(aim.bit_count(), [_place(branches[number]) for number in missed], change.unmeasured_files)

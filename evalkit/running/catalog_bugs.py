@@ -61,7 +61,7 @@ def catalog_cases(model: str | None, build: str | None) -> list[Case]:
     """Those that share a parser with `model`, and that fail on `build` in the published matrix."""
     cases = load_cases(list(catalog_files("cases")))
     if build:
-        failing, release = _failing_on(make_cell(build=build, model=cases[0].model).build)
+        failing, release = failing_on(make_cell(build=build, model=cases[0].model).build)
         say(f"The cases that fail on {release} in the published matrix, each on its own model's profile:")
         cases = [case for case in cases if case.id in failing]
     if model:
@@ -71,7 +71,7 @@ def catalog_cases(model: str | None, build: str | None) -> list[Case]:
     return cases
 
 
-def _failing_on(build: str) -> tuple[set[str], str]:
+def failing_on(build: str) -> tuple[set[str], str]:
     """The cases that fail in the published matrix, and the release there that stands for `build`."""
     releases = list(next(iter(published_verdicts().values())))
     try:

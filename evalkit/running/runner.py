@@ -75,6 +75,24 @@ class Runner:
             if key not in done:
                 yield pair
 
+    def measure(self, case: Case) -> Pair:
+        """Runs a case alone and with no `history` check, so that the branches taken are those of its own requests."""
+        server = self._server
+        assert isinstance(server, LocalServer)
+
+        def attempt(trial: Trial) -> None:
+            self.revive()
+            server.take_branches()
+            self._attempt(trial, sends_back=False)
+            trial.branches = server.take_branches()
+            if _timed_out(trial):
+                self._down = True
+            elif _went_unanswered(trial) and not server.is_alive():
+                self._down = True
+                self._explain_death(trial, fresh=False)
+
+        return self._pair(case, 0, attempt)
+
     def _pairs(self, jobs: list[Job]) -> Iterator[Pair]:
         if self._settings.concurrency == 1:
             yield from (self._pair(*job, self._attempt_watched) for job in jobs)
@@ -158,7 +176,7 @@ class Runner:
             return f"this case needs --spec {max(drafts, case.spec)}"
         return None
 
-    def _attempt(self, trial: Trial) -> None:
+    def _attempt(self, trial: Trial, sends_back: bool = True) -> None:
         if self._restart_error:
             raise self._restart_error
         case, settings = trial.case, self._settings
@@ -170,7 +188,8 @@ class Runner:
         conversation = Conversation(self._server, self._client, self._profile, case, settings.seed, trial.repeat)
         trial.exchanges = conversation.hold(trial.stream)
         self._judging.trial(trial)
-        self._judging.history(trial, conversation.send_back)
+        if sends_back:
+            self._judging.history(trial, conversation.send_back)
         if "budget" in trial.failures or (trial.exchanges[-1].has_reply and trial.exchanges[-1].was_cut):
             trial.blowup = blowup_kind(trial.exchanges, self._profile)
         for exchange in trial.exchanges:

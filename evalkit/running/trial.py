@@ -37,6 +37,7 @@ class Trial:
     outcome: str | None = None  # a suite's own word for what happened
     blowup: str | None = None
     control_tokens: int | None = None
+    branches: int = 0  # of vLLM's code, a bit for each, if the trial ran alone on a server that measures them
 
     @property
     def all_exchanges(self) -> list[Exchange]:

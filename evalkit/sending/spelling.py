@@ -19,11 +19,13 @@ _RENDER_SECONDS = 60
 _say_once = functools.cache(say)
 
 
-def spellings(turn: Turn, case: Case, profile: ModelProfile, server: Server | None = None) -> list[str]:
-    """What the model would write, and under a grammar its second choice too."""
+def spellings(
+    turn: Turn, case: Case, profile: ModelProfile, server: Server | None = None, both: bool = False
+) -> list[str]:
+    """What the model would write, and its second choice too, if `both` or if the request asks for a grammar."""
     if turn.layout == "answer-only" and not turn.calls:
         return [turn.content or ""]
-    texts, end = _as_usual(turn, case, profile, server), profile.reasoning_end
+    texts, end = _as_usual(turn, case, profile, server, both), profile.reasoning_end
     if turn.layout == "answer-only":
         return [text.partition(end)[2].lstrip() if end and end in text else text for text in texts]
     if turn.layout == "calls-in-reasoning":
@@ -35,9 +37,9 @@ def spellings(turn: Turn, case: Case, profile: ModelProfile, server: Server | No
     return texts
 
 
-def _as_usual(turn: Turn, case: Case, profile: ModelProfile, server: Server | None) -> list[str]:
+def _as_usual(turn: Turn, case: Case, profile: ModelProfile, server: Server | None, both: bool) -> list[str]:
     demands = case.api.demands(case.request)
-    has_grammar = demands.constraint or demands.tool_choice in ("required", "named")
+    has_grammar = both or demands.constraint or demands.tool_choice in ("required", "named")
     if profile.spelling is not None:
         layouts = (False, True) if has_grammar else (False,)
         texts = [profile.spell(turn, thinking=demands.thinking, constrained=each) for each in layouts]

@@ -38,14 +38,14 @@ def schema_request(schema: Any, prompt: str) -> dict[str, Any]:
 def cases(selection: Selection) -> Iterator[Case]:
     # Without it, a profile whose spelling no grammar allows would read as a grammar that is too tight.
     control = make_case("json-schema-control", {"type": "object"}, {}, True, selection.model)
-    for id_, (keyword, group, test) in selection.sample(_tests(selection)):
+    for id_, (keyword, group, test) in selection.sample(suite_tests(selection)):
         case = make_case(id_, group["schema"], test["data"], test["valid"], selection.model)
         tags = {"suite": "json-schema", "keyword": keyword, "instance": "valid" if test["valid"] else "invalid"}
         title = f"{group['description']}: {test['description']}"
         yield case.model_copy(update={"title": title, "tags": tags, "controls": [control]})
 
 
-def _tests(selection: Selection) -> Iterator[tuple[str, tuple[str, Any, Any]]]:
+def suite_tests(selection: Selection) -> Iterator[tuple[str, tuple[str, Any, Any]]]:
     files = sorted(from_pypi(ARCHIVE).glob("*.json"))
     by_keyword = {
         file.stem: [each for each in enumerate(json.loads(file.read_bytes())) if _stands_alone(each[1]["schema"])]

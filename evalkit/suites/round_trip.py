@@ -8,11 +8,12 @@ from evalkit.core import UnsupportedError
 from evalkit.formats import Case, Turn
 from evalkit.models.profile import ModelProfile, load_model
 from evalkit.models.templates.prompt import Prompt
-from evalkit.models.templates.samples import USUAL_SWITCH, ThinkingSwitch, thinking_switch
-from evalkit.suites.round_trip_requests import REQUESTS
+from evalkit.models.thinking import Thinking
 from evalkit.suites.round_trip_turns import EXAMPLES, THOUGHT, Example
 from evalkit.suites.selection import Selection
+from evalkit.suites.translation import TRANSLATIONS
 
+_ENDPOINTS = ("chat", "responses", "messages")
 _WAIVED = {"usage": "Several parsers miscount reasoning in every reply, which would hide what they read."}
 
 
@@ -24,14 +25,14 @@ class Variant(NamedTuple):
 def cases(selection: Selection) -> Iterator[Case]:
     profile = load_model(selection.model)
     variants = _variants(profile)
-    chosen = selection.parts_among([*REQUESTS, *EXAMPLES, "thinking-off", "thinking-on"])
-    endpoints = [name for name in REQUESTS if name in chosen] or list(REQUESTS)
-    turns = [name for name in variants if name in chosen or set(chosen) <= set(REQUESTS)]
+    chosen = selection.parts_among([*_ENDPOINTS, *EXAMPLES, "thinking-off", "thinking-on"])
+    endpoints = [name for name in _ENDPOINTS if name in chosen] or list(_ENDPOINTS)
+    turns = [name for name in variants if name in chosen or set(chosen) <= set(_ENDPOINTS)]
     entries = ((f"round-trip-{turn}-{endpoint}", (turn, endpoint)) for endpoint in endpoints for turn in turns)
     for id_, (turn, endpoint) in selection.sample(entries):
         example, settings = variants[turn]
         written, spelling = _written(profile, variants[turn])
-        request = REQUESTS[endpoint](example, profile.call_id) | (
+        request = TRANSLATIONS[endpoint](example.chat_request(profile.call_id)) | (
             {"chat_template_kwargs": settings} if settings else {}
         )
         expect = {
@@ -49,46 +50,26 @@ def cases(selection: Selection) -> Iterator[Case]:
 
 def _variants(profile: ModelProfile) -> dict[str, Variant]:
     """Every turn as the server thinks by default, and a call with thinking switched the other way."""
-    switch = _switch(profile)
-    has_parser = profile.options.get("reasoning-parser") or profile.detect_parsers
-    usual = switch.off if switch and not has_parser else {}  # nothing would take the reasoning out of the content
-    variants = {name: Variant(example, usual) for name, example in EXAMPLES.items()}
-    if switch and has_parser:
-        thinks = _written(profile, variants["answer"])[0].reasoning and not _is_default(profile, switch.off)
+    thinking = Thinking.of(profile)
+    variants = {name: Variant(example, thinking.usual_settings) for name, example in EXAMPLES.items()}
+    if (switch := thinking.switch) and thinking.has_parser:
+        thinks = _written(profile, variants["answer"])[0].reasoning and not thinking.is_off_by_default
         name, settings = ("thinking-off", switch.off) if thinks else ("thinking-on", switch.on)
         variants[name] = Variant(EXAMPLES["one-call"]._replace(title=f"A call with {name.replace('-', ' ')}"), settings)
     return variants
 
 
-def _switch(profile: ModelProfile) -> ThinkingSwitch | None:
-    if profile.spelling is not None:
-        turn = Turn(reasoning=THOUGHT, content="Yes.")
-        return USUAL_SWITCH if profile.spell(turn) != profile.spell(turn, thinking=False) else None
-    if not profile.jinja():
-        return USUAL_SWITCH if str(profile.options.get("tokenizer-mode")).startswith("deepseek") else None
-    return thinking_switch(profile.deriver().render, profile.template_settings)
-
-
-def _is_default(profile: ModelProfile, settings: dict[str, Any]) -> bool:
-    """Whether a request that gives these settings gets the same prompt as one that gives none."""
-    if profile.spelling is not None or not profile.jinja():
-        return False
-    render, defaults = profile.deriver().render, profile.template_settings
-    return render(Prompt(settings=defaults), True) == render(Prompt(settings=defaults | settings), True)
-
-
 def _written(profile: ModelProfile, variant: Variant) -> tuple[Turn, str]:
     """The turn, with reasoning if the model would write some here, and how its spelling is known."""
-    plain, switch = variant.example.turn, _switch(profile)
-    is_off = switch and (variant.settings == switch.off or (not variant.settings and _is_default(profile, switch.off)))
-    turn = plain if is_off and switch is USUAL_SWITCH else plain.model_copy(update={"reasoning": THOUGHT})
+    plain, thinking = variant.example.turn, Thinking.of(profile)
+    turn = plain if thinking.is_surely_off(variant.settings) else plain.model_copy(update={"reasoning": THOUGHT})
     if profile.spelling is not None:
         return (turn if THOUGHT in profile.spell(turn) else plain), "written"
-    if not (profile.options.get("reasoning-parser") or profile.detect_parsers):
+    if not thinking.has_parser:
         turn = plain
     if not profile.jinja():
         return turn, "derived"
-    request = REQUESTS["chat"](variant.example, profile.call_id) | {"chat_template_kwargs": variant.settings}
+    request = variant.example.chat_request(profile.call_id) | {"chat_template_kwargs": variant.settings}
     prompt = Prompt.of(request, is_chat=True).with_settings(profile.template_settings)
     for candidate in (turn, plain):  # some templates take prose or reasoning beside a call, and not both
         with contextlib.suppress(UnsupportedError):

@@ -3,7 +3,11 @@
 from typing import Any, NamedTuple
 
 from evalkit.formats import Call, Turn
+from evalkit.models.templates.prompt import function_tool, history_call, with_arguments_as_text
 
+_MAX_TOKENS = 1024
+_QUESTION = {"role": "user", "content": "What is the weather like?"}
+_AGAIN = [{"role": "assistant", "content": "It is warm there."}, {"role": "user", "content": "And in Lima?"}]
 THOUGHT = "Let me work this out."
 _CODE = 'def greet(name):\n    if len(name) < 2:\n        return {"error": \'short\'}\n    print("Hi,\\n" + name)'
 
@@ -14,6 +18,23 @@ class Example(NamedTuple):
     parameters: dict[str, Any] = {"city": {"type": "string"}}  # of the one tool that is offered
     earlier: Call | None = None  # a call that has had its result
     asks_again: bool = False  # the user spoke after that result and its answer
+
+    def chat_request(self, call_id: str) -> dict[str, Any]:
+        """With descriptions throughout, since some templates cannot do without."""
+        properties = {name: schema | {"description": f"The {name}."} for name, schema in self.parameters.items()}
+        parameters = {"type": "object", "properties": properties, "required": list(properties)}
+        history = []
+        if self.earlier:
+            call = history_call(self.earlier, call_id, 0)
+            history = [
+                with_arguments_as_text({"role": "assistant", "content": "", "tool_calls": [call]}),
+                {"role": "tool", "tool_call_id": call["id"], "content": "Sunny, 21 degrees."},
+            ]
+        return {
+            "messages": [_QUESTION, *history, *(_AGAIN if self.asks_again else [])],
+            "tools": [function_tool(TOOL_NAME, parameters, "Looks something up.")],
+            "max_tokens": _MAX_TOKENS,
+        }
 
 
 def _call(**arguments: Any) -> Call:

@@ -12,7 +12,7 @@ from .settings import BACKEND_VARIABLE, IMPORTS_FILE, RUNNER_VARIABLE, append_re
 
 
 def _own_module() -> str:
-    return f"{__package__}.{'vllm_runner' if os.environ.get(RUNNER_VARIABLE) else 'vllm_internals'}"
+    return f"{__package__}.{'runner.vllm_platform' if os.environ.get(RUNNER_VARIABLE) else 'vllm_internals'}"
 
 
 def platform() -> str | None:

@@ -148,7 +148,7 @@ class _WorkerMethods:
         self._vocabulary = vocabulary = Vocabulary.load(self.vllm_config.model_config.tokenizer)
         self._requests: dict[str, Request] = {}
         self._stepped: list[Request] = []
-        module, _, source = os.environ[BACKEND_VARIABLE].partition(".")
+        module, _, source = os.environ[BACKEND_VARIABLE].rpartition(".")
         self._source: TokenSource = getattr(importlib.import_module(f".{module}", __package__), source)(vocabulary)
 
     def get_kv_cache_spec(self) -> dict[str, Any]:

@@ -6,6 +6,14 @@ that defines the platform.
 
 import importlib
 
+from .branches import measure_imports, share_marks
+
+measure_imports()
 importlib.import_module("vllm")
 _internals = importlib.import_module(".vllm_internals", __package__)
-preload, run_program = _internals.preload, _internals.run_program
+preload = _internals.preload
+
+
+def run_program() -> None:
+    share_marks()
+    _internals.run_program()

@@ -1,6 +1,6 @@
-import sys
-
 from support import cli
+
+from evalkit.builds.resolve import ensure_build
 
 
 def listed(*options):
@@ -17,5 +17,5 @@ def test_cases_are_filtered_by_model_and_build():
 
 
 def test_a_build_that_the_matrix_lacks_is_refused():
-    done = cli("list", "cases", "--build", f"python:{sys.executable}")
+    done = cli("list", "cases", "--build", f"python:{ensure_build('0.32.0').python}")
     assert done.returncode == 2 and "the published matrix has 0.17" in done.stderr

@@ -17,24 +17,46 @@ def test_a_planted_fault_becomes_a_case_that_the_unpatched_build_passes(glm_serv
     (tmp_path / "hunt.json").write_text(json.dumps({"findings": [{"id": "stale"}]}))
 
     arguments = ["--build", "0.32.0", "--patch", FAULT, "--against", "0.32.0", "--out", tmp_path]
-    done = cli("hunt", *arguments, "--examples", 15, "--stop-after", 1)
+    arguments += ["--model", "glm", "--examples", 60, "--stop-after", 1, "--without", "drafts", "--without", "grammar"]
+    done = cli("hunt", *arguments)
 
     assert done.returncode == 1, done.stderr
-    [finding] = json.loads((tmp_path / "hunt.json").read_text())["findings"]
-    assert finding["twists"] == ["call", "deltas"]
+    summary = json.loads((tmp_path / "hunt.json").read_text())
+    [finding] = summary["findings"]
+    assert finding["twists"] == ["call", "deltas"] and finding["place"].startswith("vllm/parser/")
+    assert summary["aimed"]["branches"] > len(summary["aimed"]["not_reached"])
+    taken, every = summary["coverage"]["vllm/parser/glm47_moe.py"]
+    assert 0 < taken < every
+    assert json.loads((tmp_path / "corpus.json").read_text())["examples"]["glm"]
     assert {file.stem for file in (tmp_path / "cases").iterdir()} == {finding["id"], "mine"}
     confirmed = {(row["case"], row["verdict"]) for row in exported_rows(tmp_path) if row["stream"]}
     assert confirmed == {(finding["id"], "fail"), (f"{finding['id']}-control", "pass")}
     assert glm_server.run(tmp_path / f"cases/{finding['id']}.yaml").verdict == "pass"
 
+    again = cli("hunt", *arguments)
+    assert (again.returncode, again.stdout, "Starting" in again.stderr) == (1, done.stdout, False)
+
 
 @pytest.mark.slow
 @pytest.mark.e2e
-def test_the_same_seed_gives_the_same_findings(tmp_path):
-    for name in ("first", "second"):
-        done = cli("hunt", "--build", "0.32.0", "--model", "hermes", "--examples", 60, "--out", tmp_path / name)
+def test_the_same_seed_gives_the_same_findings_here_and_on_ray(tmp_path):
+    hunt = [
+        "hunt",
+        "--build",
+        "latest",
+        "--model",
+        "hermes",
+        "--model",
+        "xlam-qwen",
+        "--examples",
+        60,
+        "--no-first-bad",
+    ]
+    for executor in ("local", "ray"):
+        done = cli(*hunt, "--executor", executor, "--out", tmp_path / executor)
         assert done.returncode == 1, done.stderr
-    assert evalkit.load_cases(tmp_path / "first/cases") == evalkit.load_cases(tmp_path / "second/cases")
+    assert evalkit.load_cases(tmp_path / "local/cases") == evalkit.load_cases(tmp_path / "ray/cases")
+    assert (tmp_path / "local/corpus.json").read_text() == (tmp_path / "ray/corpus.json").read_text()
 
 
 @pytest.mark.parametrize(
@@ -43,6 +65,10 @@ def test_the_same_seed_gives_the_same_findings(tmp_path):
         (["--build", "0.32.0", "--url", "http://127.0.0.1:1"], "No such option"),
         (["--build", "0.32.0", "--model", "gml"], "did you mean 'glm'"),
         (["--build", "0.32.0", "--examples", "0"], "--examples"),
+        (["--build", "0.32.0", "--without", "draft"], "did you mean 'drafts'"),
+        (["--build", "0.32.0", "--corpus", "nowhere"], "it has no corpus.json"),
+        (["--build", "0.32.0", "--since", "last year"], "a release reads like"),
+        (["--build", "0.32.0", "--backend", "cpu", "--model", "smollm2"], "a hunt scripts its turns"),
         ([], "a build is needed"),
     ],
 )

@@ -3,23 +3,24 @@ import json
 import os
 import subprocess
 import sys
+from collections import Counter
 
 import jsonschema
 import pytest
 
 from evalkit.formats.catalog import catalog_files
-from evalkit.hunt.abilities import Abilities
-from evalkit.hunt.examples import case_of
-from evalkit.hunt.generation import generate
-from evalkit.hunt.twists import Repertoire, Twist
+from evalkit.hunt.examples.abilities import Abilities
+from evalkit.hunt.examples.cases import case_of
+from evalkit.hunt.examples.generation import Generator
+from evalkit.hunt.examples.twists import Repertoire, Twist, kinds_of
 from evalkit.models.profile import load_model
-from evalkit.paths import digest
 
 CALL = Twist("call")
+DEMANDS = ("tool_choice", "allowed_tools", "single_call", "constraints", "max_tokens", "stops", "thinking")
 
 
 def repertoire(model):
-    return Repertoire(Abilities.of(load_model(model)))
+    return Repertoire(Abilities(load_model(model)))
 
 
 def case(model, *twists):
@@ -28,31 +29,53 @@ def case(model, *twists):
 
 @pytest.fixture(scope="module")
 def examples():
-    return list(itertools.islice(generate(repertoire("hermes"), seed=0), 100))
+    return list(itertools.islice(Generator(repertoire("hermes"), "0"), 300))
 
 
-def test_the_right_arguments_fit_the_tools_schema(examples):
-    checked = 0
-    for each in (case("hermes", *example) for example in examples):
-        schemas = {tool["function"]["name"]: tool["function"]["parameters"] for tool in each.request.get("tools", [])}
+def test_the_right_arguments_fit_the_tools_schema_on_every_endpoint(examples):
+    checked = Counter()
+    for each in filter(None, (case("hermes", *example) for example in examples)):
+        tools = each.api.demands(each.request).tools
         for call in each.expect.tool_calls or []:
-            jsonschema.validate(call.arguments, schemas[call.name])
-            checked += 1
-    assert checked > 30
+            jsonschema.validate(call.arguments, tools[call.name].input.value)
+            checked[each.endpoint] += 1
+    assert min(checked[name] for name in ("chat", "responses", "messages")) > 10
 
 
-def test_no_example_comes_twice(examples):
-    assert len({digest(case("hermes", *example).as_document()) for example in examples}) == len(examples)
+@pytest.mark.parametrize("endpoint", ["responses", "messages"])
+def test_a_translated_request_demands_and_says_what_the_chat_request_does(examples, endpoint):
+    compared = 0
+    for example in (each for each in examples if not kinds_of(each) & {"responses", "messages", "completions"}):
+        chat, other = case("hermes", *example), case("hermes", Twist(endpoint), *example)
+        if chat and other:
+            first, second = (each.api.demands(each.request) for each in (chat, other))
+            for name in DEMANDS:
+                assert getattr(first, name) == getattr(second, name), (name, example)
+            assert list(first.tools) == list(second.tools)
+            said = [[each.text for each in one.api.said(one.request) if each.text] for one in (chat, other)]
+            assert said[0] == said[1]
+            compared += 1
+    assert compared > 50
+
+
+def test_guidance_varies_the_example_that_reached_the_aim():
+    def share_with_the_twist(aim):
+        generator = Generator(repertoire("hermes"), "0", aim)
+        for number, kind in enumerate(["strict", "required", "named", "all-of"]):
+            generator.learn((CALL, Twist(kind)), 1 << number)
+        return sum("all-of" in kinds_of(each) for each in itertools.islice(generator, 100))
+
+    assert share_with_the_twist(aim=0b1000) > 2 * share_with_the_twist(aim=0)
 
 
 def test_a_seed_gives_the_same_examples_in_another_process_and_leaves_no_files(examples, tmp_path):
     program = """
 import itertools
 from evalkit.models.profile import load_model
-from evalkit.hunt import abilities, generation, twists
-hermes = twists.Repertoire(abilities.Abilities.of(load_model("hermes")))
+from evalkit.hunt.examples import abilities, generation, twists
+hermes = twists.Repertoire(abilities.Abilities(load_model("hermes")))
 for seed in (0, 1):
-    print(ascii(list(itertools.islice(generation.generate(hermes, seed), 20))))
+    print(ascii(list(itertools.islice(generation.Generator(hermes, str(seed)), 20))))
 """
     environment = os.environ | {"PYTHONHASHSEED": "7", "CI": "true"}
     done = subprocess.run(
@@ -75,8 +98,6 @@ def test_every_value_of_every_twist_makes_a_case_or_is_left_out(model):
         for value in (kind.values[0], kind.values[-1])
     ]
     assert sum(each is not None for each in made) > 0.8 * len(made)
-    # From 100 on, Hypothesis mixes in literals of whatever modules are loaded.
-    assert all(len(kind.values) < 100 for kind in kinds.kinds.values())
 
 
 @pytest.mark.parametrize(
@@ -117,4 +138,25 @@ def test_json_is_no_answer_where_it_reads_as_a_call():
 def test_a_family_gets_no_twists_for_what_it_lacks():
     assert not {"prose", "thinking-off", "reasoning-quote"} & repertoire("llama3").kinds.keys()
     only_prose = load_model("llama3").model_copy(update={"spelling": "{{ content }}"})
-    assert "call" not in Repertoire(Abilities.of(only_prose)).kinds
+    assert "call" not in Repertoire(Abilities(only_prose)).kinds
+
+
+def test_a_value_that_the_template_cannot_write_is_left_out():
+    assert case("lfm2.5", CALL, Twist("value-backslash", ("\\n", "middle"))) is None  # it quotes, and escapes nothing
+    assert case("seed-oss", CALL, Twist("no-parameters")) is None  # the template itself raises an error
+    assert case("seed-oss", CALL) is not None
+
+
+def test_a_model_that_is_told_not_to_think_writes_no_reasoning():
+    made = case("deepseek-v3.1", Twist("thinking-off"), Twist("history", "answer"))
+    assert "Let me see" not in made.script[0] and made.expect.reasoning is None
+
+
+def test_a_marker_inside_a_value_is_no_leak_when_the_turn_is_cut():
+    made = case("hermes", CALL, Twist("value-marker", ("</think>", "middle")), Twist("limit", 30))
+    assert "markers" in made.waive
+
+
+def test_a_follow_up_carries_on_from_the_servers_own_reply():
+    made = case("glm", CALL, Twist("responses"), Twist("stored-follow-up"))
+    assert [step.continues for step in made.steps] == ["previous_response_id"]

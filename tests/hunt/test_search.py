@@ -1,27 +1,28 @@
 """The search alone, with a rule in place of a server. `test_command.py` hunts in a real one."""
 
-from evalkit.hunt.abilities import Abilities
+from evalkit.hunt.examples.abilities import Abilities
+from evalkit.hunt.examples.twists import Repertoire, Twist, kinds_of
+from evalkit.hunt.oracle import Oracle
+from evalkit.hunt.outcomes import Outcome, Symptom
 from evalkit.hunt.search import Search
-from evalkit.hunt.sending import Outcome, Symptom, Target
-from evalkit.hunt.twists import Repertoire, Twist, kinds_of
 from evalkit.models.profile import load_model
 
 CALL, REF, QUOTE = Twist("call"), Twist("ref", "$defs"), Twist("value-quote", ('"', "middle"))
 NOISE = (Twist("history", "answer"), Twist("reasoning-unicode", ("é", "end")), Twist("further-argument"))
-FAIL, PASS = Outcome("fail", "wrong", (Symptom("expect.tool_calls", False),)), Outcome("pass")
+WRONG = Symptom("expect.tool_calls", False)
+FAIL, PASS = Outcome("fail", "wrong", {WRONG: "wrong"}), Outcome("pass")
 
 
-class Rule:
-    def __init__(self, fails):
-        self.fails, self.sent = fails, 0
-
-    def send(self, cases):
-        self.sent += len(cases)
-        return [FAIL if self.fails(case) else PASS for case in cases]
+def oracle_with(send, baseline=None):
+    return Oracle(Repertoire(Abilities(load_model("hermes"))), "hermes", send, baseline)
 
 
-def search_with(rule):
-    return Search(Repertoire(Abilities.of(load_model("hermes"))), "hermes", rule.send)
+def search_with(fails, sent=None):
+    def send(case):
+        (sent if sent is not None else []).append(case)
+        return FAIL if fails(case) else PASS
+
+    return Search(oracle_with(send))
 
 
 def has_typed_ref(case):
@@ -29,7 +30,7 @@ def has_typed_ref(case):
 
 
 def test_failures_shrink_to_the_twists_that_they_need_and_share_a_cause():
-    search = search_with(Rule(has_typed_ref))
+    search = search_with(has_typed_ref)
     for number, value in enumerate([Twist("boolean", False), Twist("fraction", -0.25)]):
         list(search.explain((CALL, *NOISE, value, Twist("ref", "definitions")), number))
     [cause] = search.causes
@@ -37,42 +38,83 @@ def test_failures_shrink_to_the_twists_that_they_need_and_share_a_cause():
     assert cause.examples == 2
 
 
-def test_a_known_cause_is_not_shrunk_again():
-    rule = Rule(has_typed_ref)
-    search = search_with(rule)
+def test_a_known_cause_is_not_shrunk_again_and_is_then_stepped_around():
+    sent = []
+    search = search_with(has_typed_ref, sent)
     list(search.explain((CALL, Twist("null"), REF), 1))
-    rule.sent = 0
+    sent.clear()
+    assert search.stepping_around((CALL, Twist("null"), REF)) == (CALL, Twist("null"), REF)
     assert not list(search.explain((CALL, *NOISE, Twist("null"), REF), 2))
-    assert rule.sent == 2
+    assert len(sent) == 2
+    assert search.stepping_around((CALL, Twist("null"), REF, QUOTE)) == (CALL, Twist("null"), QUOTE)
 
 
 def test_a_known_cause_does_not_hide_another_in_the_same_example():
-    search = search_with(Rule(lambda case: "$ref" in str(case.request) or '\\"' in case.script[0]))
+    search = search_with(lambda case: "$ref" in str(case.request) or '\\"' in case.script[0])
     list(search.explain((CALL, REF), 1))
     [hidden] = search.explain((CALL, REF, QUOTE), 2)
     assert kinds_of(hidden.example) == {"call", "value-quote"}
 
 
+def test_wrong_usage_in_every_reply_hides_no_fault_and_costs_no_control():
+    usage, leak = Symptom("usage", False), Symptom("markers", True)
+
+    def send(case):
+        symptoms = {} if "usage" in case.waive else {usage: "usage"}
+        symptoms |= {} if "tools" in case.request else {leak: "leak"}
+        return Outcome("fail" if symptoms else "pass", "", symptoms)
+
+    search = Search(oracle := oracle_with(send))
+    assert [cause.symptom for cause in search.explain((), 1)] == [usage, leak]
+    assert oracle.outcome((CALL,)).verdict == "pass"
+
+
 def test_a_twist_that_only_moves_the_cut_is_no_part_of_the_cause():
-    search = search_with(Rule(lambda case: case.request["max_tokens"] == 20 + 3 * ("é" in case.script[0])))
+    search = search_with(lambda case: case.request["max_tokens"] == 20 + 3 * ("é" in case.script[0]))
     [cause] = search.explain((CALL, Twist("limit", 23), *NOISE), 1)
     assert cause.example == (Twist("limit", 20),)
 
 
 def test_the_control_is_the_finding_less_one_twist_on_the_same_server():
-    search = search_with(Rule(lambda case: case.spec and case.drafts.accuracy == 1))
+    search = search_with(lambda case: case.spec and case.drafts.accuracy == 1)
     control = search.control_for((CALL, Twist("drafts", {})))
     assert (control.spec, control.drafts.accuracy, len(control.expect.tool_calls)) == (7, 0, 1)
 
 
 def test_a_build_that_fails_everything_has_one_cause_and_no_control():
-    search = search_with(Rule(lambda case: True))
+    search = search_with(lambda case: True)
     for example in [(), (CALL, REF)]:
         list(search.explain(example, 1))
     assert [cause.example for cause in search.causes] == [()]
     assert search.control_for(()) is None
 
 
-def test_only_what_the_baseline_passes_can_fail():
-    target = Target(Rule(lambda case: case != "fine"), Rule(lambda case: case == "old"))
-    assert [each.verdict for each in target.send(["fine", "old", "new"])] == ["pass", "inconclusive", "fail"]
+def test_only_what_the_baseline_gets_right_can_fail():
+    both = Outcome("fail", "wrong", {WRONG: "old", WRONG._replace(stream=True): "new"})
+    old = {"answer": PASS, "call": FAIL, "responses": FAIL}
+    new = {"answer": FAIL, "call": FAIL, "responses": both}
+
+    def by(outcomes):
+        return lambda case: outcomes["call" if "tools" in case.request else case.endpoint.replace("chat", "answer")]
+
+    oracle = oracle_with(by(new), by(old))
+    assert [oracle.outcome(each).verdict for each in [(), (CALL,)]] == ["fail", "inconclusive"]
+    assert list(oracle.outcome((Twist("responses"),)).symptoms.values()) == ["new"]
+
+
+def test_a_cut_turn_is_held_to_what_chat_or_the_baseline_replied():
+    cut = (Twist("limit", 5), Twist("messages"))
+
+    def replying(text):
+        return lambda case: Outcome("pass", reply={"content": f"{text} on {case.endpoint}"})
+
+    assert oracle_with(replying("new")).case(cut).expect.content == "new on chat"
+    assert oracle_with(replying("new"), replying("old")).case(cut).expect.content == "old on messages"
+    assert not oracle_with(replying("new")).case(cut[:1]).expect.model_fields_set
+
+
+def test_an_answer_that_only_one_grammar_backend_blocks_must_be_let_through():
+    blocked = Outcome("inconclusive", "the grammar left the script no way on: it forbids '7'")
+    example = (Twist("json-answer", "json_schema"), Twist("beside-guidance"))
+    assert oracle_with(lambda case: PASS if case.options else blocked).case(example).schema_test.valid
+    assert oracle_with(lambda case: blocked).case(example).schema_test is None

@@ -76,4 +76,4 @@ def test_results_made_under_other_paths_count_as_done_at_home(tmp_path, glm_serv
 def test_a_node_with_another_evalkit_refuses():
     (job,) = plan_sweep({"builds": "0.32.0", "cases": [greeting("a")]})
     with pytest.raises(EvalkitError, match="another evalkit"):
-        dataclasses.replace(Parcel.of(job), evalkit_digest="other").unpack()
+        dataclasses.replace(Parcel.of(job).cell, evalkit_digest="other").unpack()

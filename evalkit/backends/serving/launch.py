@@ -79,18 +79,24 @@ def build_provenance(cell: Cell, build: Build) -> Provenance:
 
 def plugin_folder() -> Path:
     """The worker as an installed package, for the import path. No environment has to be changed for it."""
-    sources = [*sorted((PACKAGE / "worker").glob("*.py")), *(PACKAGE / "processes" / name for name in _IN_THE_BUILD)]
+    worker = PACKAGE / "worker"
+    sources = {str(file.relative_to(worker)): file for file in sorted(worker.rglob("*.py"))}
+    sources |= {name: PACKAGE / "processes" / name for name in _IN_THE_BUILD}
 
     def fill(folder: Path) -> None:
-        (folder / WORKER_PACKAGE).mkdir()
-        for source in sources:
-            shutil.copyfile(source, folder / WORKER_PACKAGE / source.name)
+        for name, source in sources.items():
+            (folder / WORKER_PACKAGE / name).parent.mkdir(exist_ok=True, parents=True)
+            shutil.copyfile(source, folder / WORKER_PACKAGE / name)
         metadata = folder / f"{WORKER_PACKAGE}-0.dist-info"
         metadata.mkdir()
         (metadata / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {WORKER_PACKAGE}\nVersion: 0\n")
         (metadata / "entry_points.txt").write_text(_ENTRY_POINTS)
 
-    return cached_folder("workers", digest([source.read_text() for source in sources]), fill)
+    return cached_folder("workers", digest([source.read_text() for source in sources.values()]), fill)
+
+
+def module_name(path: str) -> str:
+    return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 
 def server_environment(overlay: Overlay | None) -> dict[str, str]:

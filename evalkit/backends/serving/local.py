@@ -14,13 +14,14 @@ from typing import Any, Self
 import httpx2
 
 from evalkit.backends.protocol import Backend, detokenized
-from evalkit.backends.serving.launch import LOOPBACK, WORKER_PACKAGE, Launch, serve_command
+from evalkit.backends.serving.launch import LOOPBACK, WORKER_PACKAGE, Launch, module_name, serve_command
 from evalkit.backends.serving.logs import fatal_traceback, start_failure
 from evalkit.core import EvalkitError, Provenance
 from evalkit.endpoints import as_list
 from evalkit.processes.kept import KeptProcess
 from evalkit.processes.warm import ForkedProcess, ImportFailedError, Order, Process, own_pool, shared_pool
 from evalkit.redaction import redact, redact_file
+from evalkit.worker.branches import take_marks
 from evalkit.worker.settings import (
     FAULT_FILE,
     IMPORTS_FILE,
@@ -107,7 +108,7 @@ class LocalServer:
 
     def _spawn(self) -> Process:
         launch = self.launch
-        watched = ["vllm", *map(_module_name, launch.overlay.files)] if launch.overlay else []
+        watched = ["vllm", *map(module_name, launch.overlay.files)] if launch.overlay else []
         settings = launch.worker_settings | {"state": str(self._state), "watched_modules": watched}
         own = {SETTINGS_VARIABLE: json.dumps(settings), "VLLM_RPC_BASE_PATH": str(self._pool)}
         # A busy server would close an idle connection with a request already on it, which reads as a dropped reply.
@@ -177,6 +178,10 @@ class LocalServer:
     def take_trace(self, name: str) -> list[dict[str, Any]]:
         return take_trace(self._state, name)
 
+    def take_branches(self) -> int:
+        """Those taken since the last call, if this server measures them."""
+        return take_marks(self._state)
+
     def patched_files(self) -> dict[str, dict[str, Any]]:
         """For each patched file, its hash and whether the server has imported it. Any other copy is an error."""
         overlay = self.launch.overlay
@@ -192,7 +197,3 @@ class LocalServer:
     def provenance(self) -> Provenance:
         files, engine = self.patched_files(), engine_settings(self._state)
         return self.launch.provenance | {"serve_command": self._command, "patched_files": files, "engine": engine}
-
-
-def _module_name(path: str) -> str:
-    return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")

@@ -32,6 +32,14 @@ def parser_coverage(build: Build) -> list[Coverage]:
     return found
 
 
+def parser_classes(package: Path) -> dict[str, dict[str, str]]:
+    """For each of the two options, the class behind each of its values."""
+    return {
+        option: {name: place[1] for place, names in _names_by_class(package / table).items() for name in names}
+        for option, table in _TABLES.items()
+    }
+
+
 def _names_by_class(file: Path) -> dict[tuple[str, str], list[str]]:
     classes: dict[tuple[str, str], list[str]] = {}
     for node in ast.parse(file.read_bytes()).body:

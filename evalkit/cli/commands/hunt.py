@@ -1,41 +1,68 @@
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from evalkit.cli import options
-from evalkit.core import EXIT_STATUS, InputError
+from evalkit.core import EXIT_STATUS, InputError, listed, suggestion
+
+_MODELS = "A model, or `all`. May be repeated. By default, glm; with --against, those whose parsers differ."
+_AGAINST = "A build, unpatched, to compare with. The hunt aims at what differs, and reports only what is new."
 
 
-@options.with_settings("build", "patches", "model", "backend", "spec", "options")
+@options.with_settings("build", "patches", "backend", "spec", "options")
 def command(
-    against: Annotated[
-        str | None, typer.Option(help="A build, unpatched, to compare with: only what it gets right is reported.")
-    ] = None,
+    model: Annotated[list[str] | None, typer.Option(help=_MODELS)] = None,
+    against: Annotated[str | None, typer.Option(help=_AGAINST)] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same findings.")] = 0,
-    examples: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many turns to generate.")] = 500,
-    stop_after: Annotated[int | None, typer.Option(min=1, help="Stops once this many causes are found.")] = None,
+    examples: Annotated[
+        int | None, typer.Option(min=1, max=1_000_000, help="Turns for each model. Without --minutes, 500.")
+    ] = None,
+    minutes: Annotated[float | None, typer.Option(min=0.01, help="The time to search, for each model.")] = None,
+    stop_after: Annotated[int | None, typer.Option(min=1, help="Stops a model's hunt at this many causes.")] = None,
+    without: Annotated[list[str] | None, typer.Option(help="A twist or a group to leave out. May be repeated.")] = None,
+    corpus: Annotated[Path | None, typer.Option(help="An earlier hunt's folder, whose best turns come first.")] = None,
+    first_bad: Annotated[bool, typer.Option(help="Bisects the findings in a release, which installs others.")] = True,
+    since: Annotated[str, typer.Option(help="The oldest release to bisect from.")] = "0.17",
+    jobs: options.Jobs = None,
+    executor: options.Executor = "local",
     out: options.Out = None,
     **settings: Any,
 ) -> None:
     """Look for new faults with generated turns. Exits 1 if it finds any, and writes each to cases/ in --out."""
     from evalkit.backends import backend_of
     from evalkit.cli.output import printable
-    from evalkit.hunt.findings import CASES_FOLDER
-    from evalkit.hunt.hunting import hunt
+    from evalkit.hunt.examples.twists import twist_names
+    from evalkit.hunt.family import Order
+    from evalkit.hunt.hunting import catalog_families, change_between, hunt
+    from evalkit.hunt.wording import summary_lines
+    from evalkit.progress import say
     from evalkit.running.cells import make_cell
+    from evalkit.sweeps.sweep import check_executor
 
-    cell = make_cell(None, "settings", **{"model": "glm"} | settings)
-    if not backend_of(cell).follows_scripts:
-        raise InputError(f"backend: a hunt scripts its turns, which the {cell.backend} backend does not follow")
-    baseline = make_cell(None, "--against", **dict(cell) | {"build": against, "patches": ()}) if against else None
+    def order_for(model: str) -> Order:
+        cell = make_cell(None, "settings", **settings | {"model": model})
+        if not backend_of(cell).follows_scripts:
+            raise InputError(f"backend: a hunt scripts its turns, which the {cell.backend} backend does not follow")
+        baseline = make_cell(None, "--against", **dict(cell) | {"build": against, "patches": ()}) if against else None
+        return Order(
+            cell, baseline, seed, examples or (None if minutes else 500), minutes, stop_after, (*(without or ()),)
+        )
+
+    check_executor(executor, jobs)
+    for name in set(without or ()) - set(twist_names()):
+        raise InputError(f"--without: there is no twist or group {name!r}{suggestion(name, twist_names())}")
+    models = [each for name in model or ["glm"] for each in (catalog_families() if name == "all" else [name])]
+    orders = [order_for(name) for name in dict.fromkeys(models)]
+    if not model and (baseline := orders[0].baseline):
+        families = change_between(baseline, orders[0].cell).families(catalog_families())
+        say(
+            f"Hunting in {listed(families, most=20)}, whose parsers differ"
+            if families
+            else "No parser differs; hunting in glm"
+        )
+        orders = [order_for(name) for name in families] or orders
     out = out or options.new_results_path("hunt")
-    summary = hunt(cell, out, seed=seed, examples=examples, baseline=baseline, stop_after=stop_after)
-    for finding in summary.findings:
-        where = out / CASES_FOLDER / f"{finding.id}.yaml" if finding.confirmed else "not repeated on a fresh server"
-        print(f"{finding.title}\n    {printable(finding.reason)}\n    {where}")
-    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in summary.verdicts.items())
-    print(f"\nFindings: {len(summary.confirmed)}. Examples: {counts}. Backend: {cell.backend}.")
-    for reason, count in summary.not_judged.items():
-        print(f"Not judged, {count:,}: {printable(reason)}")
-    print(f"Results: {out}")
+    summary = hunt(orders, out, corpus=corpus, since=since if first_bad else None, executor=executor, jobs=jobs)
+    print("\n".join(map(printable, summary_lines(summary, out))).lstrip("\n"))
     raise typer.Exit(EXIT_STATUS[summary.verdict])

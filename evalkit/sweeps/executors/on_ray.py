@@ -11,7 +11,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import ray
 from ray.exceptions import RayError
@@ -23,12 +23,13 @@ from evalkit.progress import say
 from evalkit.running.cell_run import CellRun
 from evalkit.store.folder import ResultsFolder
 from evalkit.sweeps.executors.parcel import Parcel
-from evalkit.sweeps.executors.ray_node import Delivery, run_parcel
+from evalkit.sweeps.executors.ray_node import run_parcel
 from evalkit.sweeps.jobs import Job
 
 _RETRIES = 2  # of a cell whose node or worker was lost
 _OBJECT_STORE_BYTES = 512 * 2**20
-_task: Any = ray.remote(run_parcel)
+_remote: Any = functools.cache(ray.remote)
+Result = TypeVar("Result")
 
 
 def _request(needs: Needs) -> dict[str, float]:
@@ -75,27 +76,27 @@ class RayExecutor:
         unfinished = {id_ for id_, _ in plan.tries(without=done)}
         lacking = [case for case in plan.asked if any(each.id in unfinished for each in with_controls([case]))]
         rest = Job(dataclasses.replace(plan, asked=lacking or plan.asked), job.recipe)
-        delivery = self._await(Parcel.of(rest), job.needs)
+        delivery = self.call(run_parcel, (Parcel.of(rest),), job.needs)
         with cell_run.writer.exclusive():
             delivery.store(cell_run, done)
         if delivery.failure:
             raise EvalkitError(delivery.failure)
 
-    def _await(self, parcel: Parcel, needs: Needs) -> Delivery:
-        task = _task.options(**_request(needs), max_retries=_RETRIES).remote(parcel)
+    def call(self, function: Callable[..., Result], arguments: tuple[Any, ...], needs: Needs) -> Result:
+        task = _remote(function).options(**_request(needs), max_retries=_RETRIES).remote(*arguments)
         try:
             while not ray.wait([task], timeout=2)[0]:
                 _request(needs)  # Ray would wait for ever for a node that has gone
                 if self._cancelled.is_set():
                     raise EvalkitError("interrupted")
-            delivery: Delivery = ray.get(task)
+            result: Result = ray.get(task)
         except RayError as error:
             cause = getattr(error, "cause", error)
             raise EvalkitError(f"Ray: {type(cause).__name__}: {' '.join(str(cause).split())[:300]}") from None
         except EvalkitError:
             ray.cancel(task, force=True)
             raise
-        return delivery
+        return result
 
 
 @contextlib.contextmanager

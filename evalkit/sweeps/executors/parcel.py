@@ -38,32 +38,27 @@ def _build_digest(cell: Cell) -> str | None:
 
 
 @dataclass(frozen=True)
-class Parcel:
+class PackedCell:
     cell: dict[str, Any]
-    cases: list[Case]
-    settings: RunSettings
-    recipe: Recipe
     files: dict[str, bytes]
     documents: dict[str, Any]  # files whose values may name others in the parcel
     evalkit_digest: str
     build_digest: str | None
 
     @classmethod
-    def of(cls, job: Job) -> "Parcel":
-        packer, cell = _Packer(), job.cell
+    def of(cls, cell: Cell) -> "PackedCell":
+        packer = _Packer()
         settings = cell.model_dump(mode="json") | {
             "model": packer.model(cell.model),
             "patches": [packer.document(name, load_patch(name)) for name in cell.patches],
             "hardware": cell.hardware and packer.hardware(cell.hardware),
             "options": packer.with_files(cell.options),
         }
-        packer.files["notebook.ipynb"] = job.recipe.notebook.read_bytes()
-        digests = _evalkit_digest(), _build_digest(cell)
-        return cls(settings, job.plan.asked, job.plan.settings, job.recipe, packer.files, packer.documents, *digests)
+        return cls(settings, packer.files, packer.documents, _evalkit_digest(), _build_digest(cell))
 
-    def unpack(self) -> Job:
+    def unpack(self) -> Cell:
         if _evalkit_digest() != self.evalkit_digest:
-            raise EvalkitError("this node has another evalkit than the machine that started the sweep")
+            raise EvalkitError("this node has another evalkit than the machine that started the run")
 
         def placed(value: Any, folder: Path) -> str:
             return json.dumps(value).replace(_HERE, json.dumps(str(folder))[1:-1])
@@ -78,9 +73,28 @@ class Parcel:
         folder = cached_folder("parcels", digest([hashes, self.documents]), fill)
         cell = Cell.model_validate_json(placed(self.cell, folder))
         if _build_digest(cell) != self.build_digest:
-            raise EvalkitError(f"this node has other files at {cell.build} than the machine that started the sweep")
+            raise EvalkitError(f"this node has other files at {cell.build} than the machine that started the run")
+        return cell
+
+
+@dataclass(frozen=True)
+class Parcel:
+    cell: PackedCell
+    cases: list[Case]
+    settings: RunSettings
+    recipe: Recipe
+    notebook: bytes
+
+    @classmethod
+    def of(cls, job: Job) -> "Parcel":
+        notebook = job.recipe.notebook.read_bytes()
+        return cls(PackedCell.of(job.cell), job.plan.asked, job.plan.settings, job.recipe, notebook)
+
+    def unpack(self) -> Job:
+        cell, name = self.cell.unpack(), "notebook.ipynb"
+        folder = cached_folder("parcels", digest(self.notebook), lambda new: (new / name).write_bytes(self.notebook))
         cases = [_with_model(case, cell.model) for case in self.cases]
-        return Job(Plan(cell, cases, self.settings), replace(self.recipe, notebook=folder / "notebook.ipynb"))
+        return Job(Plan(cell, cases, self.settings), replace(self.recipe, notebook=folder / name))
 
 
 def _with_model(case: Case, model: str) -> Case:

@@ -10,8 +10,8 @@ import numpy
 import torch
 import transformers
 from evalkit_worker.stepping import Mask, Request
-from evalkit_worker.weights_model import Cache, Model, Query
-from evalkit_worker.weights_sampling import choose
+from evalkit_worker.weights.model import Cache, Model, Query
+from evalkit_worker.weights.sampling import choose
 
 TINY = {"vocab_size": 64, "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "initializer_range": 0.3}
 GROUPED = TINY | {"num_key_value_heads": 2, "intermediate_size": 32, "head_dim": 8}

@@ -5,12 +5,12 @@ import random
 
 import torch
 
-from .settings import settings as read_settings
-from .stepping import Request, Step, verify
-from .vocabulary import Vocabulary
-from .weights_drafts import ModelDrafter, NgramDrafter
-from .weights_model import Caches, Model, Query
-from .weights_sampling import choose
+from ..settings import settings as read_settings
+from ..stepping import Request, Step, verify
+from ..vocabulary import Vocabulary
+from .drafts import ModelDrafter, NgramDrafter
+from .model import Caches, Model, Query
+from .sampling import choose
 
 
 class WeightsSource:

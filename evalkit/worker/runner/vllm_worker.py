@@ -16,12 +16,12 @@ from vllm.config import set_current_vllm_config  # noqa: E402
 from vllm.v1.worker import gpu_worker, workspace  # noqa: E402
 from vllm.v1.worker.gpu import model_runner  # noqa: E402
 
+from ..performance import Performance  # noqa: E402
+from ..settings import FAULT_FILE, state_file  # noqa: E402
+from ..stepping import Mask, Request, Step  # noqa: E402
+from ..vllm_internals import admit, masks_by_request, skip_warm_up  # noqa: E402
+from ..vocabulary import Vocabulary  # noqa: E402
 from .interpreter import prepare_interpreter  # noqa: E402
-from .performance import Performance  # noqa: E402
-from .settings import FAULT_FILE, state_file  # noqa: E402
-from .stepping import Mask, Request, Step  # noqa: E402
-from .vllm_internals import admit, masks_by_request, skip_warm_up  # noqa: E402
-from .vocabulary import Vocabulary  # noqa: E402
 
 _CACHE_BYTES = 16 * 2**20  # a million tokens
 _LOGIC_ERRORS = (AssertionError, LookupError, ValueError)

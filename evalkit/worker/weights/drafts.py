@@ -1,7 +1,7 @@
 """Drafters for real weights. Like vLLM's own, they know nothing of the grammar: the scheduler checks their drafts."""
 
-from .stepping import Request
-from .weights_model import Caches, Model, Query
+from ..stepping import Request
+from .model import Caches, Model, Query
 
 
 class NgramDrafter:

@@ -6,17 +6,14 @@ from typing import Any
 
 from jsonschema import Draft202012Validator
 
-from evalkit.hunt.abilities import Abilities
-from evalkit.hunt.twists import Twist
+from evalkit.hunt.examples.abilities import Abilities, AmbiguousError
+from evalkit.hunt.examples.public_schemas import public_schemas
+from evalkit.hunt.examples.twists import Twist
 
 _PLAIN = {"city": "Oslo", "unit": "celsius", "note": "today", "region": "north"}
 _OTHER_TYPES = ("integer", "fraction", "boolean", "null", "empty-container")
-_OTHER_STRINGS = ("empty-string", "long-string", "literal-string")
+_OTHER_STRINGS = ("empty-string", "long-string", "huge-string", "literal-string", "code")
 _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", dict: "object"}
-
-
-class AmbiguousError(Exception):
-    """The family would spell this turn as it spells another, so no reply is the right one."""
 
 
 def twisted_text(text: str, twists: list[Twist]) -> str:
@@ -32,6 +29,7 @@ class Arguments:
     values: dict[str, Any] = field(default_factory=dict)
     properties: dict[str, Any] = field(default_factory=dict)
     definitions: dict[str, dict[str, Any]] = field(default_factory=dict)
+    optional: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, twists: list[Twist], abilities: Abilities) -> "Arguments":
@@ -43,8 +41,9 @@ class Arguments:
 
     @property
     def schema(self) -> dict[str, Any]:
-        required = {"required": list(self.values)} if self.values else {}
-        return {"type": "object", "properties": self.properties} | required | self.definitions
+        required = [key for key in self.values if key not in self.optional]
+        own = {"type": "object", "properties": self.properties} | ({"required": required} if required else {})
+        return own | self.definitions
 
     def _add(self, key: str, value: Any, twists: list[Twist], abilities: Abilities) -> None:
         for twist in twists:
@@ -61,7 +60,8 @@ class Arguments:
         schema: dict[str, Any] = {"type": _TYPES.get(type(value), "null")}
         for twist in twists:
             value, schema = self._wrapped(value, schema, twist)
-        self.values[key], self.properties[key] = value, schema
+        self.values[key], self.properties[key] = value, {"description": "What to look for."} | schema
+        self.optional += [key] if any(twist.kind == "optional" for twist in twists) else []
 
     def _wrapped(self, value: Any, schema: dict[str, Any], twist: Twist) -> tuple[Any, dict[str, Any]]:
         choice = twist.value
@@ -89,6 +89,16 @@ class Arguments:
                 return value, {"allOf": [schema]}
             case "untyped":
                 return value, {"description": "Any value."}
+            case "pattern" if schema.get("type") == "string" and value.isascii() and value.isalpha():
+                return value, schema | choice
+            case "bounds" if schema.get("type") in ("integer", "number") and abs(value) < 1000:
+                return value, schema | {"minimum": -1000, "maximum": 1000}
+            case "open-object":
+                return {"inner": value}, {"type": "object"} | ({"additionalProperties": schema} if choice else {})
+            case "public-schema" if "$defs" not in self.definitions:
+                public = public_schemas()[choice]
+                self.definitions |= {"$defs": dict(public.schema["$defs"])} if "$defs" in public.schema else {}
+                return public.value, {key: each for key, each in public.schema.items() if key != "$defs"}
         return value, schema
 
     def check_types_can_be_told(self) -> None:
@@ -102,8 +112,8 @@ class Arguments:
 def _other_readings(value: Any) -> list[Any]:
     if not isinstance(value, str):
         return [json.dumps(value, ensure_ascii=False)]
-    if value.strip() in ("", "None"):  # how templates that print Python values write a null
-        return [None]
+    if value.strip() in ("", "None", "none", "True"):  # how templates that print Python's values write these
+        return [True if value.strip() == "True" else None]
     try:
         return [int(value) if value.strip().isdecimal() else json.loads(value)]
     except ValueError:

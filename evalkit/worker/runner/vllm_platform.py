@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from . import vllm_internals
+from .. import vllm_internals
 
-_WORKER_MODULE = f"{__package__}.vllm_runner_worker"
+_WORKER_MODULE = f"{__package__}.vllm_worker"
 
 
 class Platform(vllm_internals.Platform):
@@ -15,7 +15,7 @@ class Platform(vllm_internals.Platform):
 
     @classmethod
     def get_attn_backend_cls(cls, *arguments: Any, **keywords: Any) -> str:
-        return f"{__package__}.vllm_runner_model.Backend"
+        return f"{__package__}.vllm_model.Backend"
 
     @classmethod
     def get_current_memory_usage(cls, device: Any = None) -> float:
@@ -31,7 +31,7 @@ class Platform(vllm_internals.Platform):
 
 
 def register_model() -> None:
-    from .vllm_runner_model import ScriptedModel
+    from .vllm_model import ScriptedModel
 
     vllm_internals.register_model(ScriptedModel)
     _allow_the_drafter()

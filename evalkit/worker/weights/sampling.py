@@ -6,7 +6,7 @@ import random
 import numpy
 import torch
 
-from .stepping import Choice, Mask, Request
+from ..stepping import Choice, Mask, Request
 
 
 def choose(logits: torch.Tensor, request: Request, mask: Mask, seed: int) -> Choice:

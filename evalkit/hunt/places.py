@@ -1,0 +1,87 @@
+"""Gathers the sightings of all families into one fault for each place in vLLM's code."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from evalkit.backends.serving.branch_map import PARSER_FOLDERS, numbers_in
+from evalkit.hunt.known import Signature, known_as
+from evalkit.hunt.outcomes import HARMS, Harm
+from evalkit.hunt.sightings import Sighting
+from evalkit.worker.branches import Branch
+
+_LIKELIEST = 3
+
+
+@dataclass
+class Fault:
+    sightings: list[Sighting]  # the first stands for them all
+    place: Branch | None
+    known: str | None  # the catalog's case
+
+    @property
+    def harm(self) -> Harm:
+        return self.sightings[0].harm
+
+    @property
+    def is_contrived(self) -> bool:
+        return self.sightings[0].is_contrived
+
+
+class _Placed(NamedTuple):
+    sighting: Sighting
+    places: list[Branch]  # the likeliest first
+    is_exception: bool  # the first of them
+    known: str | None
+
+
+def faults_of(
+    sightings: list[Sighting], branches: list[Branch], passes: Counter[int], signatures: list[Signature]
+) -> list[Fault]:
+    """New before known, plausible before contrived, and then by harm."""
+    suspected = Counter(number for each in sightings for number in numbers_in(each.suspects))
+
+    def is_exception(number: int) -> bool:
+        return branches[number].kind in ("raise", "except") and not passes[number]
+
+    def rank(number: int) -> tuple[bool, bool, int, int]:
+        """An exception that no passing example met comes first, then parser code, then what the fewest took."""
+        is_parser = branches[number].file.startswith(PARSER_FOLDERS)
+        return not is_exception(number), not is_parser, passes[number], suspected[number]
+
+    groups: list[list[_Placed]] = []
+    for sighting in sorted(sightings, key=_telling_first):
+        best = sorted(numbers_in(sighting.suspects), key=rank)[:_LIKELIEST]
+        places = [branches[number] for number in best]
+        own = _Placed(sighting, places, any(map(is_exception, best)), known_as(sighting, signatures))
+        if group := next((group for group in groups if any(_are_one(own, other) for other in group)), None):
+            group.append(own)
+        else:
+            groups.append([own])
+    faults = [Fault([each.sighting for each in g], next(iter(g[0].places), None), g[0].known) for g in groups]
+    return sorted(faults, key=lambda fault: (fault.known is not None, fault.is_contrived, HARMS.index(fault.harm)))
+
+
+def _telling_first(sighting: Sighting) -> tuple[bool, bool, int, int]:
+    return not sighting.case.controls, sighting.is_contrived, HARMS.index(sighting.harm), len(sighting.twists)
+
+
+def _are_one(first: _Placed, second: _Placed) -> bool:
+    """In doubt they are two, since one finding too many is cheaper than one that is hidden in another."""
+    if first.known or second.known or not (first.places and second.places):
+        return first.known == second.known is not None
+    if first.sighting.symptom.check != second.sighting.symptom.check:
+        return False
+    in_one_function = first.places[0][:2] == second.places[0][:2]
+    if first.is_exception or second.is_exception:
+        return in_one_function and first.is_exception == second.is_exception
+    if first.sighting.symptom.gist != second.sighting.symptom.gist:
+        return False
+    own, other = _causes(first.sighting), _causes(second.sighting)
+    shared = [place for place in first.places if place in second.places and place.file.startswith(PARSER_FOLDERS)]
+    return (in_one_function and bool(own & other or own == other)) or (own == other and bool(shared))
+
+
+def _causes(sighting: Sighting) -> set[str]:
+    """Its twists, without the one that nearly all have, and with the two ways to cut or to stop as one each."""
+    return {twist.removeprefix("late-").removeprefix("unmet-") for twist in sighting.twists} - {"call"}

@@ -1,0 +1,1 @@
+"""What runs vLLM's own model runner on a CPU."""

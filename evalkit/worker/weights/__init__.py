@@ -1,0 +1,1 @@
+"""Real weights of a small model, for the cpu backend."""
