@@ -12,7 +12,7 @@ from evalkit.running.trial import Pair, Trial
 Harm = Literal["crash", "wrong value", "broken stream", "cosmetic"]
 HARMS: tuple[Harm, ...] = get_args(Harm)  # the worst first
 TIMED_OUT = "no answer to judge: timeout"
-_REFUSED_SCHEMA = re.compile(r"status 400.*(not support|unsupported|unimplemented|grammar error|unsatisfiable)", re.I)
+_DECLINED = re.compile(r"status 400.*(not support|unsupported|unimplemented|grammar error|unsatisfiable|cannot guarantee)", re.I)
 
 
 class Sign(NamedTuple):
@@ -70,8 +70,8 @@ class Outcome:
         for trial in pair:
             if trial.reason.startswith(TIMED_OUT):
                 trial.verdict, trial.failures = "fail", {"hang": trial.reason}
-            elif _REFUSED_SCHEMA.match(trial.failures.get("status", "")):
-                trial.set_aside("unsupported", "the grammar backend says that it lacks a feature of the schema")
+            elif _DECLINED.match(trial.failures.get("status", "")):
+                trial.set_aside("unsupported", "the server says that it cannot hold a reply to this request")
         verdicts = {trial.verdict for trial in pair}
         verdict = overall(verdicts - {"pass"} or verdicts)
         reason = next(trial.reason for trial in pair if trial.verdict == verdict)
