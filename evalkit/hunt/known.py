@@ -6,6 +6,7 @@ import re
 from packaging.version import Version
 
 from evalkit.core import Document, InputError
+from evalkit.endpoints import as_list
 from evalkit.formats import read_document, validated
 from evalkit.hunt.sightings import Sighting
 from evalkit.paths import CATALOG
@@ -42,7 +43,7 @@ class Signature(Document):
 
 @functools.cache
 def all_signatures() -> list[Signature]:
-    entries = read_document(SIGNATURES_FILE).items()
+    entries = [(case, keys) for case, own in read_document(SIGNATURES_FILE).items() for keys in as_list(own)]
     return [validated(Signature, {"case": case} | keys, SIGNATURES_FILE) for case, keys in entries]
 
 

@@ -147,6 +147,11 @@ def test_a_value_that_the_template_cannot_write_is_left_out():
     assert case("seed-oss", CALL) is not None
 
 
+def test_prose_that_a_template_writes_as_reasoning_is_left_out():
+    assert "prose" not in repertoire("gpt-oss-120b").kinds
+    assert "prose" in repertoire("qwen3").kinds
+
+
 def test_a_model_that_is_told_not_to_think_writes_no_reasoning():
     made = case("deepseek-v3.1", Twist("thinking-off"), Twist("history", "answer"))
     assert "Let me see" not in made.script[0] and made.expect.reasoning is None

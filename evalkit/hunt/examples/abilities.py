@@ -39,6 +39,7 @@ class Abilities:
         )
         # A marker tells a call from prose, so one turn can hold both.
         self.marks_calls = bool(self.call_markers) and _PROBE in self._calls(1, content=_PROBE)
+        self.marks_calls &= self._calls(1, content=_PROBE) != self._calls(1, reasoning=_PROBE)  # else it is reasoning
         self.call_opening = call.lstrip()[:1]
         self.shows_types = self._calls(7) != self._calls("7")  # so a parser needs no schema
         escapes_strings = f'{_PROBE}\\"' in self._calls(f'{_PROBE}"')
@@ -76,9 +77,9 @@ class Abilities:
     def _thinks(self, settings: dict[str, Any]) -> bool:
         return self.may_think(settings) and _PROBE in self._probe(Turn(reasoning=_PROBE, content="Hello."), settings)
 
-    def _calls(self, *values: Any, content: str | None = None) -> str:
+    def _calls(self, *values: Any, content: str | None = None, reasoning: str | None = None) -> str:
         calls = [Call(name="f", arguments={"key": value}) for value in values]
-        turns = (Turn(reasoning=reasoning, content=content, calls=calls) for reasoning in (None, "Hm."))
+        turns = (Turn(reasoning=thought, content=content, calls=calls) for thought in (reasoning, "Hm."))
         text = next(filter(None, (self._probe(turn, self.thinking.usual_settings) for turn in turns)), "")
         return text.rpartition(self.profile.reasoning_end)[2] if self.profile.reasoning_end else text
 
