@@ -2,7 +2,7 @@ id: deepseek-v3-call-in-one-delta
 title: A call that arrives in one delta is streamed
 upstream: vllm-project/vllm#48020
 model: deepseek-v3
-tags: {kind: call-lost}
+tags: {kind: call-lost, harm: wrong value, input: plausible}
 notes: >-
   `DeepSeekV3ToolParser` starts a call only while it has seen more opening markers than closing ones.
 controls: [deepseek-v3-call]

@@ -2,7 +2,7 @@ id: deepseek-v3-last-brace-lost
 title: Arguments that end in the delta of the closing marker are streamed whole
 upstream: vllm-project/vllm#48342
 model: deepseek-v3
-tags: {kind: arguments-corrupted}
+tags: {kind: arguments-corrupted, harm: wrong value, input: plausible}
 notes: >-
   In the delta that closes a call, `DeepSeekV3ToolParser` sends the rest of the arguments only if that delta
   holds a quote and a brace together.

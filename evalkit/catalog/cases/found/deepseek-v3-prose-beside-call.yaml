@@ -1,7 +1,7 @@
 id: deepseek-v3-prose-beside-call
 title: Prose that shares a delta with the start of a call is streamed
 model: deepseek-v3
-tags: {kind: streaming-differs}
+tags: {kind: streaming-differs, harm: wrong value, input: plausible}
 notes: >-
   Once a delta opens a call, `DeepSeekV3ToolParser` sends none of the text that came before the marker in it.
   Speculation makes such deltas.

@@ -1,7 +1,8 @@
 id: gemma4-content-after-call
 title: Text after a call comes back as content
+upstream: vllm-project/vllm#55199
 model: gemma-4-31b
-tags: {kind: streaming-differs}
+tags: {kind: streaming-differs, harm: wrong value, input: plausible}
 notes: Gemma 4's template puts a turn's text after its calls. A stream carries that text, and a plain reply drops it.
 controls: [gemma4-call]
 request:

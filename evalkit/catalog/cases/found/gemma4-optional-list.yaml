@@ -2,7 +2,7 @@ id: gemma4-optional-list
 title: Integers in an optional list stay integers
 upstream: vllm-project/vllm#47906
 model: gemma4
-tags: {kind: arguments-corrupted}
+tags: {kind: arguments-corrupted, harm: wrong value, input: plausible}
 notes: >-
   The parser leaves bare values as strings for the schema to convert, and `_coerce_value`
   (`vllm/parser/engine/parser_engine.py`) does not look for `items` or `properties` inside `anyOf`. So a fully

@@ -2,7 +2,7 @@ id: hermes-call-end-in-argument
 title: A call's closing tag inside a JSON string does not end the call
 upstream: vllm-project/vllm#45167
 model: hermes
-tags: {kind: call-lost}
+tags: {kind: call-lost, harm: wrong value, input: contrived}
 notes: >-
   `Hermes2ProToolParser` cuts a call at the first closing tag, without regard to JSON strings.
 controls: [hermes-call]

@@ -2,7 +2,7 @@ id: hidden-reasoning-empties-answer
 title: A schema's answer arrives when include_reasoning is off
 upstream: vllm-project/vllm#48863
 model: qwen3-coder
-tags: {kind: grammar-not-enforced}
+tags: {kind: grammar-not-enforced, harm: wrong value, input: plausible}
 notes: >-
   With `include_reasoning: false` the grammar starts at the first token, though the prompt has opened the
   reasoning. The model can only write the last line. The parser files that as reasoning, which is then hidden,

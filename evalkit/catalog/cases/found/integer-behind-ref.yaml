@@ -2,7 +2,7 @@ id: integer-behind-ref
 title: An integer whose schema is behind $ref stays an integer
 upstream: vllm-project/vllm#46924
 model: qwen3-coder
-tags: {kind: arguments-corrupted}
+tags: {kind: arguments-corrupted, harm: wrong value, input: plausible}
 notes: >-
   `extract_types_from_schema` (`vllm/tool_parsers/utils.py`) does not follow `$ref`, and falls back to a
   string. Pydantic writes every enum and nested model this way.

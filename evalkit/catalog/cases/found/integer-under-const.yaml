@@ -1,7 +1,8 @@
 id: integer-under-const
 title: An integer under const stays an integer
+upstream: vllm-project/vllm#47557
 model: kimi-k2
-tags: {kind: arguments-corrupted}
+tags: {kind: arguments-corrupted, harm: wrong value, input: plausible}
 notes: >-
   `extract_types_from_schema` (`vllm/tool_parsers/utils.py`) reads a type from `enum` but not from `const`,
   and falls back to a string. The model wrote valid JSON, and the server makes it break the schema.

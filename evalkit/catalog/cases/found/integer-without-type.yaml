@@ -2,7 +2,7 @@ id: integer-without-type
 title: An integer whose schema names no type stays an integer
 upstream: vllm-project/vllm#47557
 model: deepseek-v4
-tags: {kind: arguments-corrupted}
+tags: {kind: arguments-corrupted, harm: wrong value, input: plausible}
 notes: >-
   The model says that the value is not a string. `extract_types_from_schema` (`vllm/tool_parsers/utils.py`)
   takes a schema with no type for a string's, and the value is converted to one.

@@ -1,7 +1,7 @@
 id: kimi-k2-call-end-in-argument
 title: A call's closing marker, quoted in a JSON string, does not end the call
 model: kimi-k2
-tags: {kind: arguments-corrupted}
+tags: {kind: arguments-corrupted, harm: wrong value, input: contrived}
 notes: >-
   The quoted marker is spelled with ordinary tokens. When the reply is not streamed, the parser is given text
   with no token ids, so it cuts the call there and returns arguments that are not JSON.

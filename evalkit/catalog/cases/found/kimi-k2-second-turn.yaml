@@ -2,7 +2,7 @@ id: kimi-k2-second-turn
 title: Reasoning is told from the answer in a second turn
 upstream: vllm-project/vllm#32490
 model: kimi-k2
-tags: {kind: marker-leaks}
+tags: {kind: marker-leaks, harm: broken stream, input: plausible}
 notes: >-
   Kimi K2 Thinking's template writes an empty think block into earlier turns, and leaves the model to open the
   new one. `vllm/parser/kimi_k2.py` names no `turn_boundary_tokens`, so `is_reasoning_end` takes the earlier

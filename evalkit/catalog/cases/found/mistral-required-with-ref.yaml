@@ -1,7 +1,7 @@
 id: mistral-required-with-ref
 title: A required call is allowed a schema with $defs
 model: mistral
-tags: {kind: call-lost}
+tags: {kind: call-lost, harm: crash, input: plausible}
 notes: >-
   `_build_guided_schema_pre_v11` (`vllm/parser/mistral.py`) nests each tool's schema in a list's and leaves
   `$defs` where it was, so the references point at nothing and the request is refused. It is used for

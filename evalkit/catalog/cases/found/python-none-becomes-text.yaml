@@ -1,7 +1,8 @@
 id: python-none-becomes-text
 title: A template's None comes back as null where the schema allows null
+upstream: vllm-project/vllm#47643
 model: qwen3.5
-tags: {kind: arguments-corrupted}
+tags: {kind: arguments-corrupted, harm: wrong value, input: plausible}
 notes: >-
   The templates of Qwen3.5, Qwen3-Coder, Nemotron 3 and Seed-OSS print Python's `None`. The parser takes `True` for a
   boolean, but returns the text "None" for a parameter that may be an integer or null.

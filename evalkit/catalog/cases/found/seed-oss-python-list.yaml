@@ -1,7 +1,7 @@
 id: seed-oss-python-list
 title: A list that the template prints as Python comes back as a list
 model: seed-oss
-tags: {kind: arguments-corrupted}
+tags: {kind: arguments-corrupted, harm: wrong value, input: plausible}
 notes: Seed-OSS's template prints lists and objects with single quotes. The parser reads only JSON, and returns the text.
 controls: [qwen3-coder-call]
 request:

@@ -1,7 +1,7 @@
 id: think-end-in-argument
 title: A closing think tag inside a string argument is kept
 model: qwen3-coder
-tags: {kind: arguments-corrupted}
+tags: {kind: arguments-corrupted, harm: wrong value, input: plausible}
 notes: >-
   When the reply is not streamed, `extract_reasoning` (`vllm/parser/engine/parser_engine.py`) runs over the
   calls too, and drops the tag as a repeated end of reasoning. The tool gets changed text and no error. The
