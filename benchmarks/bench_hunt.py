@@ -4,10 +4,9 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from evalkit.backends.serving.branch_map import PARSER_FOLDERS, numbers_in
+from evalkit.coverage.branch_map import PARSER_FOLDERS, BranchMap, numbers_in
 from evalkit.hunt.family import Order, hunt_family
 from evalkit.hunt.hunting import coverage_of
-from evalkit.hunt.sending import branch_map_of
 from evalkit.processes.warm import warm_pool
 from evalkit.running.cells import make_cell
 
@@ -16,7 +15,7 @@ MODELS = ["qwen3", "qwen3.5", "glm-4.7", "gemma-4-31b"]
 
 def compare(build: str, model: str, minutes: float) -> None:
     cell = make_cell(build=build, model=model)
-    branches, taken, examples = branch_map_of(cell).branches, [], []
+    branches, taken, examples = BranchMap.of(cell).branches, [], []
     for guided in (True, False):
         with tempfile.TemporaryDirectory() as scratch:
             order = Order(cell, minutes=minutes, guided=guided, without=("drafts", "grammar"))  # these start servers

@@ -51,12 +51,6 @@ def ensure_overlay(build: Build, patches: list[Patch]) -> Overlay | None:
     return Overlay(folder, json.loads((folder / "files.json").read_text()))
 
 
-def served_root(build: Build, patches: list[Patch]) -> Path:
-    """The folder that holds the `vllm` which a server imports."""
-    overlay = ensure_overlay(build, patches)
-    return overlay.folder if overlay else build.package.parent
-
-
 def _apply(name: str, text: str, folder: Path, build: Build) -> list[str]:
     diff = parse_diff(text, f"the patch {name}")
     if (applied := diff.apply(folder)).returncode:

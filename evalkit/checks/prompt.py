@@ -29,7 +29,8 @@ def prompt_problem(evidence: Evidence) -> str | None:
         raise NotApplicableError("the request changes how the prompt is made")
     said = [*exchange.earlier, *exchange.api.said(request, exchange.reply.index), *_tools_said(exchange.demands)]
     seen, template = _letters(exchange.prompt), evidence.template
-    takes_reasoning = bool(re.search(r"""[.'"]reasoning(_content)?\b""", template))
+    # With thinking off, a template may leave all reasoning out.
+    takes_reasoning = exchange.demands.thinking and bool(re.search(r"""[.'"]reasoning(_content)?\b""", template))
     last_user = max((at for at, each in enumerate(said) if each.what == "a user message"), default=-1)
     cursor = start = 0  # where the last text ended, and where those start that may come in any order
     for at, each in enumerate(said):

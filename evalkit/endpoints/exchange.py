@@ -78,11 +78,14 @@ class Trace:
             trace.fault = record.get("fault", trace.fault)
         return trace
 
+    def written_bytes(self) -> list[bytes]:
+        """Of each token but the one that ended the turn. One that is a part of a character is spelled by its bytes."""
+        pieces = [re.sub(r"\\x([89a-f][0-9a-f])", lambda m: chr(0xDC00 + int(m[1], 16)), each) for each in self.written]
+        return [piece.encode(errors="surrogateescape") for piece in (pieces[:-1] if self.ended else pieces)]
+
     def tokens_through(self, texts: list[str]) -> int | None:
         """How many tokens it took until one of the texts was whole."""
-        pieces = [re.sub(r"\\x([89a-f][0-9a-f])", lambda m: chr(0xDC00 + int(m[1], 16)), each) for each in self.written]
-        data = [piece.encode(errors="surrogateescape") for piece in pieces]
-        whole = b"".join(data[:-1] if self.ended else data)
+        whole = b"".join(data := self.written_bytes())
         ends = [whole.index(text) + len(text) for text in (t.encode(errors="replace") for t in texts) if text in whole]
         return 1 + sum(size < min(ends) for size in itertools.accumulate(map(len, data))) if ends else None
 

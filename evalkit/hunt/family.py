@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.backends import backend_of
-from evalkit.backends.serving.branch_map import bits_of, numbers_in
 from evalkit.core import Cell, EvalkitError, UnsupportedError, Verdict, counted
+from evalkit.coverage.branch_map import BranchMap, numbers_in
 from evalkit.hunt.examples.abilities import Abilities
 from evalkit.hunt.examples.generation import Generator
 from evalkit.hunt.examples.twists import Example, Repertoire, Twist, without
@@ -20,7 +20,7 @@ from evalkit.hunt.journal import Journal
 from evalkit.hunt.oracle import Oracle
 from evalkit.hunt.outcomes import gist_of
 from evalkit.hunt.search import Search
-from evalkit.hunt.sending import Servers, branch_map_of
+from evalkit.hunt.sending import Servers
 from evalkit.hunt.sightings import Sighting, sighting_of
 from evalkit.models.profile import load_model
 from evalkit.paths import digest
@@ -29,8 +29,6 @@ from evalkit.redaction import redact
 from evalkit.running.catalog_bugs import parsers_of
 
 _PROGRESS_SECONDS, _MOST_REPEATS = 15, 1000
-# Which of these files' branches a request takes depends on whether its grammar was compiled in time.
-_RACY = ("vllm/v1/structured_output/request.py", "vllm/v1/structured_output/__init__.py")
 
 
 @dataclass(frozen=True)
@@ -93,8 +91,7 @@ class _Hunt:
         self._search = Search(self._oracle)
         corpus = [example for stored in order.corpus if (example := self._example_of(stored))]
         self._generator = Generator(self._repertoire, f"{order.seed}", order.aim, corpus)
-        branches = branch_map_of(cell).branches
-        self._racy = bits_of(number for number, branch in enumerate(branches) if branch.file in _RACY)
+        self._steady = BranchMap.of(cell).steady
 
     def run(self, is_enough: Callable[[list[Sighting]], bool]) -> None:
         order, bag, plain = self._order, self._bag, self._oracle.outcome(())
@@ -128,9 +125,9 @@ class _Hunt:
         elif outcome.verdict != "fail":
             bag.not_judged[gist_of(outcome.reason.split(":")[0])] += 1
         if self._order.guided:
-            self._generator.learn(example, reached & ~self._racy)
+            self._generator.learn(example, reached & self._steady)
         for cause in self._search.explain(example, number):
-            bag.sightings.append(sighting_of(cause, self._search, self._oracle, self._parsers, ~self._racy))
+            bag.sightings.append(sighting_of(cause, self._search, self._oracle, self._parsers, self._steady))
 
     def _examples(self) -> Iterator[Example]:
         """Each is new, and one that the family can spell. It ends only if the twists that are left give no more."""

@@ -5,20 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from evalkit.api import run
-from evalkit.backends.serving.branch_map import PARSER_FOLDERS, numbers_in
-from evalkit.builds.overlay import served_root
 from evalkit.builds.resolve import ensure_build
 from evalkit.core import Cell, EvalkitError, UnsupportedError, counted
-from evalkit.formats import Case, catalog_files, load_patches
+from evalkit.coverage.branch_map import PARSER_FOLDERS, BranchMap, numbers_in
+from evalkit.coverage.changes import Change
+from evalkit.formats import Case, catalog_files
 from evalkit.hunt import findings as files
-from evalkit.hunt.aim import Change
 from evalkit.hunt.family import Bag, Order
 from evalkit.hunt.findings import Aimed, Finding, Summary
 from evalkit.hunt.first_bad import first_bad, releases_up_to, verdicts_in
 from evalkit.hunt.known import signatures_on
 from evalkit.hunt.outcomes import TIMED_OUT
 from evalkit.hunt.places import Fault, faults_of
-from evalkit.hunt.sending import branch_map_of
 from evalkit.hunt.sightings import renamed
 from evalkit.hunt.spreading import hunt_families
 from evalkit.models.profile import load_model
@@ -40,10 +38,6 @@ def catalog_families() -> list[str]:
     return sorted(name for parsers, name in first.items() if any(parsers))
 
 
-def change_between(baseline: Cell, cell: Cell) -> Change:
-    return Change.between(*(served_root(ensure_build(c.build), load_patches(c.patches)) for c in (baseline, cell)))
-
-
 def hunt(
     orders: list[Order],
     out: Path,
@@ -59,8 +53,8 @@ def hunt(
     releases = releases_up_to(cell, since) if since and not baseline else []
     folder = ResultsFolder.create(out)
     stale = files.earlier_files(folder.path)
-    branches = branch_map_of(cell).branches
-    change = change_between(baseline, cell) if baseline else None
+    branches = BranchMap.of(cell).branches
+    change = Change.from_cell(baseline, cell) if baseline else None
     aim = change.branches(branches) if change else 0
     journals = folder.path.absolute() / files.JOURNALS_FOLDER
     aimed = [replace(order, aim=aim, corpus=earlier.get(order.cell.model, [])) for order in orders]

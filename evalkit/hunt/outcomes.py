@@ -1,5 +1,6 @@
 """What went wrong with an example, in few enough words that two failures can be told alike."""
 
+import json
 import re
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, get_args
@@ -8,11 +9,14 @@ from evalkit.core import Verdict, overall
 from evalkit.endpoints import parsed_or_text
 from evalkit.redaction import redact
 from evalkit.running.trial import Pair, Trial
+from evalkit.worker.settings import REQUEST_KEY
 
 Harm = Literal["crash", "wrong value", "broken stream", "cosmetic"]
 HARMS: tuple[Harm, ...] = get_args(Harm)  # the worst first
 TIMED_OUT = "no answer to judge: timeout"
-_DECLINED = re.compile(r"status 400.*(not support|unsupported|unimplemented|grammar error|unsatisfiable|cannot guarantee)", re.I)
+_DECLINED = re.compile(
+    r"status 400.*(not support|unsupported|unimplemented|grammar error|unsatisfiable|cannot guarantee)", re.I
+)
 
 
 class Sign(NamedTuple):
@@ -37,6 +41,7 @@ SIGNS = {
     "expect.content": Sign("content-changed", "the content changes", "wrong value"),
     "expect.reasoning": Sign("reasoning-changed", "the reasoning changes", "cosmetic"),
     "finish_reason": Sign("finish-reason", "finish_reason is wrong", "wrong value"),
+    "stop": Sign("stop-text-kept", "the stop text stays in the content", "wrong value"),
     "stream_parity": Sign("streaming-differs", "the stream differs from the plain reply", "broken stream"),
     "prompt": Sign("prompt-changed", "the prompt lacks a part of the request", "wrong value", True),
     "call_ids": Sign("call-ids", "a call has no id of its own", "wrong value"),
@@ -72,6 +77,8 @@ class Outcome:
                 trial.verdict, trial.failures = "fail", {"hang": trial.reason}
             elif _DECLINED.match(trial.failures.get("status", "")):
                 trial.set_aside("unsupported", "the server says that it cannot hold a reply to this request")
+            elif trial.verdict == "fail" and _never_closed_its_reasoning(trial):
+                trial.set_aside("inconclusive", "the grammar left the script no way on")
         verdicts = {trial.verdict for trial in pair}
         verdict = overall(verdicts - {"pass"} or verdicts)
         reason = next(trial.reason for trial in pair if trial.verdict == verdict)
@@ -81,6 +88,15 @@ class Outcome:
             pair.streamed.failures.pop("stream_parity", None)
         symptoms = dict(_symptom(trial) for trial in failed if trial.failures)
         return cls(verdict, redact(reason), symptoms, (pair.whole.branches, pair.streamed.branches), _reply(pair.whole))
+
+
+def _never_closed_its_reasoning(trial: Trial) -> bool:
+    """Whether it fell back on a line that is only for a grammar which starts at once, though none did."""
+    exchange = trial.exchanges[0]
+    told = json.loads(exchange.request.get("vllm_xargs", {}).get(REQUEST_KEY, "{}"))
+    has_fallen_back = len(told.get("script", [])) < len(trial.case.script or [])
+    is_hidden = exchange.request.get("include_reasoning") is False
+    return is_hidden and has_fallen_back and bool(exchange.trace and exchange.trace.grammar[:1] == [False])
 
 
 def _symptom(trial: Trial) -> tuple[Symptom, str]:

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from evalkit.backends.serving.branch_map import PARSER_FOLDERS, numbers_in
+from evalkit.coverage.branch_map import PARSER_FOLDERS, numbers_in
 from evalkit.hunt.known import Signature, known_as
 from evalkit.hunt.outcomes import HARMS, Harm
 from evalkit.hunt.sightings import Sighting

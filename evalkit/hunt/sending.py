@@ -3,14 +3,10 @@
 import contextlib
 import functools
 
-from evalkit.backends import backend_of
-from evalkit.backends.serving.branch_map import BranchMap
 from evalkit.backends.serving.local import LocalServer
-from evalkit.backends.serving.own_worker import OwnWorkerBackend
-from evalkit.builds.overlay import served_root
-from evalkit.builds.resolve import ensure_build
 from evalkit.core import Cell, RunSettings, UnsupportedError, merge_options
-from evalkit.formats import Case, load_patches
+from evalkit.coverage.branch_map import BranchMap, measuring_server
+from evalkit.formats import Case
 from evalkit.hunt.journal import Journal
 from evalkit.hunt.outcomes import Outcome
 from evalkit.paths import digest
@@ -21,17 +17,12 @@ from evalkit.running.runner import Runner
 _SETTINGS = RunSettings(concurrency=1, timeout=120)
 
 
-def branch_map_of(cell: Cell) -> BranchMap:
-    build = ensure_build(cell.build)
-    return BranchMap.of(served_root(build, load_patches(cell.patches)), build.fingerprint)
-
-
 class Servers:
     """One cell's servers: its own, and one for each further setting that a case needs, started when one first does."""
 
     def __init__(self, cell: Cell, journal: Journal, resources: contextlib.ExitStack) -> None:
         self._cell, self._journal, self._resources = cell, journal, resources
-        self._inputs = [cell.key, Plan(cell, [], _SETTINGS).fingerprint, branch_map_of(cell).folder.name]
+        self._inputs = [cell.key, Plan(cell, [], _SETTINGS).fingerprint, BranchMap.of(cell).folder.name]
         self._runners: dict[str, Runner | UnsupportedError] = {}
         self.asked: set[str] = set()
 
@@ -63,7 +54,5 @@ class Servers:
         return self._runners[cell.key]
 
     def _start(self, cell: Cell) -> LocalServer:
-        backend = backend_of(cell)
-        assert isinstance(backend, OwnWorkerBackend)
         say(f"Starting {cell.label}")
-        return self._resources.enter_context(LocalServer(backend, branch_map_of(cell).measuring(backend.launch(cell))))
+        return self._resources.enter_context(measuring_server(cell))

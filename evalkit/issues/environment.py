@@ -40,8 +40,7 @@ def _collected(name: str, native: bool, fingerprint: str) -> str:
     return redact(done.stdout.replace("uv is set\n", ""))
 
 
-def environment(run: Run) -> tuple[str, str]:
-    """A heading in HTML, and the text below it."""
+def environment(run: Run) -> str:
     recorded, backend = run.provenance, backend_of(run.cell)
     try:
         if "build_fingerprint" not in recorded:
@@ -53,6 +52,6 @@ def environment(run: Run) -> tuple[str, str]:
         say(f"Note: no `vllm collect-env` output, since {redact(str(error))}")
         facts = recorded.get("versions", {}) | (recorded.get("machine", {}) if backend.starts_server else {})
         lines = [f"No `vllm collect-env` output, since {error}.", *(f"{key}: {value}" for key, value in facts.items())]
-        return "What evalkit recorded of the server", redact("\n".join(lines))
+        return redact("\n".join(lines))
     versions = ", ".join(f"{name} {version}" for name, version in recorded["versions"].items())
-    return "The output of <code>vllm collect-env</code>", f"{text.strip()}\n\nRecorded by evalkit: {versions}"
+    return f"{text.strip()}\n\nRecorded by evalkit: {versions}"

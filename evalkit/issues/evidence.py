@@ -2,7 +2,9 @@
 
 import dataclasses
 from dataclasses import dataclass
+from typing import Any
 
+from evalkit.analysis.bisection import BISECT_FILE
 from evalkit.analysis.frames import build_order
 from evalkit.core import AXES, Cell, FullRow, InputError, Provenance, Row, Verdict, overall, suggestion
 from evalkit.formats import Case, validated, with_controls
@@ -10,7 +12,7 @@ from evalkit.redaction import redact_value, redactor
 from evalkit.reports.sentences import server_label, server_order
 from evalkit.running.rows import cell_columns, trial_detail, trial_row
 from evalkit.running.trial import Pair
-from evalkit.store.folder import ResultsFolder
+from evalkit.store.folder import ResultsFolder, read_json
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ class CaseHistory:
         return overall(row.verdict for row in self.rows[key])
 
     def failing_cell(self, build: str | None, model: str | None) -> str:
-        """The plainest server that shows the fault, on the newest build."""
+        """The plainest server that shows the fault: on the build where a bisection ended, or else on the newest."""
         asked = {key: rows for key, rows in self.rows.items() if build in (None, rows[0].build)}
         asked = {key: rows for key, rows in asked.items() if model in (None, rows[0].model)}
         failing = {key: rows[0] for key, rows in asked.items() if any(row.verdict == "fail" for row in rows)}
@@ -89,6 +91,8 @@ class CaseHistory:
             seen = ", ".join(dict.fromkeys(f"{self.verdict(key)} on {server_label(asked[key][0])}" for key in asked))
             where = seen[:300] or "no such build or model ran it"
             raise InputError(f"{self.case_id} has no failure to report: {where}")
+        beside_good = {key: row for key, row in failing.items() if self.neighbour(key)}
+        failing = beside_good or failing
         newest_first = sorted(failing, key=lambda key: build_order(failing[key].build), reverse=True)
         newest = failing[newest_first[0]].build
         rank = {
@@ -113,6 +117,20 @@ class CaseHistory:
         alike = self.alike(failing, "build", "patches")
         passing = [key for key in alike if all(row.verdict == "pass" for row in self.rows[key])]
         return min(passing, key=distance, default=None)
+
+    def neighbour(self, failing: str) -> str | None:
+        """The good build next to this one, if a bisection of the case ended between the two."""
+        found, own = self.bisection(), self.rows[failing][0].build
+        ends = (found.get("last_same"), found.get("first_different"))
+        steps = [step for step in found.get("steps", []) if {step["build"], step["label"]} & {*ends}]
+        good = [str(step["build"]) for step in steps if step["verdict"] == "pass"]
+        return good[0] if good and any(own == step["build"] for step in steps) else None
+
+    def bisection(self) -> dict[str, Any]:
+        """What the folder's bisection found, if it is of this case."""
+        path = self.folder.path / BISECT_FILE
+        found = read_json(path) if path.exists() else {}
+        return found if found.get("case") == self.case_id else {}
 
     def run(self, key: str) -> Run:
         rows = self.rows[key]

@@ -10,8 +10,11 @@ from evalkit.core import EvalkitError, InputError
 from evalkit.formats import SUFFIXES, Case, load_patch, write_document
 from evalkit.issues.environment import environment
 from evalkit.issues.evidence import CaseHistory, Run
-from evalkit.issues.issue_text import fitted, issue_parts
+from evalkit.issues.explanation import Explanation
+from evalkit.issues.explanation import explain as explained
+from evalkit.issues.issue_text import Draft, issue_body
 from evalkit.issues.pull_request import pull_request_text
+from evalkit.issues.repro.claims import claim_of
 from evalkit.issues.repro.script import repro_script
 from evalkit.issues.rerun import run_again
 from evalkit.issues.sections import attachment_name
@@ -25,10 +28,7 @@ from evalkit.running.loading import load_cases
 from evalkit.store.folder import ResultsFolder
 from evalkit.traffic.cases import is_from_log
 
-_SHRUNK = (
-    "This case was cut down for as long as it failed for the same reason. "
-    "The description above and the table of builds are of the whole case."
-)
+_SHRUNK = "The case was cut down for as long as it failed alike; the builds were tried with the whole case."
 _REPLACED = "The case comes from a log. Its words were replaced, and it was then seen to fail in the same way."
 _WRITTEN_FILE = ".written.json"  # so that the next draft removes this one's attachments, and nothing else
 
@@ -44,11 +44,13 @@ def write_issue(
     url: str | None = None,
     withhold_prompts: bool = False,
     replace_texts: bool = True,
+    explain: bool | None = None,
 ) -> Path:
     """Writes `issue.md`, `repro.py`, `case.yaml` and `pull-request.md` to `out`, or `folder/issue`. Returns the first.
 
     `build` and `model` choose among the servers on which the case failed. Shrinking starts servers again, so
     by default it is done on the scripted and cpu backends only. A deployment needs its `url` for it.
+    `explain` looks for suspect lines and tries a test of the parser alone; by default, wherever it shrinks on a CPU.
     A scripted case from a log has its texts replaced, and must then still fail, unless `replace_texts` is off.
     """
     results = ResultsFolder(folder)
@@ -65,6 +67,8 @@ def write_issue(
     backend = backend_of(failing.cell)
     if (url or shrink) and backend.starts_server == bool(url):
         raise InputError("--url goes with a failure on the url backend, and shrinking one needs it")
+    if explain and not backend.has_own_worker:
+        raise InputError(f"--explain needs a server that evalkit runs on a CPU, and not the {backend.name} backend")
     whole, notes = failing.case, []
     replace_texts = replace_texts and is_from_log(whole) and failing.scripted
     if is_from_log(whole) and not replace_texts and not withhold_prompts:
@@ -101,16 +105,19 @@ def write_issue(
             expects = any(check.startswith("expect.") for check in failing.failures)
             in_doubt = [0, 1] if expects and not _has_same_answer(tried, failing.case) else [0]
         notes.append("Prompts are withheld. The fault may need them." if in_doubt else "Prompts are withheld.")
-    repro = repro_script(failing, passing, in_doubt)
-    body, attachments = fitted(issue_parts(history, key, failing, passing, environment(failing), repro, notes))
-    files: dict[str, Any] = _own_files(failing) | (_own_files(passing) if passing else {}) | attachments
-    files |= {"repro.py": repro, "case.yaml": _portable(failing.case.as_document()), "issue.md": body}
+    claim, portable, explanation = claim_of(failing, passing), _portable(failing.case.as_document()), Explanation()
+    if (shrink and backend.has_own_worker if explain is None else explain) and not in_doubt:
+        explanation = explained(failing, passing, claim, history.neighbour(key))
+    draft = Draft(history, key, failing, passing, claim, explanation, notes)
+    body, folds, attachments = issue_body(draft, repro_script(failing, claim, portable, in_doubt), environment(failing))
+    files: dict[str, Any] = _own_files(failing) | (_own_files(passing) if passing else {}) | folds
+    files |= {"case.yaml": portable, "issue.md": body}
     files["pull-request.md"] = pull_request_text(
         results, (key, None if replace_texts else passing_key), failing, passing
     )
     _replace_files(target, files)
     if attachments:
-        say(f"To stay within GitHub's limit, attach these by hand: {', '.join(attachments)}")
+        say(f"The text stays under 8 KB, so attach these by hand: {', '.join(attachments)}")
     return target / "issue.md"
 
 

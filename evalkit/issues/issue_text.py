@@ -1,4 +1,4 @@
-"""The body of an issue, under the headings of vLLM's bug template."""
+"""The body of an issue, under the headings of vLLM's bug template: one screen, and the rest behind folds."""
 
 import re
 from typing import NamedTuple
@@ -6,39 +6,51 @@ from typing import NamedTuple
 from evalkit.backends import backend_of, evidence_of
 from evalkit.issues import sections
 from evalkit.issues.evidence import CaseHistory, Run
+from evalkit.issues.explanation import Explanation
+from evalkit.issues.repro.claims import Claim
 from evalkit.reports import markdown as md
 from evalkit.reports.sentences import capitalised, circumstances, modes, server_label, symptom
 
-GITHUB_LIMIT = 65_536
-_ROOM = GITHUB_LIMIT - 2_000  # for the links that attaching a file adds
+MOST_BYTES = 7_900
+_SHOWN = 260  # characters of a value
 
 
-class Movable(NamedTuple):
-    """A part that becomes an attachment when the body has no room for it."""
+class Fold(NamedTuple):
+    """Its file always lies beside the issue. The body holds a copy while there is room."""
 
     file: str
     content: str
-    text: str
+    summary: str
+    language: str = ""  # none for Markdown
+
+    @property
+    def text(self) -> str:
+        return md.collapsed(self.summary, md.block(self.content, self.language) if self.language else self.content)
 
 
-def fitted(parts: list[str | Movable]) -> tuple[str, dict[str, str]]:
-    """The body and its attachments. The largest parts move out first. Sizes are in bytes, to be safe."""
-    texts = [part if isinstance(part, str) else part.text for part in parts]
-    attachments = {}
-    for index in sorted(range(len(parts)), key=lambda index: -len(texts[index].encode())):
-        if isinstance(part := parts[index], Movable) and len("\n\n".join(texts).encode()) > _ROOM:
-            attachments[part.file] = part.content
-            texts[index] = f"{md.code(part.file)} is attached, being too long for this text."
-    return "\n\n".join(filter(None, texts)) + "\n", attachments
+class Draft(NamedTuple):
+    history: CaseHistory
+    key: str  # the stored cell that `run` stands for
+    run: Run
+    passing: Run | None
+    claim: Claim | None
+    explanation: Explanation
+    notes: list[str]  # how the case was changed
 
 
-def _movable(file: str, text: str) -> Movable:
-    return Movable(file, text, text)
+def issue_body(draft: Draft, repro: str, environment: str) -> tuple[str, dict[str, str], list[str]]:
+    """The body, the files that go with it, and those of them that the body lacks."""
+    folds = [fold for fold in _folds(draft, repro, environment) if fold.content]
+    screen, kept = _first_screen(draft), list[Fold]()
 
+    def body(shown: list[Fold]) -> str:
+        attached = [md.code(fold.file) for fold in folds if fold not in shown]
+        last = f"Attached: {', '.join(attached)}." if attached else ""
+        return "\n\n".join(filter(None, [*screen, *(fold.text for fold in shown), last])) + "\n"
 
-def _code(file: str, content: str, language: str = "text", summary: str = "") -> Movable:
-    block = md.block(content, language)
-    return Movable(file, content, md.collapsed(summary, block) if summary else block)
+    for fold in folds:
+        kept += [fold] if len(body([*kept, fold]).encode(errors="backslashreplace")) <= MOST_BYTES else []
+    return body(kept), {fold.file: fold.content for fold in folds}, [fold.file for fold in folds if fold not in kept]
 
 
 def title(run: Run) -> str:
@@ -51,80 +63,85 @@ def title(run: Run) -> str:
     return f"[Bug]: {md.prose(capitalised(symptom(trial, case)))} ({md.prose(', '.join(context), 150)})"
 
 
-def _opening(run: Run) -> list[str]:
-    case, trial = run.case, run.telling
+def _first_screen(draft: Draft) -> list[str]:
+    run, trial, case = draft.run, draft.run.telling, draft.run.case
+    versions = ", ".join(f"{name} {version}" for name, version in run.provenance.get("versions", {}).items())
     how = modes([(each.stream, ", ".join(each.failed_checks)) for each in run.pair])
-    how_often = f", in {run.failed_repeats} of {run.repeats} tries" if run.repeats > 1 else ""
+    how += f", in {run.failed_repeats} of {run.repeats} tries" if run.repeats > 1 else ""
+    opening = f"On vLLM {md.prose(server_label(trial), 200)}, {md.prose(symptom(trial, case.as_document()))} ({how})."
     is_reference = re.fullmatch(r"[\w.-]+/[\w.-]+#\d+|https://github\.com/[\w./-]+", case.upstream)
-    is_stand_in = str(trial.tokenizer).startswith("stand-in")
-    stand_in = " The tokenizer and chat template are stand-ins with this family's markers." if is_stand_in else ""
+    related = f"Related: {case.upstream[:200] if is_reference else md.prose(case.upstream, 100)}" * bool(case.upstream)
     return [
-        f"On vLLM {md.prose(server_label(trial))}, {md.prose(symptom(trial, case.as_document()))} ({how}{how_often}).",
-        f"**What should hold:** {md.prose(case.title.rstrip('.'), 300)}." if case.title else "",
-        md.prose(case.notes),
-        f"Related: {case.upstream if is_reference else md.prose(case.upstream, 300)}" if case.upstream else "",
-        f"**Evidence:** evalkit's `{trial.backend}` backend. {evidence_of(trial)}{stand_in}",
-    ]
-
-
-def _steps(run: Run) -> list[str | Movable]:
-    exact = sections.vllm_command(run)
-    steps: list[str | Movable]
-    if not backend_of(run.cell).starts_server:
-        steps = ["evalkit did not start this server, so it does not know the serve command."]
-    elif not backend_of(run.cell).has_own_worker:
-        steps = ["Start the server:", _code("serve.sh", exact, "bash")]
-    else:
-        steps = [
-            "Start the server with evalkit. It installs the build, and needs no GPU:",
-            _code("serve.sh", sections.serve_command(run), "bash"),
-            _code("vllm-serve.sh", exact, "bash", "The exact <code>vllm serve</code> command that this runs"),
-        ]
-    lines = "The lines of `script` in `vllm_xargs` are what the model tries to write, most wanted first."
-    turn = " This is the first turn of a loop; `repro.py` plays all of it." if run.case.loop else ""
-    script = f" {lines}" if run.scripted and run.case.script else ""
-    return [*steps, f"Send the request.{script}{turn}", _code("request.sh", sections.curl_command(run), "bash")]
-
-
-def issue_parts(
-    history: CaseHistory,
-    key: str,
-    run: Run,
-    passing: Run | None,
-    environment: tuple[str, str],
-    repro: str,
-    notes: list[str],
-) -> list[str | Movable]:
-    """`key` is the stored cell that `run` stands for, and `notes` say how the case was changed."""
-    failures = "\n".join(f"- {md.code(check)}: {md.code(problem, 500)}" for check, problem in run.failures.items())
-    parts: list[str | Movable] = [
         f"# {title(run)}",
         "### Your current environment",
-        _code("environment.txt", environment[1], summary=environment[0]),
+        md.prose(versions, 300) or "The server did not tell its version.",
         "### 🐛 Describe the bug",
-        *_opening(run),
-        "#### To reproduce",
-        *_steps(run),
-        " ".join(notes),
-        "#### Expected and observed",
-        _movable("replies.md", f"{sections.replies_table(run.case, {'observed': run.pair})}\n\n{failures}"),
+        " ".join(filter(None, [opening, sections.first_bad_build(draft.history, draft.key), related])),
+        _expected_and_got(run, draft.claim),
+        _cause(draft),
+        _command(run),
+        " ".join([f"Evidence: evalkit's `{trial.backend}` backend.", _evidence(run), *draft.notes]),
     ]
-    if run.case.controls:
-        parts += ["#### Controls, on the same server", _movable("controls.md", sections.controls_table(run))]
-    if trace := sections.trace_lines(run.telling):
-        parts += ["#### Trace", _movable("trace.md", trace)]
-        if passing and (good := sections.trace_lines(passing.pair[run.telling.stream])) not in ("", trace):
-            where = md.prose(server_label(passing.telling))
-            parts.append(_movable("trace-passing.md", f"On {where}, where it passes: {good}"))
-    if run.telling.traceback:
-        parts += ["#### Traceback", _code("traceback.txt", run.telling.traceback)]
+
+
+def _expected_and_got(run: Run, claim: Claim | None) -> str:
+    if claim is None:
+        check, problem = next(iter(run.telling.failures.items()))
+        wanted = md.prose(run.case.title, _SHOWN) or f"The check {md.code(check)} holds"
+        return md.table(["expected", "got"], [[wanted, md.code(problem, _SHOWN)]])
+    names = ["got, streamed" if stream else "got, plain" for stream in claim.modes]
+    got = claim.values_in_words(run.pair)
+    return md.table(["expected", *names], [[md.code(text, _SHOWN) for text in (claim.in_words, *got)]])
+
+
+def _cause(draft: Draft) -> str:
+    run, (suspects, _, good) = draft.run, draft.explanation
+    lines = [f"**Cause.** {md.prose(run.case.notes, 600)}"] if run.case.notes else []
+    if suspects:
+        start = "" if lines else "**Cause.** "
+        lines += ["", f"{start}Most suspect, of the lines where it parts from requests that pass:"]
+    for suspect in suspects:
+        place, link = md.code(f"{suspect.branch.file}:{suspect.branch.line}"), suspect.link(run.cell)
+        changed = f", which differs from {md.prose(good, 80)}" if suspect.is_changed else ""
+        lines.append(f"- {f'[{place}]({link})' if link else place} in {md.code(suspect.branch.function)}{changed}")
+    if draft.passing and draft.passing.cell.build == run.cell.build:
+        lines += ["", f"It passes on {md.prose(server_label(draft.passing.telling), 200)}."]
+    return "\n".join(lines).strip()
+
+
+def _command(run: Run) -> str:
+    backend, check = backend_of(run.cell), "python repro.py  # exits 1 while the fault is there, and 0 once it is gone"
+    if not backend.starts_server:
+        return md.block(
+            f"# with --base-url for the deployment, whose serve command evalkit does not know\n{check}", "bash"
+        )
+    start = sections.serve_command(run) if backend.has_own_worker else sections.vllm_command(run).replace(" \\\n ", "")
+    return md.block(f"{start if len(start) < 1200 else 'sh vllm-serve.sh'}\n# and in another shell\n{check}", "bash")
+
+
+def _evidence(run: Run) -> str:
+    is_stand_in = str(run.telling.tokenizer).startswith("stand-in")
+    return evidence_of(run.telling) + (" The tokenizer is a stand-in with this family's markers." * is_stand_in)
+
+
+def _folds(draft: Draft, repro: str, environment: str) -> list[Fold]:
+    """The most useful first."""
+    run, passing, test = draft.run, draft.passing, draft.explanation.parser_test
+    failures = "\n".join(f"- {md.code(check)}: {md.code(problem, 500)}" for check, problem in run.failures.items())
+    trace = sections.trace_lines(run.telling)
+    if passing and (good := sections.trace_lines(passing.pair[run.telling.stream])) not in ("", trace):
+        trace += f"\n\nOn {md.prose(server_label(passing.telling))}, where it passes: {good}"
+    details = [sections.replies_table(run.case, {"observed": run.pair}), failures]
+    details += [sections.controls_table(run)] if run.case.controls else []
+    tried = "It fails here, and passes with the fix" if passing else "It fails here; no fix was at hand to try"
     return [
-        *parts,
-        "#### Builds and patches",
-        sections.first_bad_build(history, key),
-        _movable("builds.md", sections.builds_table(history)),
-        "#### To check a fix",
-        f"`python repro.py --base-url {sections.BASE_URL}` sends the controls and the case, plain and streamed. "
-        "It exits 1 while the fault is there and 0 when it is gone, and needs only the standard library.",
-        _code("repro.py", repro, "python", "<code>repro.py</code>"),
+        Fold("repro.py", repro, "<code>repro.py</code>", "python"),
+        Fold("traceback.txt", run.telling.traceback, "The traceback", "text"),
+        Fold("replies.md", "\n\n".join(details), "Both replies, the checks that failed, and the controls"),
+        Fold("builds.md", sections.builds_table(draft.history), "Builds and patches that were tried"),
+        *([Fold(test.file, test.source, f"A test of the parser alone. {tried}", "python")] if test else []),
+        Fold("trace.md", trace, "What the model wanted, and what the grammar allowed"),
+        Fold("vllm-serve.sh", sections.vllm_command(run), "The exact <code>vllm serve</code> command", "bash"),
+        Fold("request.sh", sections.curl_command(run), "The request, for <code>curl</code>", "bash"),
+        Fold("environment.txt", environment, "The whole environment", "text"),
     ]

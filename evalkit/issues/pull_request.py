@@ -8,6 +8,7 @@ from evalkit.backends import backend_of, evidence_of
 from evalkit.core import counted
 from evalkit.issues import sections
 from evalkit.issues.evidence import Run
+from evalkit.issues.repro.script import BASE_URL
 from evalkit.reports import markdown as md
 from evalkit.reports.sentences import server_label
 from evalkit.store.folder import ResultsFolder
@@ -32,7 +33,7 @@ def _other_cases(folder: ResultsFolder, failing: str, passing: str, case_id: str
 
 def pull_request_text(folder: ResultsFolder, keys: tuple[str, str | None], before: Run, after: Run | None) -> str:
     """`keys` are the stored cells behind the two runs. With no `after`, the text says that no fix was run."""
-    repro = f"python repro.py --base-url {sections.BASE_URL}"
+    repro = f"python repro.py --base-url {BASE_URL}"
     runs = {"before": before} | ({"after": after} if after else {})
     columns = {f"{name} ({md.prose(server_label(run.telling))})": run.pair for name, run in runs.items()}
     parts = [

@@ -6,19 +6,16 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from evalkit.analysis.bisection import BISECT_FILE
 from evalkit.analysis.tables import trace_table
 from evalkit.core import AXES, FullRow, Row, flag_of
 from evalkit.endpoints import ToolCall, quoted_calls
 from evalkit.formats import Case
 from evalkit.issues.evidence import CaseHistory, Run
-from evalkit.issues.repro.script import first_instructions, sent_request
+from evalkit.issues.repro.script import BASE_URL, sent_request
 from evalkit.reports import markdown as md
 from evalkit.reports.sentences import trace_summary
 from evalkit.sending.instructions import with_instructions
-from evalkit.store.folder import read_json
 
-BASE_URL = "http://127.0.0.1:8000"
 _FIELDS = ("status", "finish_reason", "content", "reasoning", "tool_calls", "completion_tokens")
 _MOST_TRACE_LINES, _MOST_BUILD_LINES = 8, 60
 
@@ -51,9 +48,10 @@ def vllm_command(run: Run) -> str:
 
 def curl_command(run: Run) -> str:
     """The body goes in a quoted here-document, where a shell expands nothing. No line of JSON can end it."""
-    body = {"model": run.telling.exchanges[0]["request"]["model"]} | sent_request(run, run.case)
+    request, instructions = sent_request(run)
+    body = {"model": run.telling.exchanges[0]["request"]["model"]} | request
     body |= {"stream": True} if run.telling.stream else {}
-    if instructions := first_instructions(run, run.case):
+    if instructions:
         body = with_instructions(body, instructions)
     address = f"{BASE_URL}/v1{run.case.api.path}"
     return f"curl -s {address} -H 'Content-Type: application/json' -d @- <<'EOF'\n{md.json_text(body)}\nEOF"
@@ -137,12 +135,11 @@ def builds_table(history: CaseHistory) -> str:
 
 def first_bad_build(history: CaseHistory, failing: str) -> str:
     """From a bisection if the folder holds one, else from the releases that the folder has tried."""
-    path = history.folder.path / BISECT_FILE
-    found = read_json(path) if path.exists() else {}
-    if found.get("case") == history.case_id and (changed := found.get("first_different")):
+    found = history.bisection()
+    if changed := found.get("first_different"):
         is_bad = any(step["verdict"] == "fail" for step in found["steps"] if changed in (step["build"], step["label"]))
         kind = "bad" if is_bad else "fixed"
-        return f"**First {kind} build: {md.prose(changed)}**, by bisection. {md.prose(found['summary'])}"
+        return f"**First {kind} build: {md.prose(changed)}**, by bisection. {md.prose(found['summary'], 300)}"
     tried = {history.rows[key][0].build: history.verdict(key) for key in history.alike(failing, "build")}
     builds = [build for build, verdict in tried.items() if verdict in ("pass", "fail") and re.match(r"\d", build)]
     if (own := history.rows[failing][0].build) not in builds:
@@ -152,6 +149,9 @@ def first_bad_build(history: CaseHistory, failing: str) -> str:
     if good := [build for build in before if tried[build] == "pass"]:
         first = builds[builds.index(good[-1]) + 1]
         sentences.append(f"**First bad build: {md.prose(first)}**, of those tried; {md.prose(good[-1])} passes.")
+    else:
+        oldest = "It fails as far back as" if before else "No earlier release was tried than"
+        sentences.append(f"{oldest} {md.prose(builds[0])}.")
     if fixed := [build for build in after if tried[build] == "pass"]:
         sentences.append(f"It passes on the later {md.prose(fixed[0])}.")
     return " ".join(sentences)

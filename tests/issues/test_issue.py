@@ -4,15 +4,16 @@ import re
 import shlex
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
 from report_support import multiplied, run_into, run_repro
-from support import chat_case, cli
+from support import WEATHER, chat_case, cli
 
 import evalkit
 from evalkit.formats.catalog import catalog_files
-from evalkit.issues.issue_text import GITHUB_LIMIT
+from evalkit.issues.issue_text import MOST_BYTES
 from evalkit.store.folder import ROWS_FILE
 
 pytestmark = pytest.mark.e2e
@@ -42,11 +43,21 @@ def test_a_founding_fault_is_shrunk_reported_and_shown_fixed(glm_server, tmp_pat
         assert run_repro(issue.with_name("repro.py"), fixed.base_url).returncode == 0
     assert run_repro(issue.with_name("repro.py"), glm_server.base_url).returncode == 1
     text = issue.read_text()
+    screen = text.partition("<details>")[0]
     assert text.startswith("# [Bug]: The grammar is not enforced (/v1/completions, glm45 parser)\n")
-    for part in ("### Your current environment", "### 🐛 Describe the bug", "`scripted` backend", "No grammar was on"):
-        assert part in text
-    assert re.search(r"vLLM Version +: 0\.32\.0", text) and "[pip3] torch" in text
-    assert blocks(issue, "bash")[0] == "evalkit serve --build 0.32.0 --model glm\n"
+    for part in (
+        "### Your current environment",
+        "### 🐛 Describe the bug",
+        "`scripted` backend",
+        "| expected | got, plain |",
+    ):
+        assert part in screen
+    assert len(text.encode()) < 8000 and screen.count("\n") <= 32
+    assert len(re.findall(r"\(https://github.com/vllm-project/vllm/blob/v0.32.0/vllm/\S+#L\d+\)", screen)) == 3
+    assert "No grammar was on" in issue.with_name("trace.md").read_text()
+    environment = issue.with_name("environment.txt").read_text()
+    assert re.search(r"vLLM Version +: 0\.32\.0", environment) and "[pip3] torch" in environment
+    assert blocks(issue, "bash")[0].startswith("evalkit serve --build 0.32.0 --model glm\n")
     assert blocks(issue, "python") == [issue.with_name("repro.py").read_text()]
     (small,) = evalkit.load_cases(issue.with_name("case.yaml"))
     assert set(small.request) == {"prompt", "max_tokens", "structured_outputs"}
@@ -58,11 +69,31 @@ def test_a_founding_fault_is_shrunk_reported_and_shown_fixed(glm_server, tmp_pat
     assert issue.with_name(after[-1]).with_suffix(".diff").read_text() == diff.read_text()
 
 
+def test_a_parsers_fault_gets_its_function_named_and_a_test_that_needs_no_server(tmp_path, no_collect_env):
+    fault = Path(__file__).parents[2] / "benchmarks/planted/hermes/greedy-call-pattern.diff"
+    calls = [{"name": "weather", "arguments": {"city": city}} for city in ("Oslo", "Lima")]
+    case = chat_case([{"reasoning": "Hm.", "calls": calls}], {"tools": [WEATHER]}, expect={"tool_calls": calls})
+    for patches in ([fault], []):
+        evalkit.run(case | {"model": "hermes"}, "0.32.0", patches=patches, out=tmp_path)
+    issue = evalkit.write_issue(tmp_path, "case", shrink=False, explain=True)
+    screen = issue.read_text().partition("<details>")[0]
+    assert "in `Hermes2ProToolParser.extract_tool_calls`" in screen and "github.com" not in screen
+    source = issue.with_name("test_case.py").read_text()
+    assert "evalkit" not in source and "from vllm.parser import ParserManager" in source
+
+
+@pytest.mark.slow
+def test_a_bisection_crosses_the_suspects_with_what_changed(tmp_path, no_collect_env):
+    evalkit.bisect("schema-with-tools", "0.31.0", "0.32.0", out=tmp_path)
+    text = evalkit.write_issue(tmp_path, "schema-with-tools").read_text()
+    assert "_apply_structural_tag`, which differs from 0.31.0" in text
+
+
 @pytest.mark.slow
 def test_options_that_the_fault_does_not_need_go(tmp_path, no_collect_env):
     evalkit.run("completions-grammar", "0.32.0", spec=2, options={"max-num-seqs": 8}, out=tmp_path)
     issue = evalkit.write_issue(tmp_path, "completions-grammar")
-    assert blocks(issue, "bash")[0] == "evalkit serve --build 0.32.0 --model glm\n"
+    assert blocks(issue, "bash")[0].startswith("evalkit serve --build 0.32.0 --model glm\n")
 
 
 @pytest.mark.slow
@@ -70,7 +101,7 @@ def test_a_dead_engine_brings_its_traceback(tmp_path, no_collect_env):
     evalkit.run("json-object-false", "0.19.0", out=tmp_path)
     issue = evalkit.write_issue(tmp_path, "json-object-false")
     assert issue.read_text().startswith("# [Bug]: One request kills the engine")
-    assert blocks(issue, "text")[1].startswith("Traceback (most recent call last):")
+    assert issue.with_name("traceback.txt").read_text().startswith("Traceback (most recent call last):")
 
 
 @pytest.mark.parametrize("name", ["issue.md", "pull-request.md", "report.md"])
@@ -98,27 +129,32 @@ def test_hostile_text_stays_text_in_markdown(small_results, tmp_path, no_collect
 def test_hostile_text_stays_text_in_python_and_the_shell(small_results, glm_server, tmp_path, hostile, no_collect_env):
     issue = evalkit.write_issue(small_results, "hostile", tmp_path, shrink=False)
     source = ast.parse(issue.with_name("repro.py").read_text())
-    case = next(ast.literal_eval(node.value) for node in source.body if isinstance(node, ast.Assign))
-    assert case["request"]["messages"][0]["content"] == hostile
+    assert sum(node.value == hostile for node in ast.walk(source) if isinstance(node, ast.Constant)) == 1
     done = run_repro(issue.with_name("repro.py"), glm_server.base_url)
     assert done.returncode == 1 and "\x1b" not in done.stdout
     assert evalkit.load_cases(issue.with_name("case.yaml"))[0].title == hostile
-    command = blocks(issue, "bash")[-1].replace("-s http://127.0.0.1:8000", f"-s --noproxy '*' {glm_server.base_url}")
+    command = (
+        issue.with_name("request.sh")
+        .read_text()
+        .replace("-s http://127.0.0.1:8000", f"-s --noproxy '*' {glm_server.base_url}")
+    )
     reply = subprocess.run(["bash", "-c", command], capture_output=True, cwd=tmp_path, check=True).stdout
     assert json.loads(reply)["choices"][0]["message"]["content"] == hostile
     assert not (tmp_path / "owned").exists()
 
 
-def test_a_large_case_moves_to_attachments_and_the_next_draft_removes_them(glm_server, tmp_path, no_collect_env):
+def test_a_large_case_moves_to_attachments_and_the_next_draft_keeps_the_users_files(
+    glm_server, tmp_path, no_collect_env
+):
     prompt = " ".join(f"wörd{number}" for number in range(8000))
     large = chat_case("</think>No.", {"messages": [{"role": "user", "content": prompt}]}, expect={"content": "Yes."})
     run_into(glm_server, tmp_path, [large, chat_case("</think>No.", id="small", expect={"content": "Yes."})])
     issue = evalkit.write_issue(tmp_path, "case", shrink=False)
-    assert len(issue.read_bytes()) < GITHUB_LIMIT and "`request.sh` is attached" in issue.read_text()
+    assert len(issue.read_bytes()) <= MOST_BYTES and "Attached: `repro.py`" in issue.read_text()
     assert prompt in issue.with_name("request.sh").read_text()
     issue.with_name("notes.txt").write_text("mine")
     evalkit.write_issue(tmp_path, "small", shrink=False)
-    assert not issue.with_name("request.sh").exists() and issue.with_name("notes.txt").exists()
+    assert prompt not in issue.with_name("request.sh").read_text() and issue.with_name("notes.txt").exists()
     (tmp_path / "case.yaml").write_text("mine")
     with pytest.raises(evalkit.InputError, match="would be lost"):
         evalkit.write_issue(tmp_path, "small", tmp_path, shrink=False)
@@ -148,9 +184,10 @@ def test_the_first_bad_build_comes_from_the_rows_or_a_bisection(three_builds, no
 def test_a_failure_by_address_is_shrunk_only_when_the_address_is_given(glm_server, tmp_path):
     case = chat_case("</think>No.", {"top_p": 1}, expect={"content": "Yes."})
     evalkit.run(case, url=glm_server.base_url, out=tmp_path)
-    assert '"top_p"' in evalkit.write_issue(tmp_path, "case").read_text()
+    assert "top_p" in evalkit.write_issue(tmp_path, "case").read_text()
     text = evalkit.write_issue(tmp_path, "case", url=glm_server.base_url).read_text()
-    assert '"top_p"' not in text and "`url` backend" in text and "No `vllm collect-env` output" in text
+    assert "top_p" not in text and "`url` backend" in text
+    assert "No `vllm collect-env` output" in (tmp_path / "issue/environment.txt").read_text()
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """repro.py against real servers: 1 while the fault is there, 0 when it is gone, and neither when it cannot tell."""
 
+import ast
 import http.server
 import re
 import socket
@@ -10,10 +11,9 @@ from report_support import run_into, run_repro
 from support import WEATHER, WEATHER_CALL, chat_case
 
 import evalkit
-from evalkit.checks import CHECKS
 from evalkit.formats.catalog import catalog_files
 from evalkit.issues.evidence import CaseHistory
-from evalkit.issues.repro.bundling import bundle
+from evalkit.issues.repro.claims import claim_of
 from evalkit.issues.repro.script import repro_script
 from evalkit.store.folder import ResultsFolder
 
@@ -22,6 +22,10 @@ pytestmark = pytest.mark.e2e
 TOOLS = {"tools": [WEATHER]}
 WRONG, RIGHT = "Hm.</think>Wrong.", "Hm.</think>Right."
 EXPECT = {"content": "Right."}
+HI = [{"role": "user", "content": "Hi."}]
+MESSAGES_TOOL = {"name": "weather", "input_schema": WEATHER["function"]["parameters"]}
+# No one line says what is wrong with these, so their scripts call evalkit.
+BY_EVALKIT = {"constraint-grammar", "too_loose", "too_tight", "expect.fields", "expect.content-choices"}
 
 
 def completion(constraint, wrong, right):
@@ -33,6 +37,15 @@ def on_endpoint(endpoint, request):
     return chat_case(WRONG, endpoint=endpoint, expect=EXPECT) | {"request": request}, "Wrong.", "Right."
 
 
+def calling(endpoint, request):
+    expect = {"tool_calls": [{"name": "weather", "arguments": {"city": "Rome"}}]}
+    return (
+        chat_case(f"Hm.</think>{WEATHER_CALL}", endpoint=endpoint, expect=expect) | {"request": request},
+        "Oslo",
+        "Rome",
+    )
+
+
 def schema_test(schema, value, valid):
     request = {"structured_outputs": {"json": schema}}
     return chat_case([{"content": value}], request, schema_test={"valid": valid})
@@ -41,8 +54,18 @@ def schema_test(schema, value, valid):
 def repro_for(folder, case="case"):
     history = CaseHistory(ResultsFolder(folder), case)
     path = folder / f"{case}.py"
-    path.write_text(repro_script(history.run(history.failing_cell(None, None))), encoding="utf-8")
+    run = history.run(history.failing_cell(None, None))
+    path.write_text(repro_script(run, claim_of(run, None), run.case.as_document()), encoding="utf-8")
     return path
+
+
+def split(source):
+    """The lines that hold the request, and the others."""
+    data = [
+        each for each in ast.parse(source).body if isinstance(each, ast.Assign) and ast.unparse(each.targets).isupper()
+    ]
+    lines = source.splitlines(keepends=True)
+    return "".join(lines[: data[-1].end_lineno]), "".join(lines[data[-1].end_lineno :]), data[0].lineno - 1
 
 
 # Each is a case that fails the check, and an edit to repro.py after which nothing is wrong.
@@ -61,11 +84,7 @@ FAULTS = {
         WEATHER_CALL,
     ),
     "tool_choice": (chat_case("No call.", TOOLS | {"tool_choice": "required"}), "No call.", f"</think>{WEATHER_CALL}"),
-    "finish_reason": (
-        chat_case(f"Hm.</think>{WEATHER_CALL}", TOOLS | {"max_tokens": 12}),
-        "'max_tokens': 12",
-        "'max_tokens': 99",
-    ),
+    "finish_reason": (chat_case(RIGHT, {"max_tokens": 2}, expect={"finish_reason": "stop"}), "s': 2", "s': 99"),
     "budget": (
         chat_case(
             f"Hm.</think>{WEATHER_CALL}",
@@ -76,7 +95,7 @@ FAULTS = {
         RIGHT,
     ),
     "too_loose": (schema_test({"type": "array"}, "[1]", valid=False), "[1]", "true"),
-    "too_tight": (schema_test({"type": "array"}, "true", valid=True), "</think>true", "</think>[1]"),
+    "too_tight": (schema_test({"type": "array"}, "true", valid=True), "'true'", "'[1]'"),
     "expect.tool_calls": (
         chat_case(
             f"Hm.</think>{WEATHER_CALL}",
@@ -99,69 +118,71 @@ FAULTS = {
     "expect.content-messages": on_endpoint(
         "messages", {"messages": [{"role": "user", "content": "Hi."}], "max_tokens": 40}
     ),
+    "expect.tool_calls-responses": calling(
+        "responses", {"input": "Hi.", "tools": [{"type": "function", **WEATHER["function"]}]}
+    ),
+    "expect.tool_calls-messages": calling("messages", {"messages": HI, "max_tokens": 60, "tools": [MESSAGES_TOOL]}),
+    "expect.content-stored": (
+        chat_case(
+            RIGHT,
+            endpoint="responses",
+            steps=[{"continues": "previous_response_id", "user": "So?", "script": WRONG, "expect": EXPECT}],
+        )
+        | {"request": {"input": "Hi."}},
+        "Wrong.",
+        "Right.",
+    ),
     "expect.content-padded": (chat_case(WRONG, expect=EXPECT, prompt_tokens=3000), "Wrong.", "Right."),
 }
 
 
 @pytest.mark.parametrize("name", FAULTS)
-def test_it_judges_the_check_that_failed(glm_server, tmp_path, name):
+def test_it_asserts_what_was_wrong_in_sixty_lines(glm_server, tmp_path, name):
     case, wrong, right = FAULTS[name]
     script = repro_for(run_into(glm_server, tmp_path, case))
-    there = run_repro(script, glm_server.base_url)
-    assert there.returncode == 1, there.stdout + there.stderr
-    assert f", {name.split('-')[0]}: " in there.stdout
-    source = script.read_text()
-    assert len(source) < 55_000
-    data, separator, machinery = source.partition("# The rest sends them")
-    script.write_text(data.replace(wrong, right) + separator + machinery)
-    gone = run_repro(script, glm_server.base_url + "/v1/")
-    # The standard library cannot judge `multipleOf`, and must not guess.
-    assert gone.returncode == (125 if name == "constraint-unusual" else 0), gone.stdout + gone.stderr
+    data, rest, heading = split(source := script.read_text())
+    assert heading + rest.count("\n") <= 60 and rest.count("assert ") == 1
+    assert ("import evalkit" in source) == (name in BY_EVALKIT)
+    packages = name in BY_EVALKIT or "jsonschema" in source
+    # A stream is read by other lines than a plain reply.
+    for mode in ("False", "True") if name.endswith(("responses", "messages", "calls", "reasoning")) else ("False",):
+        rest = rest.replace("stream=False", f"stream={mode}")
+        for text, status in [(data, 1), (data.replace(wrong, right), 0)]:
+            script.write_text(text + rest)
+            done = run_repro(script, glm_server.base_url + "/v1/" * (not status), packages=packages)
+            assert done.returncode == status, done.stdout + done.stderr + script.read_text()
 
 
 def test_it_shows_a_fault_that_only_a_stream_has(glm_server, tmp_path):
     case = evalkit.load_cases("tool-call-in-reasoning-prose-after")[0].replace(id="case", controls=[], expect={})
     done = run_repro(repro_for(run_into(glm_server, tmp_path, case)), glm_server.base_url)
-    assert (done.returncode, "stream_parity: " in done.stdout) == (1, True), done.stdout + done.stderr
+    assert (done.returncode, "is streamed as" in done.stdout) == (1, True), done.stdout + done.stderr
 
 
 def test_it_shows_one_fault_of_the_protocol_and_overlooks_the_other_known_ones(glm_server, tmp_path):
     (case,) = evalkit.load_cases("responses-cut-ends-as-completed")
     script = repro_for(run_into(glm_server, tmp_path, case), case.id)
     there = run_repro(script, glm_server.base_url, packages=True)
-    assert (there.returncode, "streamed, protocol: " in there.stdout) == (1, True), there.stdout + there.stderr
+    assert (there.returncode, "response.completed" in there.stdout) == (1, True), there.stdout + there.stderr
     assert run_repro(script, glm_server.base_url).returncode == 2
     script.write_text(re.sub(r"'max_output_tokens': \d+", "'max_output_tokens': 200", script.read_text()))
     gone = run_repro(script, glm_server.base_url, packages=True)
     assert gone.returncode == 0, gone.stdout + gone.stderr
 
 
-def test_every_standing_check_can_be_bundled():
-    """It raises if a check uses anything outside the standard library."""
-    finders = [check.find for check in CHECKS.values() if check.stage != "runner"]
-    imports, definitions = bundle((find.__module__, find.__name__) for find in finders)
-    namespace = {}
-    exec(f"{imports}\n{definitions}", namespace)
-    assert all(callable(namespace[find.__name__]) for find in finders)
-
-
 @pytest.fixture(scope="module")
 def source(glm_server, tmp_path_factory):
-    control = chat_case("Hm.</think>Control.", id="control", expect={"content": "Control."})
-    case = chat_case(WRONG, expect=EXPECT, controls=[control])
+    case = chat_case(WRONG, expect=EXPECT)
     return repro_for(run_into(glm_server, tmp_path_factory.mktemp("repro"), case)).read_text()
 
 
 @pytest.mark.parametrize(
     ("old", "new", "status", "said"),
     [
-        ("</think>Control.", "</think>Other.", 125, "a control fails"),
         ("'max_tokens': 200", "'max_tokens': -5", 125, "status 400"),
         ("'max_tokens': 200", "'response_format': {'type': 'json_object'}", 125, "no way on"),
-        ("model='glm'", "model='hermes'", 125, "the script is for the model hermes"),
-        ("speculates=False", "speculates=True", 125, "speculative decoding"),
-        ("scripted=True", "scripted=False", 125, "needs a real model"),
-        ("'Hm.</think>Wrong.'", "[{'tokens': [100000000]}]", 2, "did not follow the script"),
+        ("default='glm'", "default='hermes'", 125, "status 404"),
+        ("'Hm.</think>Wrong.'", "[{'tokens': [100000000]}]", 125, "the worker failed"),
     ],
 )
 def test_it_cannot_tell_on_a_real_server(glm_server, tmp_path, source, old, new, status, said):
@@ -170,7 +191,7 @@ def test_it_cannot_tell_on_a_real_server(glm_server, tmp_path, source, old, new,
     assert (done.returncode, said in done.stdout + done.stderr) == (status, True), done.stdout + done.stderr
 
 
-@pytest.mark.parametrize(("status", "body", "exit_status"), [(404, "{}", 125), (502, "<html>", 125), (200, "{", 2)])
+@pytest.mark.parametrize(("status", "body", "exit_status"), [(404, "{}", 125), (502, "<html>", 125), (200, "{", 125)])
 def test_it_cannot_tell_where_no_script_is_followed(tmp_path, source, status, body, exit_status):
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
@@ -205,7 +226,7 @@ def test_it_agrees_with_evalkit_on_the_catalog(tmp_path, model):
         trials = server.run(cases).trials
         for name in trials.loc[trials["verdict"] == "fail", "case"].unique():
             scripts[name] = repro_for(tmp_path, name), ", ".join(trials.loc[trials["case"] == name, "failed_checks"])
-            done = run_repro(scripts[name][0], server.base_url)
+            done = run_repro(scripts[name][0], server.base_url, packages=True)
             assert done.returncode == 1, (name, done.stdout + done.stderr)
             if "alive" in scripts[name][1]:
                 server._server.restart()
@@ -215,6 +236,14 @@ def test_it_agrees_with_evalkit_on_the_catalog(tmp_path, model):
         for name, (script, before) in scripts.items():
             now = results.where(case=name).trials
             still = set(", ".join(now["failed_checks"]).split(", ")) & set(before.split(", ")) - {""}
-            allowed = {1} if still else {0} if set(now["verdict"]) == {"pass"} else {0, 125}
-            done = run_repro(script, server.base_url)
+            allowed = (
+                {1}
+                if still >= set(before.split(", ")) - {""}
+                else {0, 1}
+                if still
+                else {0}
+                if set(now["verdict"]) == {"pass"}
+                else {0, 125}
+            )
+            done = run_repro(script, server.base_url, packages=True)
             assert done.returncode in allowed, (name, done.stdout + done.stderr)

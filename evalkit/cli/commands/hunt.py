@@ -32,9 +32,10 @@ def command(
     """Look for new faults with generated turns. Exits 1 if it finds any, and writes each to cases/ in --out."""
     from evalkit.backends import backend_of
     from evalkit.cli.output import printable
+    from evalkit.coverage.changes import Change
     from evalkit.hunt.examples.twists import twist_names
     from evalkit.hunt.family import Order
-    from evalkit.hunt.hunting import catalog_families, change_between, hunt
+    from evalkit.hunt.hunting import catalog_families, hunt
     from evalkit.hunt.wording import summary_lines
     from evalkit.progress import say
     from evalkit.running.cells import make_cell
@@ -55,7 +56,7 @@ def command(
     models = [each for name in model or ["glm"] for each in (catalog_families() if name == "all" else [name])]
     orders = [order_for(name) for name in dict.fromkeys(models)]
     if not model and (baseline := orders[0].baseline):
-        families = change_between(baseline, orders[0].cell).families(catalog_families())
+        families = Change.from_cell(baseline, orders[0].cell).families(catalog_families())
         say(
             f"Hunting in {listed(families, most=20)}, whose parsers differ"
             if families

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -18,7 +18,11 @@ def command(
     url: Annotated[str | None, typer.Option(help="The deployment to shrink a failure of the url backend on.")] = None,
     withhold_prompts: Annotated[bool, typer.Option("--withhold-prompts", help="Leaves the prompts out.")] = False,
     replace_texts: Annotated[bool, typer.Option(help="Replaces the words of a case that came from a log.")] = True,
+    explain: Annotated[
+        bool | None,
+        typer.Option(help="Looks for suspect lines, and tests the parser alone. By default, if it shrinks."),
+    ] = None,
 ) -> None:
     """Draft an upstream issue for a failing case, with a stand-alone repro.py. Posts nothing."""
-    privacy = {"withhold_prompts": withhold_prompts, "replace_texts": replace_texts}
-    print(evalkit.write_issue(folder, case, out, build=build, model=model, shrink=shrink, url=url, **privacy))
+    keys: dict[str, Any] = {"withhold_prompts": withhold_prompts, "replace_texts": replace_texts, "explain": explain}
+    print(evalkit.write_issue(folder, case, out, build=build, model=model, shrink=shrink, url=url, **keys))

@@ -1,6 +1,7 @@
 """What a family's format can spell without ambiguity, learnt by having it spell a few turns."""
 
 import contextlib
+import functools
 import json
 from dataclasses import replace
 from typing import Any
@@ -57,8 +58,11 @@ class Abilities:
             texts = spellings(turn, case, self.profile, self._server, both)
         except (UnsupportedError, RefusedError):
             raise AmbiguousError from None
-        if not all(_is_spelled(value, texts[0]) for call in turn.calls for value in _strings_in(call.arguments)):
-            raise AmbiguousError
+        for value in (value for call in turn.calls for value in _strings_in(call.arguments)):
+            # The start of a marker is always there, in the marker itself.
+            holding = [marker for marker in self.profile.markers if value and value in marker and value != marker]
+            if not _is_spelled(value, functools.reduce(lambda text, each: text.replace(each, "\0"), holding, texts[0])):
+                raise AmbiguousError
         return texts
 
     def may_think(self, settings: dict[str, Any]) -> bool:

@@ -9,11 +9,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from evalkit.backends.serving.launch import Launch, module_name, plugin_folder
+from evalkit.backends import backend_of
+from evalkit.backends.serving.launch import module_name, plugin_folder
+from evalkit.backends.serving.local import LocalServer
+from evalkit.backends.serving.own_worker import OwnWorkerBackend
+from evalkit.builds.overlay import ensure_overlay
+from evalkit.builds.resolve import ensure_build
+from evalkit.core import Cell
+from evalkit.formats import load_patches
 from evalkit.paths import cached_folder, digest
 from evalkit.worker.branches import PLAN_FILE, PLAN_VARIABLE, Branch, Marker
 
 PARSER_FOLDERS = ("vllm/parser/", "vllm/tool_parsers/", "vllm/reasoning/")
+# Which of these files' branches a request takes depends on whether its grammar was compiled in time.
+_RACY = ("vllm/v1/structured_output/request.py", "vllm/v1/structured_output/__init__.py")
 MEASURED = (
     *PARSER_FOLDERS,
     *(f"vllm/entrypoints/{name}" for name in ("openai/", "anthropic/", "common/", "generate/", "chat_utils", "utils")),
@@ -32,8 +41,8 @@ class BranchMap:
     folder: Path
 
     @classmethod
-    def of(cls, root: Path, fingerprint: str) -> "BranchMap":
-        """`root` holds the `vllm` folder that is served."""
+    def of(cls, cell: Cell) -> "BranchMap":
+        root, fingerprint = root_of(cell), ensure_build(cell.build).fingerprint
 
         def fill(folder: Path) -> None:
             firsts: dict[str, int] = {}
@@ -53,8 +62,24 @@ class BranchMap:
     def branches(self) -> list[Branch]:
         return [Branch(*each) for each in json.loads((self.folder / PLAN_FILE).read_bytes())["branches"]]
 
-    def measuring(self, launch: Launch) -> Launch:
-        return replace(launch, environment=launch.environment | {PLAN_VARIABLE: str(self.folder)})
+    @functools.cached_property
+    def steady(self) -> int:
+        """Those that do not depend on timing."""
+        return bits_of(number for number, branch in enumerate(self.branches) if branch.file not in _RACY)
+
+
+def root_of(cell: Cell) -> Path:
+    """The folder that holds the `vllm` which the cell's server imports."""
+    overlay = ensure_overlay(build := ensure_build(cell.build), load_patches(cell.patches))
+    return overlay.folder if overlay else build.package.parent
+
+
+def measuring_server(cell: Cell) -> LocalServer:
+    backend = backend_of(cell)
+    assert isinstance(backend, OwnWorkerBackend)
+    launch = backend.launch(cell)
+    plan = {PLAN_VARIABLE: str(BranchMap.of(cell).folder)}
+    return LocalServer(backend, replace(launch, environment=launch.environment | plan))
 
 
 def numbers_in(bits: int) -> list[int]:

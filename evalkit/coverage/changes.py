@@ -1,4 +1,4 @@
-"""What differs between two builds, and so which families and branches a hunt should look at."""
+"""What differs between two builds, as branches of vLLM's code and as the families that use them."""
 
 import ast
 import difflib
@@ -6,8 +6,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from evalkit.backends.serving.branch_map import MEASURED, PARSER_FOLDERS, bits_of
 from evalkit.backends.serving.parser_coverage import parser_classes
+from evalkit.core import Cell
+from evalkit.coverage.branch_map import MEASURED, PARSER_FOLDERS, bits_of, root_of
 from evalkit.models.profile import load_model
 from evalkit.worker.branches import Branch
 
@@ -18,6 +19,10 @@ _FAMILIES_FOR_A_FILE = 3
 class Change:
     root: Path
     lines: dict[str, set[int]]  # for each Python file that differs, those of the newer one
+
+    @classmethod
+    def from_cell(cls, old: Cell, cell: Cell) -> "Change":
+        return cls.between(root_of(old), root_of(cell))
 
     @classmethod
     def between(cls, old_root: Path, root: Path) -> "Change":

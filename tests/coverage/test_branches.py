@@ -2,10 +2,9 @@ import ast
 
 import pytest
 
-from evalkit.backends.serving.branch_map import numbers_in
-from evalkit.builds.overlay import served_root
 from evalkit.builds.resolve import ensure_build
-from evalkit.hunt.aim import Change
+from evalkit.coverage.branch_map import numbers_in
+from evalkit.coverage.changes import Change
 from evalkit.worker.branches import Marker
 
 FILE = "vllm/tool_parsers/mine.py"
@@ -63,7 +62,7 @@ def test_a_change_aims_at_the_narrowest_branch_that_holds_it(tmp_path, old, new,
 
 @pytest.mark.e2e
 def test_a_changed_parser_picks_the_families_that_use_it():
-    root, models = served_root(ensure_build("0.32.0"), []), ["glm", "hermes", "longcat-flash", "gemma4"]
+    root, models = ensure_build("0.32.0").package.parent, ["glm", "hermes", "longcat-flash", "gemma4"]
     assert Change(root, {"vllm/tool_parsers/hermes_tool_parser.py": {1}}).families(models) == [
         "hermes",
         "longcat-flash",

@@ -1,0 +1,91 @@
+"""The places in vLLM's code that a failing trial ran and its controls did not, the most suspect first."""
+
+import contextlib
+import functools
+import operator
+from collections import Counter
+from typing import NamedTuple
+
+from evalkit.builds.names import parse_build
+from evalkit.core import Cell, RunSettings
+from evalkit.coverage.branch_map import PARSER_FOLDERS, BranchMap, measuring_server, numbers_in
+from evalkit.coverage.changes import Change
+from evalkit.formats import Case
+from evalkit.progress import say
+from evalkit.running.loading import load_cases
+from evalkit.running.runner import Runner
+from evalkit.worker.branches import Branch
+
+_SOURCE = "https://github.com/vllm-project/vllm/blob"
+MOST_SUSPECTS = 3
+_EXCEPTION, _SKIPPED, _OUTSIDE_THE_PARSERS = 3, 0.5, 0.6  # weights
+
+
+class Suspect(NamedTuple):
+    branch: Branch
+    is_changed: bool  # its function differs from the build on which the case passes
+
+    def link(self, cell: Cell) -> str | None:
+        """A patched build's lines are not upstream's."""
+        name = parse_build(cell.build)
+        revision = {"release": f"v{name.target}", "nightly": name.target}.get(name.kind)
+        return f"{_SOURCE}/{revision}/{self.branch.file}#L{self.branch.line}" if revision and not cell.patches else None
+
+
+class Spectrum(NamedTuple):
+    """Sets of branches, all from the mode in which the case fails."""
+
+    failing: int
+    controls: list[int]
+    others: list[int]  # of ordinary turns that pass
+
+
+def measure(case: Case, stream: bool, cell: Cell) -> Spectrum | None:
+    """None if the case does not fail on a server that measures."""
+    say(f"Measuring what vLLM runs for {case.id}")
+    with (
+        measuring_server(cell) as server,
+        contextlib.closing(Runner(server, cell, RunSettings(concurrency=1))) as runner,
+    ):
+
+        def taken(cases: list[Case], verdict: str) -> list[int]:
+            trials = (list(runner.measure(each))[stream] for each in cases)
+            return [trial.branches for trial in trials if trial.verdict == verdict]
+
+        ordinary = load_cases(f"suite:round-trip/{'chat' if case.api.is_raw else case.endpoint}", model=cell.model)
+        others = taken(ordinary, "pass")  # first, so that what a server does only once is behind it
+        controls, failing = taken(case.control_cases, "pass"), taken([case], "fail")
+    return Spectrum(failing[0], controls, others) if failing else None
+
+
+def suspects(spectrum: Spectrum, cell: Cell, good: Cell | None = None) -> list[Suspect]:
+    """One branch for each function. With a `good` cell, those functions come first that differ from it."""
+    map_ = BranchMap.of(cell)
+    changed = (
+        {map_.branches[n][:2] for n in numbers_in(Change.from_cell(good, cell).branches(map_.branches))}
+        if good
+        else set()
+    )
+    scores = _scores(spectrum, map_)
+    ranked = sorted(scores, key=lambda branch: (branch[:2] not in changed, -scores[branch]))
+    return [Suspect(branch, branch[:2] in changed) for branch in ranked[:MOST_SUSPECTS]]
+
+
+def _scores(spectrum: Spectrum, map_: BranchMap) -> dict[Branch, float]:
+    """A branch tells the more, the fewer passing trials agree with the failing one about it."""
+    branches, failing = map_.branches, spectrum.failing & map_.steady
+    controls = spectrum.controls or spectrum.others
+    passing = [*spectrum.controls, *spectrum.others]
+    takers = Counter(number for each in passing for number in numbers_in(each))
+    entered = {branches[number][:2] for number in numbers_in(failing)}
+    only_failing = failing & ~functools.reduce(operator.or_, controls, 0)
+    only_controls = functools.reduce(operator.and_, controls, map_.steady) & ~failing if controls else 0
+    best: dict[tuple[str, str], tuple[float, Branch]] = {}
+    for number in numbers_in(only_failing | only_controls):
+        branch, share = branches[number], takers[number] / max(len(passing), 1)
+        if branch[:2] in entered:
+            score = 1 - share if only_failing >> number & 1 else share * _SKIPPED
+            score *= _EXCEPTION if branch.kind in ("raise", "except") else 1
+            score *= 1 if branch.file.startswith(PARSER_FOLDERS) else _OUTSIDE_THE_PARSERS
+            best[branch[:2]] = max(best.get(branch[:2], (0, branch)), (score, branch))
+    return {branch: score for score, branch in best.values()}
