@@ -55,6 +55,19 @@ bench: setup
 prove-hunt: setup
 	$(BIN)/python benchmarks/prove_hunt.py
 
+# Shows how often a draft's suspect lines lie in the function that the fix changes.
+.PHONY: prove-suspects
+prove-suspects: setup
+	$(BIN)/python benchmarks/prove_suspects.py
+
+# The faults that hunts found: their first bad releases, patches and drafts. Run again, either target resumes.
+.PHONY: found publish-found
+found: setup
+	$(BIN)/python scripts/found_faults.py results/found
+
+publish-found: setup
+	$(BIN)/python scripts/found_faults.py results/found --publish
+
 # Shows that the checks catch right replies that are spoiled in one way each.
 .PHONY: prove-checks
 prove-checks: setup

@@ -11,7 +11,8 @@ from evalkit.hunt.outcomes import Harm
 from evalkit.paths import write_atomically
 from evalkit.store.folder import read_json
 
-SUMMARY_FILE, CORPUS_FILE, CASES_FOLDER, JOURNALS_FOLDER = "hunt.json", "corpus.json", "cases", "journals"
+SUMMARY_FILE, CORPUS_FILE = "hunt.json", "corpus.json"
+CASES_FOLDER, JOURNALS_FOLDER, RELEASES_FOLDER = "cases", "journals", "releases"
 _FORMAT_VERSION = 1
 _KEY_ORDER = ("id", "title", "model", "endpoint", "notes", "spec", "drafts", "deltas", "request", "script", "expect")
 

@@ -1,6 +1,7 @@
 """Finds since which release each of some cases fails. They are bisected together, so each release starts once."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from packaging.version import Version
 
@@ -26,10 +27,12 @@ def releases_up_to(cell: Cell, since: str) -> list[str]:
     return [*(each for each in releases if Version(each) < Version(name.target)), name.target]
 
 
-def verdicts_in(cell: Cell) -> Verdicts:
+def verdicts_in(cell: Cell, out: Path) -> Verdicts:
     def verdicts(cases: list[Case], release: str) -> dict[str, str]:
         say(f"Trying {counted(len(cases), 'finding')} on {release}")
-        results = run(cases, release, backend=cell.backend, spec=cell.spec or None, options=cell.options)
+        results = run(
+            cases, release, out=out, resume=True, backend=cell.backend, spec=cell.spec or None, options=cell.options
+        )
         return {case.id: results.where(case=case.id, control=False).verdict for case in cases}
 
     return verdicts

@@ -74,7 +74,7 @@ def hunt(
         files.store(folder.path, summary, confirmed, stale)  # dating them installs releases, and may be broken off
         if releases and confirmed:
             say(f"The findings are in {out}. Looking for their first bad releases; --no-first-bad leaves that out.")
-            dates = first_bad(confirmed, releases, verdicts_in(cell))
+            dates = first_bad(confirmed, releases, verdicts_in(cell, folder.path / files.RELEASES_FOLDER))
             summary = replace(summary, findings=[replace(each, first_bad=dates.get(each.id)) for each in findings])
             files.store(folder.path, summary, confirmed, stale)
     return summary

@@ -26,7 +26,7 @@ def explain(run: Run, passing: Run | None, claim: Claim | None, neighbour: str |
         good = make_cell(**dict(cell.model_copy(update={"build": neighbour}))) if neighbour else None
         with ThreadPoolExecutor() as threads:
             test = threads.submit(parser_test, run, passing, claim)
-            spectrum = measure(run.case, run.telling.stream, cell)
+            spectrum = measure(run.case, cell)
             return Explanation(suspects(spectrum, cell, good) if spectrum else [], test.result(), neighbour or "")
     except EvalkitError as error:
         say(f"Note: the draft names no suspect lines, since {redact(str(error))}")

@@ -14,6 +14,7 @@ from evalkit.formats import Case
 from evalkit.progress import say
 from evalkit.running.loading import load_cases
 from evalkit.running.runner import Runner
+from evalkit.running.trial import Pair
 from evalkit.worker.branches import Branch
 
 _SOURCE = "https://github.com/vllm-project/vllm/blob"
@@ -40,22 +41,23 @@ class Spectrum(NamedTuple):
     others: list[int]  # of ordinary turns that pass
 
 
-def measure(case: Case, stream: bool, cell: Cell) -> Spectrum | None:
+def measure(case: Case, cell: Cell) -> Spectrum | None:
     """None if the case does not fail on a server that measures."""
     say(f"Measuring what vLLM runs for {case.id}")
     with (
         measuring_server(cell) as server,
         contextlib.closing(Runner(server, cell, RunSettings(concurrency=1))) as runner,
     ):
-
-        def taken(cases: list[Case], verdict: str) -> list[int]:
-            trials = (list(runner.measure(each))[stream] for each in cases)
-            return [trial.branches for trial in trials if trial.verdict == verdict]
-
         ordinary = load_cases(f"suite:round-trip/{'chat' if case.api.is_raw else case.endpoint}", model=cell.model)
-        others = taken(ordinary, "pass")  # first, so that what a server does only once is behind it
-        controls, failing = taken(case.control_cases, "pass"), taken([case], "fail")
-    return Spectrum(failing[0], controls, others) if failing else None
+        others = [runner.measure(each) for each in ordinary]  # first, so that what a server does once is behind it
+        controls, pair = [runner.measure(each) for each in case.control_cases], runner.measure(case)
+    if (failing := next((trial for trial in pair if trial.verdict == "fail"), None)) is None:
+        return None
+
+    def taken(pairs: list[Pair]) -> list[int]:
+        return [t.branches for each in pairs for t in each if t.stream == failing.stream and t.verdict == "pass"]
+
+    return Spectrum(failing.branches, taken(controls), taken(others))
 
 
 def suspects(spectrum: Spectrum, cell: Cell, good: Cell | None = None) -> list[Suspect]:

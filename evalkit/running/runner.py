@@ -91,7 +91,9 @@ class Runner:
                 self._down = True
                 self._explain_death(trial, fresh=False)
 
-        return self._pair(case, 0, attempt)
+        pair = self._pair(case, 0, attempt)
+        self.revive()  # the next case may be spelled by this server's renderer
+        return pair
 
     def _pairs(self, jobs: list[Job]) -> Iterator[Pair]:
         if self._settings.concurrency == 1:

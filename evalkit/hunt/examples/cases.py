@@ -145,7 +145,7 @@ class _Draft:
             arguments.check_types_can_be_told()
         call = Call(name=chosen.get("tool-name", "get_weather"), arguments=arguments.values)
         calls = [call]
-        if not {"named", "single-call"} & chosen.keys():
+        if "named" not in chosen:
             for how in (twist.value for twist in self._example if twist.kind == "further-call"):
                 other = Call(name=TIME_TOOL, arguments={"zone": "CET"})
                 further = {"same call": call, "no arguments": Call(name="get_date")}.get(how, other)
@@ -160,11 +160,15 @@ class _Draft:
         if self._slip and self._slip.kind == "call-under-none":
             self._request["tool_choice"] = "none"
         prose = self._text("I will look.", "prose") if "prose" in chosen and not self._forced else None
+        too_many = (
+            [Turn(reasoning=reasoning, content=prose, calls=calls)] if "single-call" in chosen and calls[1:] else []
+        )
+        calls = calls[:1] if too_many else calls
         right = Turn(reasoning=reasoning, content=prose, calls=calls)
         if self._slip and self._slip.kind == "call-in-reasoning":
             right = right.model_copy(update={"layout": "calls-in-reasoning"})
         if not self._forced:
-            return [right], right
+            return [*too_many, right], right
         named = "named" in chosen
         self._request["tool_choice"] = {"type": "function", "function": {"name": call.name}} if named else "required"
         # vLLM forces this JSON on families with no grammar of their own.

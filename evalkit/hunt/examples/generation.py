@@ -1,5 +1,6 @@
 """Draws examples, and varies those that reached new branches of vLLM's code."""
 
+import itertools
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -21,6 +22,9 @@ _FOR_A_SHAPE: dict[str | None, _Tries] = {
     "json-answer": [("request", 50), ("grammar", 20)],
     "text-constraint": [("request", 50), ("grammar", 20)],
 }
+_SWITCHES: tuple[Group, ...] = ("request", "conversation", "call", "calls", "slip")
+_OF_A_CALL = (*ARGUMENT_GROUPS, "call", "calls", "slip")
+_ALL_VALUES_UP_TO, _SOME_VALUES = 15, 2
 _ONE_AT_MOST = ("shape", "endpoint", "timing", "slip", "grammar")
 _SLOW, _CHANCE_OF_SLOW = "huge-string", 0.1
 _MOST_TWISTS, _AIM_WEIGHT = 14, 30
@@ -47,9 +51,14 @@ class Generator:
         for endpoint in (None, "responses", "messages", "completions"):
             yield from (self._twists(shape, endpoint) for shape in (None, "call"))
         yield from self._corpus
+        singles = self._singles()
         while True:
-            share = 0.75 if self._reached & self._aim else 0.35
-            yield self._varied() if self.kept and self._random.random() < share else self._drawn()
+            is_on_target = bool(self._reached & self._aim)
+            yield from itertools.islice(singles, 1 if is_on_target else 3)
+            if self.kept and self._random.random() < (0.75 if is_on_target else 0.35):
+                yield self._varied()
+            else:
+                yield self._switched() if self._random.random() < 0.5 else self._drawn()
 
     def learn(self, example: Example, branches: int) -> None:
         if new := branches & ~self._reached:
@@ -73,6 +82,48 @@ class Generator:
         groups = [group for group, chance in tries if named(group) and self._random.randrange(100) < chance]
         names = [self._deal(group, named(group)) for group in groups]
         return self._twists(*(n for n in names if n != _SLOW or self._random.random() < _CHANCE_OF_SLOW), slot=slot)
+
+    def _singles(self) -> Iterator[Example]:
+        """Each twist by itself, a value of every kind before a second of any. What fails here needs no shrinking, and
+        then explains larger examples at once."""
+        queues = []
+        for name, kind in self._repertoire.kinds.items():
+            count = (
+                len(kind.values) if len(kind.values) <= _ALL_VALUES_UP_TO and kind.group != "value" else _SOME_VALUES
+            )
+            for setting in self._settings_of(name, kind.group):
+                queues.append([(*self._twists(*setting), *self._twists(name)) for _ in range(count)])
+        self._random.shuffle(queues)
+        return (example for turn in itertools.zip_longest(*queues) for example in turn if example)
+
+    @staticmethod
+    def _settings_of(name: str, group: Group) -> list[tuple[str, ...]]:
+        """The twists beside which one has an effect."""
+        if group == "timing":
+            return [("call",), ("call", "further-call"), ("json-answer",), *([("call", "prose")] * (name == "deltas"))]
+        if group in ("request", "grammar"):
+            return [("call",), ("json-answer",)]
+        if group == "schema":
+            return [("call", "integer")]
+        if group == "prose":
+            return [("tools-offered",)]
+        return (
+            []
+            if group == "endpoint"
+            else [("call", "required")]
+            if name == "reluctant"
+            else [("call",) * (group in _OF_A_CALL)]
+        )
+
+    def _switched(self) -> Example:
+        """Plain values under a few of the request's switches, since most faults of serving need two."""
+        shape = self._deal("switched shapes", ["call", "call", "call", "json-answer", None])
+        groups = [group for group in _SWITCHES if shape == "call" or group not in _OF_A_CALL]
+        names = [name for group in groups for name in self._repertoire.named(group)]
+        switches = [self._deal(("switches", shape == "call"), names) for _ in range(3 if names else 0)]
+        several = "further-call" if shape == "call" and self._random.random() < 0.5 else None
+        endpoint = self._deal("switched endpoints", [None, "responses", "messages"])
+        return self._twists(shape, endpoint, self._deal("timings", _TIMINGS), several, *dict.fromkeys(switches))
 
     def _drawn(self) -> Example:
         shape = self._deal("shapes", [each for each in _SHAPES if each is None or each in self._repertoire.kinds])

@@ -201,9 +201,9 @@ class Repertoire:
             return can.reasons
         needs = {
             **dict.fromkeys(("call", "tools-offered", "history", "earlier-prose", "result-parts"), can.calls),
-            **dict.fromkeys(("prose", "prose-after"), can.marks_calls),
+            "prose": can.marks_calls,
             **dict.fromkeys(("further-call", "earlier-calls"), can.several_calls),
-            **dict.fromkeys(("lost-marker", "break-after-marker"), bool(can.call_markers)),
+            **dict.fromkeys(("prose-after", "lost-marker", "break-after-marker"), bool(can.call_markers)),
             "earlier-reasoning": can.calls and can.reasons,
             "call-in-reasoning": can.marks_calls and can.reasons,
             "unclosed-reasoning": can.reasons and bool(can.profile.reasoning_end),

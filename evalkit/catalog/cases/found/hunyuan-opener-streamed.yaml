@@ -1,7 +1,7 @@
 id: hunyuan-opener-streamed
 title: The tag that opens the calls is not streamed as content
 model: hunyuan-a13b
-tags: {kind: marker-leaks, harm: cosmetic, input: plausible}
+tags: {kind: marker-leaks, harm: cosmetic, input: plausible, same_as: hunyuan-call-after-prose}
 notes: >-
   `HunyuanA13BToolParser.extract_tool_calls_streaming` (`vllm/tool_parsers/hunyuan_a13b_tool_parser.py`) sends every
   delta as content until it has seen the bracket after the tag. At one token a delta, every streamed call has the tag

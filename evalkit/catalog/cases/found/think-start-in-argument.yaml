@@ -1,7 +1,7 @@
 id: think-start-in-argument
 title: An opening think tag inside a string argument is kept
 model: deepseek-v4
-tags: {kind: arguments-corrupted, harm: wrong value, input: plausible}
+tags: {kind: arguments-corrupted, harm: wrong value, input: plausible, same_as: think-end-in-argument}
 notes: >-
   When the reply is not streamed, `extract_reasoning` (`vllm/parser/engine/parser_engine.py`) runs over the
   calls too, and starts a new block of reasoning at the tag. The rest of the call is filed as reasoning, and
