@@ -201,6 +201,11 @@ def test_a_prompt_may_escape_and_sort_but_not_lose_repeat_or_reorder(found, prom
     assert problem is None if words is None else words in problem
 
 
+def test_a_template_may_drop_earlier_reasoning_when_thinking_is_off(found):
+    request, prompt = TALK | {"chat_template_kwargs": {"enable_thinking": False}}, f"{SAID} a=one b=two three"
+    assert found("prompt", "chat", request, chat("Hi"), prompt=prompt, template="message.reasoning") is None
+
+
 def events(text, status=200, kind="text/event-stream"):
     return {"status": status, "type": kind, "body": text}
 
