@@ -15,9 +15,9 @@ glm-call-without-arguments: {twists: [call, no-arguments], checks: &lost [calls]
 glm-required-repeats: {twists: [call, required], checks: [calls, finish_reason], parsers: *glm, reason: '\), get_weather'}
 implicit-reasoning-end: {twists: [unclosed-reasoning, json-answer], checks: [constraint, markers, calls], parsers: *glm}
 responses-glm-flat-tool: {twists: [call, responses], checks: [calls, status], parsers: *glm, reason: no call|function, fixed_by: "0.24"}
-kimi-k2-long-arguments: {twists: [call, huge-string], checks: &call [calls, expect.tool_calls, arguments], parsers: &kimi [kimi_k2], stream: true}
+kimi-k2-long-arguments: {twists: [call, huge-string], checks: [calls, expect.tool_calls, expect.content], parsers: &kimi [kimi_k2], stream: true}
 kimi-k2-newline-in-id: {twists: [call, break-after-marker], checks: [stream_parity], parsers: *kimi}
-kimi-k2-calls-share-a-delta: {twists: [further-call, deltas], checks: *call, parsers: *kimi, stream: true}
+kimi-k2-calls-share-a-delta: {twists: [further-call, deltas], checks: &call [calls, expect.tool_calls, arguments], parsers: *kimi, stream: true}
 minimax-none-becomes-null: {twists: [call, literal-string], checks: *changed, parsers: &minimax [minimax_m2], reason: 'null\}'}
 minimax-several-tokens-a-delta: {twists: [call, deltas], checks: *call, parsers: *minimax, stream: true}
 minimax-m2-argument-in-one-piece: {twists: [call], checks: [streaming], parsers: *minimax}
@@ -30,7 +30,7 @@ deepseek-v4-no-opening-wrapper: {twists: [call, lost-marker], checks: *lost, par
 deepseek-v4-held-text: {twists: [tools-offered|history, prose-near-marker], checks: *text, parsers: [deepseek_v4], stream: true}
 deepseek-v3-text-after-calls: {twists: [prose-after], checks: [stream_parity], parsers: [deepseek_v3]}
 deepseek-v3.2-list-of-types: {twists: [call, nullable], checks: [calls, expect.tool_calls, status], parsers: [deepseek_v32], stream: true, fixed_by: "0.20"}
-mistral-text-after-calls: {twists: [prose-after], checks: *lost, parsers: [mistral]}
+mistral-text-after-calls: {twists: [prose-after], checks: [calls, status], parsers: [mistral]}
 hermes-empty-arguments: {twists: [call, no-arguments|further-call], checks: *call, parsers: [hermes], stream: true, reason: '\w\(\)'}
 hermes-several-tokens-a-delta: {twists: [call, deltas], checks: *call, parsers: [hermes], stream: true}
 llama3-call-in-one-delta: {twists: [call, deltas], checks: *call, parsers: [llama3_json], stream: true}
@@ -52,7 +52,7 @@ drafts-double-brace: {twists: [json-answer, drafts], checks: [constraint], reaso
 drafts-skip-grammar: {twists: [json-answer|text-constraint, drafts], checks: [constraint], reason: Maybe|who knows}
 drafts-past-end: {twists: [json-answer|text-constraint, drafts], checks: [status, alive]}
 drafts-required-call: {twists: [call, required|named, drafts], checks: [status, calls, tool_choice]}
-responses-schema-thinking-off: {twists: [json-answer, responses, thinking-off], checks: [constraint, expect.content]}
+responses-schema-thinking-off: {twists: [responses, thinking-off], checks: [constraint, expect.content]}
 responses-call-streams-as-text: {twists: [call, responses], checks: *lost, stream: true, fixed_by: "0.24"}
 responses-calls-share-a-delta: {twists: [responses, further-call, deltas], checks: [status, calls], stream: true, fixed_by: "0.24"}
 responses-null-parallel-calls: {twists: [responses, null-fields], checks: [status], fixed_by: "0.36"}

@@ -38,16 +38,21 @@ class Change:
         return [file for file in self.lines if not file.startswith(MEASURED)]
 
     def branches(self, branches: list[Branch]) -> int:
-        """For each changed line, the narrowest branch that holds it. A line outside all, such as a pattern at the top
-        of a file, stands for each function there."""
+        """For each changed line, the narrowest branch that holds it. A changed constant stands for the functions of
+        its file that name it, and an import for nothing."""
         by_file, aimed = defaultdict[str, list[int]](list), list[int]()
         for number, branch in enumerate(branches):
             by_file[branch.file] += [number] if branch.kind != "raise" else []
         for file, lines in self.lines.items():
             own = sorted(by_file[file], key=lambda number: branches[number].last_line - branches[number].line)
-            for line in lines:
-                holding = [number for number in own if branches[number].line <= line <= branches[number].last_line]
-                aimed += holding[:1] or [number for number in own if branches[number].kind == "entry"]
+
+            def holding(line: int, own: list[int] = own) -> list[int]:
+                return [number for number in own if branches[number].line <= line <= branches[number].last_line]
+
+            aimed += [number for line in lines for number in holding(line)[:1]]
+            if outside := {line for line in lines if own and not holding(line)}:
+                uses = _uses_of_constants((self.root / file).read_bytes(), outside)
+                aimed += [number for line in uses for number in holding(line) if branches[number].kind == "entry"]
         return bits_of(aimed)
 
     def families(self, models: list[str]) -> list[str]:
@@ -60,6 +65,18 @@ class Change:
             files[model] = {file for name in filter(None, named) for file in uses.files_behind(name)}
         chosen = ([model for model in models if file in files[model]][:_FAMILIES_FOR_A_FILE] for file in self.lines)
         return list(dict.fromkeys(model for some in chosen for model in some))
+
+
+def _uses_of_constants(source: bytes, lines: set[int]) -> set[int]:
+    """The lines that name what these lines assign to."""
+    nodes = list(ast.walk(ast.parse(source)))
+    assignments = (node for node in nodes if isinstance(node, ast.Assign | ast.AnnAssign))
+    changed = (node for node in assignments if lines.intersection(range(node.lineno, (node.end_lineno or 0) + 1)))
+    names = {
+        n.id for node in changed for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
+    }
+    named = (node for node in nodes if isinstance(node, ast.Name | ast.Attribute))
+    return {node.lineno for node in named if (node.id if isinstance(node, ast.Name) else node.attr) in names}
 
 
 def _changed_lines(old: bytes, new: bytes) -> set[int]:

@@ -19,7 +19,7 @@ from evalkit.worker.branches import Branch
 
 _SOURCE = "https://github.com/vllm-project/vllm/blob"
 MOST_SUSPECTS = 3
-_EXCEPTION, _SKIPPED, _OUTSIDE_THE_PARSERS = 3, 0.5, 0.6  # weights
+_EXCEPTION, _SKIPPED, _IN_A_CONTROL, _OUTSIDE_THE_PARSERS = 2, 0.5, 0.4, 0.6  # weights
 
 
 class Suspect(NamedTuple):
@@ -74,20 +74,31 @@ def suspects(spectrum: Spectrum, cell: Cell, good: Cell | None = None) -> list[S
 
 
 def _scores(spectrum: Spectrum, map_: BranchMap) -> dict[Branch, float]:
-    """A branch tells the more, the fewer passing trials agree with the failing one about it."""
+    """The best branch of each function that the failing trial ran. A branch tells the more, the fewer passing trials
+    agree with the failing one about it. One that it skipped, or that a control took too, tells less."""
     branches, failing = map_.branches, spectrum.failing & map_.steady
-    controls = spectrum.controls or spectrum.others
     passing = [*spectrum.controls, *spectrum.others]
     takers = Counter(number for each in passing for number in numbers_in(each))
     entered = {branches[number][:2] for number in numbers_in(failing)}
-    only_failing = failing & ~functools.reduce(operator.or_, controls, 0)
-    only_controls = functools.reduce(operator.and_, controls, map_.steady) & ~failing if controls else 0
-    best: dict[tuple[str, str], tuple[float, Branch]] = {}
-    for number in numbers_in(only_failing | only_controls):
+    in_any, in_all = (functools.reduce(join, spectrum.controls or [0]) for join in (operator.or_, operator.and_))
+    scored = []
+    for number in numbers_in((failing | in_all) & map_.steady):
         branch, share = branches[number], takers[number] / max(len(passing), 1)
-        if branch[:2] in entered:
-            score = 1 - share if only_failing >> number & 1 else share * _SKIPPED
-            score *= _EXCEPTION if branch.kind in ("raise", "except") else 1
-            score *= 1 if branch.file.startswith(PARSER_FOLDERS) else _OUTSIDE_THE_PARSERS
-            best[branch[:2]] = max(best.get(branch[:2], (0, branch)), (score, branch))
-    return {branch: score for score, branch in best.values()}
+        if not failing >> number & 1:
+            score = _SKIPPED * (branch[:2] in entered)
+        else:
+            score = (1 - share) * (_IN_A_CONTROL if in_any >> number & 1 else 1)
+        scored.append((score * (1 if branch.file.startswith(PARSER_FOLDERS) else _OUTSIDE_THE_PARSERS), number))
+    # An exception passes through many functions. Only the one that the fewest passing trials enter is its source.
+    raised = [n for _, n in scored if branches[n].kind in ("raise", "except") and failing >> n & 1 and not takers[n]]
+    entries = {branch[:2]: takers[number] for number, branch in enumerate(branches) if branch.kind == "entry"}
+
+    def distance(number: int) -> tuple[bool, int, bool]:
+        file, function = branches[number][:2]
+        return not file.startswith(PARSER_FOLDERS), entries[file, function], "/abstract_" in file
+
+    source = min(raised, key=distance, default=None)
+    best: dict[tuple[str, str], tuple[Branch, float]] = {}
+    for score, number in sorted((_EXCEPTION if n == source else 0 if n in raised else s, n) for s, n in scored):
+        best[branches[number][:2]] = branches[number], score
+    return {branch: score for branch, score in best.values() if score}

@@ -48,7 +48,12 @@ def test_marked_code_does_what_it_did_and_marks_what_it_took():
 
 @pytest.mark.parametrize(
     ("old", "new", "aimed"),
-    [('"long"', '"big"', [(5, "plain")]), ("= 3", "= 4", [(2, "entry")]), ("    try:", "    # Why.\n    try:", [])],
+    [
+        ('"long"', '"big"', [(5, "plain")]),
+        ("= 3", "= 4", [(2, "entry")]),
+        ("    try:", "    # Why.\n    try:", []),
+        ("LIMIT = 3", "import re\nLIMIT = 3", []),
+    ],
 )
 def test_a_change_aims_at_the_narrowest_branch_that_holds_it(tmp_path, old, new, aimed):
     for name, text in [("old", SOURCE), ("new", SOURCE.replace(old, new))]:
