@@ -1,43 +1,63 @@
-"""The branches of each parser that a hunt takes with guidance and without, in the same time."""
+"""The branches of each parser that hunts take with guidance and without, in the same time. It has no target."""
 
 import argparse
 import tempfile
 from pathlib import Path
 
 from evalkit.coverage.branch_map import PARSER_FOLDERS, BranchMap, numbers_in
-from evalkit.hunt.family import Order, hunt_family
-from evalkit.hunt.hunting import coverage_of
+from evalkit.hunt.family import Order
+from evalkit.hunt.hunting import catalog_families, coverage_of
+from evalkit.hunt.spreading import hunt_families
 from evalkit.processes.warm import warm_pool
+from evalkit.reports import markdown as md
 from evalkit.running.cells import make_cell
 
-MODELS = ["qwen3", "qwen3.5", "glm-4.7", "gemma-4-31b"]
+_PAGE = """\
+# Branches that hunts take in vLLM {build}
+
+Made by `benchmarks/bench_hunt.py` on the scripted backend: {families} families, for {seconds:g} seconds each with guidance
+({examples[0]:,} examples in all) and as long without ({examples[1]:,}). Drafts and the guidance grammar backend are left
+out, since each starts a further server. A file is listed if any of it ran.
+
+{table}
+"""
 
 
-def compare(build: str, model: str, minutes: float) -> None:
-    cell = make_cell(build=build, model=model)
-    branches, taken, examples = BranchMap.of(cell).branches, [], []
-    for guided in (True, False):
-        with tempfile.TemporaryDirectory() as scratch:
-            order = Order(cell, minutes=minutes, guided=guided, without=("drafts", "grammar"))  # these start servers
-            bag = hunt_family(order, Path(scratch) / "journal")
-        if bag.problem:
-            raise SystemExit(bag.problem)
-        taken.append(coverage_of(set(numbers_in(bag.reached)), branches))
-        examples.append(bag.verdicts.total())
-    print(f"{model}: {examples[0]} examples guided, {examples[1]} unguided")
-    for file in sorted(file for file in taken[0] | taken[1] if file.startswith(PARSER_FOLDERS)):
-        guided_count, unguided_count = (each.get(file, [0])[0] for each in taken)
-        print(f"  {file:<56}{guided_count:>5}{unguided_count:>5}  of {(taken[0] | taken[1])[file][1]}")
-    sums = [sum(count for count, _ in each.values()) for each in taken]
-    print(f"  {'all measured files':<56}{sums[0]:>5}{sums[1]:>5}  ratio {sums[0] / sums[1]:.3f}", flush=True)
+def compare(build: str, models: list[str], minutes: float, scratch: Path) -> str:
+    cells = [make_cell(build=build, model=model) for model in models]
+    # A family's two hunts run side by side, so that they meet the same load.
+    orders = [Order(c, minutes=minutes, guided=g, without=("drafts", "grammar")) for c in cells for g in (True, False)]
+    bags = hunt_families([(order, scratch / str(number)) for number, order in enumerate(orders)], "local", None)
+    for bag in (bag for bag in bags if bag.problem):
+        raise SystemExit(f"{bag.model}: {bag.problem}")
+    sides, branches = (bags[::2], bags[1::2]), BranchMap.of(cells[0]).branches
+    guided, unguided = (coverage_of({n for bag in side for n in numbers_in(bag.reached)}, branches) for side in sides)
+    counts = {f: (guided.get(f, [0])[0], unguided.get(f, [0])[0], own[1]) for f, own in (guided | unguided).items()}
+    parsers = {file: counts[file] for file in sorted(counts) if file.startswith(PARSER_FOLDERS)}
+    lines = {
+        "all parser files": tuple(map(sum, zip(*parsers.values(), strict=True))),
+        "serving and grammar files": tuple(
+            map(sum, zip(*(counts[f] for f in counts if f not in parsers), strict=True))
+        ),
+    } | {md.code(file): own for file, own in parsers.items()}
+    rows = (
+        [name, str(every), f"{with_} ({with_ / every:.0%})", f"{without} ({without / every:.0%})"]
+        for name, (with_, without, every) in lines.items()
+    )
+    return _PAGE.format(
+        build=cells[0].build,
+        families=len(models),
+        seconds=minutes * 60,
+        examples=[sum(bag.verdicts.total() for bag in side) for side in sides],
+        table=md.table(["file", "branches", "guided", "unguided"], rows),
+    )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="*", default=MODELS)
+    parser.add_argument("models", nargs="*", help="by default, each pair of parsers in the catalog")
     parser.add_argument("--build", default="latest")
-    parser.add_argument("--minutes", type=float, default=1)
+    parser.add_argument("--minutes", type=float, default=0.2)
     given = parser.parse_args()
-    with warm_pool():
-        for name in given.models:
-            compare(given.build, name, given.minutes)
+    with warm_pool(), tempfile.TemporaryDirectory() as name:
+        print(compare(given.build, given.models or catalog_families(), given.minutes, Path(name)), end="")

@@ -42,7 +42,7 @@ laguna-no-line-break-after-name: {twists: [call], checks: *lost, parsers: [pools
 laguna-indentation-stripped: {twists: [call, value-edge-space], checks: *changed, parsers: [poolside_v1], fixed_by: "0.36"}
 seed-oss-call-streams-as-text: {twists: [call], checks: *lost, parsers: [seed_oss], stream: true, reason: '"Oslo"\}\)$', fixed_by: "0.36"}
 gpt-oss-required-call: {twists: [call, required|named], checks: [calls, tool_choice, status], parsers: [openai]}
-cut-call-streams-as-finished: {twists: [call, limit|late-limit], checks: [finish_reason, stream_parity], stream: true, reason: finish_reason}
+cut-call-streams-as-finished: {twists: [call, limit|late-limit], checks: [finish_reason], parsers: [openai]}
 cut-turn-reads-as-finished: {twists: [call, limit|late-limit], checks: [finish_reason], stream: false}
 tool-choice-none-streams-call: {twists: [call-under-none], checks: [tool_choice], stream: true}
 null-parallel-calls-drops-second: {twists: [further-call, null-fields], checks: *lost, fixed_by: "0.24"}
@@ -59,7 +59,7 @@ responses-null-parallel-calls: {twists: [responses, null-fields], checks: [statu
 responses-cut-item-completed: {twists: [responses, limit|late-limit], checks: [protocol], reason: message.*status|status.*message, fixed_by: "0.36"}
 messages-stop-sequence: {twists: [messages, stop], checks: [finish_reason], fixed_by: "0.36"}
 messages-named-call-ends-turn: {twists: [messages, named], checks: [finish_reason], fixed_by: "0.36"}
-messages-one-call-only: {twists: [messages, single-call], checks: [tool_choice], fixed_by: "0.36"}
+messages-one-call-only: {twists: [messages, single-call], checks: [calls, tool_choice], fixed_by: "0.36"}
 messages-thinking-disabled: {twists: [messages, no-effort], checks: *text, fixed_by: "0.36"}
 messages-text-shares-delta-with-arguments: {twists: [call, messages, deltas], checks: *changed, stream: true, fixed_by: "0.24"}
 
