@@ -15,9 +15,9 @@ from evalkit.running.cells import make_cell
 _PAGE = """\
 # Branches that hunts take in vLLM {build}
 
-Made by `benchmarks/bench_hunt.py` on the scripted backend: {families} families, for {seconds:g} seconds each with guidance
-({examples[0]:,} examples in all) and as long without ({examples[1]:,}). Drafts and the guidance grammar backend are left
-out, since each starts a further server. A file is listed if any of it ran.
+Made by `benchmarks/bench_hunt.py` on the scripted backend: {families} families, for {seconds:g} seconds each with
+guidance ({examples[0]:,} examples in all) and as long without ({examples[1]:,}). Drafts and the guidance grammar
+backend are left out, since each starts a further server. A file is listed if any of it ran.
 
 {table}
 """
