@@ -5,7 +5,7 @@ import pytest
 import evalkit
 from evalkit.processes.warm import warm_pool
 
-pytest_plugins = ["build_fixtures", "report_fixtures"]
+pytest_plugins = ["analysis_fixtures", "build_fixtures", "report_fixtures"]
 
 
 def pytest_configure(config):

@@ -41,6 +41,7 @@ def acceptance_frame(trials: pd.DataFrame) -> pd.DataFrame:
                 "series": ", ".join(filter(None, words)),
                 "grammar": "grammar" if grammar else "no grammar",
                 "draft length": length or len(by_position),  # a deployment's own setting shows in its counters
+                "accuracy": accuracy,
                 "drafts": drafts,
                 "rate": accepted / max(group["draft_tokens"].sum(), 1),
                 "theory": expected_rate(accuracy, length) if scripted and length and not grammar else math.nan,
@@ -54,6 +55,6 @@ def acceptance_frame(trials: pd.DataFrame) -> pd.DataFrame:
 def acceptance_table(results: Results) -> Table:
     """Accepted over drafted tokens, by vLLM's counters. Mean accepted length counts the step's own token too."""
     trials = drafted_trials(results)
-    frame = acceptance_frame(trials)
+    frame = acceptance_frame(trials).drop(columns="accuracy")  # the series names it
     frame["by position"] = [" ".join(f"{share:.2f}" for share in shares) for shares in frame["by position"]]
     return Table(frame, backend_note(trials))

@@ -8,11 +8,13 @@ import pandas as pd
 
 from evalkit.analysis.results import Results
 from evalkit.analysis.tables import ShownAsTable, Table, backend_note
-from evalkit.core import FORMAT_VERSION
+from evalkit.core import FORMAT_VERSION, InputError
 from evalkit.paths import write_atomically
-from evalkit.redaction import redacted_json
+from evalkit.redaction import redact_value, redacted_json
+from evalkit.store.folder import read_json
 
 BISECT_FILE = "bisect.json"
+_SAVED = ("case", "candidates", "last_same", "first_different", "untestable", "swapped", "summary")
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,19 @@ class Bisection(ShownAsTable):
     def note(self) -> str:
         return backend_note(self.results.trials) if self.results else ""
 
+    @classmethod
+    def saved_in(cls, results: Results) -> "Bisection | None":
+        if not (path := results.path / BISECT_FILE).exists():
+            return None
+        record = redact_value(read_json(path))
+        try:
+            steps = [Step(**step) for step in record["steps"]]
+            saved = {name: record[name] for name in _SAVED if name in record}
+            return cls(results.path, steps=steps, results=results.where(case=record["case"]), **saved)
+        except (KeyError, TypeError):
+            raise InputError(f"{path} was not written by a bisection") from None
+
     def save(self) -> None:
-        names = ("case", "candidates", "last_same", "first_different", "untestable", "swapped", "summary")
-        record = {"format_version": FORMAT_VERSION} | {name: getattr(self, name) for name in names}
+        record = {"format_version": FORMAT_VERSION} | {name: getattr(self, name) for name in _SAVED}
         record["steps"] = [dataclasses.asdict(step) for step in self.steps]
         write_atomically(self.path / BISECT_FILE, redacted_json(record, indent=1) + "\n")

@@ -43,7 +43,8 @@ def _traces(cell: Results) -> dict[str, dict[str, Any]]:
         for step, exchange in enumerate(exchanges, start=1):
             if (exchange["trace"] or {}).get("engine") and exchange["request"].get("temperature") == 0:
                 mode = "streamed" if trial["stream"] else "plain"
-                traces[f"{trial['case']}, request {step}, {mode}, repeat {trial['repeat']}"] = exchange["trace"]
+                name = f"{trial['case']}, request {step}, {mode}, repeat {trial['repeat']}"
+                traces[name] = exchange["trace"] | {"case_hash": trial["case_hash"]}
     return traces
 
 
@@ -65,11 +66,13 @@ def _occurred(conditions: dict[str, int]) -> list[str]:
 
 
 def _compared(plainest: dict[str, dict[str, Any]], own: dict[str, dict[str, Any]]) -> dict[str, Any]:
-    shared = [name for name in plainest if name in own]
+    shared = [
+        name for name in plainest if name in own and own[name].get("case_hash") == plainest[name].get("case_hash")
+    ]
     differences = [f"{name}: {found}" for name in shared if (found := _first_difference(plainest[name], own[name]))]
     return {
         "compared": len(shared),
-        "not compared": len(plainest.keys() ^ own.keys()),
+        "not compared": len(plainest.keys() | own.keys()) - len(shared),
         "differ": len(differences),
         "first difference": next(iter(differences), ""),
     }

@@ -1,4 +1,4 @@
-"""Intervals and tests for rates. Every function counts cases, never the trials of one case."""
+"""Intervals and tests for rates. Unless it says otherwise, a function counts cases, never one case's trials."""
 
 import math
 from collections.abc import Sequence
@@ -26,6 +26,13 @@ def mcnemar_p(worse: int, better: int) -> float:
     from scipy.special import bdtr
 
     return min(1.0, 2 * float(bdtr(min(worse, better), worse + better, 0.5))) if worse != better else 1.0
+
+
+def fails_less_p(failed: int, tries: int, failed_after: int, tries_after: int) -> float:
+    """Fisher's exact test, one-sided, on the tries of one case: could the second server fail as often as the first?"""
+    failures = failed + failed_after
+    ways = sum(math.comb(tries_after, n) * math.comb(tries, failures - n) for n in range(failed_after + 1))
+    return ways / math.comb(tries + tries_after, failures)
 
 
 def paired_interval(

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from evalkit.analysis.alike import versions
 from evalkit.analysis.grouping import axes_within_cases
 from evalkit.analysis.results import Results
 from evalkit.analysis.tables import Table, backend_note
@@ -13,7 +14,9 @@ def token_frame(trials: pd.DataFrame) -> pd.DataFrame:
     if trials.empty:
         raise InputError("no trial has a token count")
     axes = axes_within_cases(trials)
-    groups = trials.astype({"case": str, "verdict": str}).groupby(["case", *axes], observed=True, dropna=False)
+    # An edited case is another case: its bars must not read as one case on several servers.
+    names = trials["case"].astype(str) + versions(trials).map(lambda number: f" (version {number})" if number else "")
+    groups = trials.assign(case=names).astype({"verdict": str}).groupby(["case", *axes], observed=True, dropna=False)
     frame = groups.agg(
         verdict=("verdict", overall),
         turns=("turns", "mean"),

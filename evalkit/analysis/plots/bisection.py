@@ -14,7 +14,8 @@ def bisection(search: Bisection) -> Figure:
     """Each step's build and verdict, over a band that shows the builds still in question after it."""
     count, steps = len(search.candidates), search.steps
     found = next((step for step in steps if step.build == search.first_different), None)
-    title = f"{search.case}: " + (f"the verdict changes at {found.label}" if found else "no change found")
+    otherwise = "not narrowed down" if len({step.verdict for step in steps if step.tells}) > 1 else "no change found"
+    title = f"{search.case}: " + (f"the verdict changes at {found.label}" if found else otherwise)
     title += " or just before" if search.untestable else ""
     with figure(title, f"{search.summary} {search.note}", (8.5, 2.1 + 0.36 * len(steps))) as drawing:
         axes = drawing.subplots()

@@ -1,16 +1,20 @@
 """How often cases pass, and which checks fail when they do not."""
 
 from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from evalkit.analysis import rates
+from evalkit.analysis.alike import case_sets
 from evalkit.analysis.grouping import By, group_label, grouping, without_controls
-from evalkit.analysis.plots import figure, label_rows, row_colours, rows_size
+from evalkit.analysis.plots import MOST_ROWS, figure, label_rows, row_colours, rows_size
 from evalkit.analysis.results import Results
 from evalkit.analysis.style import PALETTE
 from evalkit.analysis.tables import backend_note
+from evalkit.core import counted
 
 # Blues are right, warm colours are wrong, and the rest say nothing of the grammar.
 _OUTCOME_COLOURS = {
@@ -26,48 +30,84 @@ _OUTCOME_COLOURS = {
 }
 
 
-def _grouped(results: Results, by: By, table_of: Callable[..., pd.DataFrame]) -> tuple[list[str], pd.DataFrame, str]:
-    """The columns that make the groups, their table, and the note on the backend."""
-    trials = without_controls(results.summary)
-    return (columns := grouping(trials, by)), table_of(trials, columns), backend_note(trials)
+def _in_sets(results: Results, by: By, table_of: Callable[..., pd.DataFrame]) -> tuple[list[str], pd.DataFrame, str]:
+    """The columns that make the groups, their table, and its note.
+
+    With several sets of cases, each gets a line of its own, in which only `heading` is filled.
+    """
+    trials = without_controls(results.summary).reset_index(drop=True)
+    columns, note = grouping(trials, by), backend_note(trials)
+    sets, parts = case_sets(trials, columns), list[pd.DataFrame]()
+    shown = 0
+    for each in sets:
+        table = table_of(each.trials, columns).astype(dict.fromkeys(columns, object)).assign(heading="")
+        if shown and sum(map(len, parts)) + len(table) >= MOST_ROWS:
+            break
+        shown += 1
+        parts += [pd.DataFrame({"heading": [each.label]})] if len(sets) > 1 and len(table) else []
+        parts.append(table)
+    if len(sets) > 1:
+        note += " Compare only under one heading: its servers ran the same cases."
+    if left_out := sum(each.left_out for each in sets):
+        note += f" Left out, as only some servers judged them: {counted(left_out, 'case')}."
+    if shown < len(sets):
+        note += f" Shown: the largest {shown} of {len(sets):,} sets of cases."
+    filled = [part.astype(object) for part in parts if len(part)] or parts[:1]
+    return columns, pd.concat(filled, ignore_index=True), note
+
+
+def _label_sets(axes: Axes, table: pd.DataFrame, left: Callable[[Any], str], right: Callable[[Any], str]) -> None:
+    lines = table.to_dict("records")
+    label_rows(axes, [x["heading"] or left(x) for x in lines], ["" if x["heading"] else right(x) for x in lines])
+    for label, line in zip(axes.get_yticklabels(), lines, strict=True):
+        label.set_fontweight("bold" if line["heading"] else "normal")
 
 
 def validity(results: Results, by: By = None) -> Figure:
-    """The share of cases that pass in each group, with its Wilson interval and the cases set aside."""
-    columns, table, backends = _grouped(results, by, rates.rates)
-    lines = table.to_dict("records")
-    note = f"{backends} Bars are 95% Wilson intervals over cases."
-    with figure(f"Cases that pass, by {', '.join(columns)}", note, rows_size(len(lines))) as drawing:
-        axes = drawing.subplots()
-        colours = row_colours(table, columns)
-        axes.hlines(table.index, table["low"] * 100, table["high"] * 100, colours, linewidth=2, alpha=0.55)
-        axes.scatter(table["rate"] * 100, table.index, color=colours, s=22, zorder=3)
+    """The share of cases that pass in each group, with its Wilson interval and the cases set aside.
+
+    Servers stand together only where they ran the same cases, and are rated on those that all of them judged.
+    """
+    columns, table, note = _in_sets(results, by, rates.rates)
+    note += " Bars are 95% Wilson intervals over cases."
+    with figure(f"Cases that pass, by {', '.join(columns)}", note, rows_size(len(table))) as drawing:
+        axes, rated = drawing.subplots(), table[table["heading"] == ""]
+        colours = row_colours(rated, columns)
+        low, rate, high = (rated[name].astype(float) * 100 for name in ("low", "rate", "high"))
+        axes.hlines(rated.index, low, high, colours, linewidth=2, alpha=0.55)
+        axes.scatter(rate, rated.index, color=colours, s=22, zorder=3)
         axes.set(xlim=(-2, 102), xlabel="% of the cases judged")
-        label_rows(axes, [group_label(line, columns) for line in lines], [rates.describe_rate(line) for line in lines])
+        _label_sets(axes, table, lambda line: group_label(line, columns), rates.describe_rate)
     return drawing
 
 
 def failure_kinds(results: Results, by: By = None) -> Figure:
     """For each group, the share of cases in which each check failed. A case may fail several."""
-    columns, table, backends = _grouped(results, by, rates.failures)
-    lines = table.to_dict("records")
-    checks = sorted(set(table["check"]))
-    note = f"{backends} A case may fail several checks."
-    with figure(f"Failed checks, by {', '.join(columns)}", note, rows_size(len(lines))) as drawing:
+    columns, table, note = _in_sets(results, by, rates.failures)
+    failed = table[table["heading"] == ""]
+    checks = sorted(set(failed["check"]))
+    note += " A case may fail several checks."
+    with figure(f"Failed checks, by {', '.join(columns)}", note, rows_size(len(table))) as drawing:
         axes = drawing.subplots()
-        colours = [PALETTE[checks.index(check) % len(PALETTE)] for check in table["check"]]
-        axes.barh(table.index, table["share"] * 100, color=colours, height=0.7)
-        axes.set(xlabel="% of the cases judged", xlim=(0, None if lines else 100))
-        names = [f"{group_label(line, columns)}:  {line['check']}" for line in lines]
-        label_rows(axes, names, [f"{line['failed']:,} of {line['cases']:,}" for line in lines])
-        if not lines:
+        colours = [PALETTE[checks.index(check) % len(PALETTE)] for check in failed["check"]]
+        axes.barh(failed.index, failed["share"].astype(float) * 100, color=colours, height=0.7)
+        axes.set(xlabel="% of the cases judged", xlim=(0, None if checks else 100))
+        _label_sets(
+            axes,
+            table,
+            lambda line: f"{group_label(line, columns)}:  {line['check']}",
+            lambda line: f"{line['failed']:,} of {line['cases']:,}",
+        )
+        if not checks:
             axes.text(0.5, 0.5, "No check failed", ha="center", transform=axes.transAxes)
     return drawing
 
 
 def outcomes(results: Results, by: By = None) -> Figure:
     """For each group, its cases by what the suite says happened, such as `too_loose` or `refused`."""
-    columns, table, backends = _grouped(results, by, rates.outcomes)
+    trials = without_controls(results.summary)
+    columns, backends = grouping(trials, by), backend_note(trials)
+    table = rates.outcomes(trials, columns)
     lines = table.to_dict("records")
     width, height = rows_size(len(lines))
     with figure(f"Outcomes, by {', '.join(columns)}", backends, (width, height + 0.3)) as drawing:

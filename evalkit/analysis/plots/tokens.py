@@ -15,12 +15,25 @@ _MOST_BARS = 40
 _LOG_FROM_RATIO = 30
 
 
+def _shortened(name: str) -> str:
+    """Names that begin alike mostly differ at the end."""
+    return name if len(name) <= 45 else f"{name[:24]}…{name[-20:]}"
+
+
+def _whole_cases(whole: pd.DataFrame) -> pd.DataFrame:
+    """The cases with the longest bars. Each keeps its short bars too, which are those that show a fix."""
+    cases = whole.groupby("case")["tokens"].agg(["max", "size"]).sort_values("max", ascending=False, kind="stable")
+    fitting = max(1, int((cases["size"].cumsum() <= _MOST_BARS).sum()))
+    return whole[whole["case"].isin(cases.index[:fitting])].reset_index(drop=True)
+
+
 def token_use(results: Results, title: str = "Completion tokens, against the control's") -> Figure:
-    """A bar for each case on each server. Past 40 bars, the longest are shown."""
+    """A bar for each case on each server. Past 40 bars, the cases with the longest are shown, each whole."""
     whole = token_frame(results.trials)
-    bars = whole.nlargest(_MOST_BARS, "tokens").sort_index().reset_index(drop=True)
+    bars = _whole_cases(whole)
     note = backend_note(results.trials)
-    note += f" Shown: the longest {len(bars)} of {len(whole):,}." if len(bars) < len(whole) else ""
+    if len(bars) < len(whole):
+        note += f" Shown: the longest {bars['case'].nunique()} of {whole['case'].nunique():,} cases."
     longest, shortest = bars[["tokens", "control"]].max().max(), max(bars[["tokens", "control"]].min().min(), 1)
     logarithmic = longest / shortest > _LOG_FROM_RATIO
     with figure(title, note, (9.5, 1.7 + 0.28 * len(bars))) as drawing:
@@ -33,7 +46,8 @@ def token_use(results: Results, title: str = "Completion tokens, against the con
             words += [bar["kind"].replace("_", " ")] if pd.notna(bar["kind"]) else []
             end = max(bar["tokens"], bar["control"], 1)  # max() skips a NaN that is not first
             axis.annotate(" · ".join(words), (end, y), (5, 0), textcoords="offset points", va="center", fontsize=8)
-        axis.set_yticks(bars.index, (bars["case"].str[:45] + "  " + bars["server"].str[:45]).tolist(), fontsize=8)
+        labels = bars["case"].map(_shortened) + "  " + bars["server"].map(_shortened)
+        axis.set_yticks(bars.index, labels.tolist(), fontsize=8)
         axis.invert_yaxis()
         if logarithmic:
             axis.set(xscale="log", xlim=(shortest / 2, longest * (longest / shortest) ** 0.85))
