@@ -22,12 +22,13 @@ from evalkit.core import InputError, Verdict
 from evalkit.formats import catalog_files, portable_patch
 from evalkit.paths import write_atomically
 from evalkit.processes.warm import warm_pool
+from evalkit.reports.pages import AUDIT_PAGE
 from evalkit.running.cells import make_cell
 from evalkit.sweeps.sweep import check_executor
 from evalkit.traffic.cases import CaseMaker
 from evalkit.traffic.reading import Logs, log_paths
 
-AUDIT_FILE, PAGE_FILE = "audit.json", "audit.html"
+AUDIT_FILE = "audit.json"
 _MOST_KEPT_WARM = 2  # builds; each holds its imports in memory
 
 
@@ -86,13 +87,13 @@ def audit(
     baseline, folder = Side(cell.build), results_folder(out)
     sides = [baseline, *([side for side in sides if side != baseline] or sides)]  # a range may start at today's build
     replayer = Replayer(folder, {"model": cell.model, "spec": cell.spec, "options": cell.options}, jobs, executor)
-    for stale in (AUDIT_FILE, PAGE_FILE):  # an audit that is cut short must not leave an earlier answer
+    for stale in (AUDIT_FILE, AUDIT_PAGE):  # an audit that is cut short must not leave an earlier answer
         (folder.path / stale).unlink(missing_ok=True)
     with (
         warm_pool() if len(sides) <= _MOST_KEPT_WARM else contextlib.nullcontext(),
         contextlib.closing(CaseMaker(cell.model, catalog_files("cases"))) as maker,
     ):
         findings = Auditor(paths, cell, sides, replayer, maker, replay_all).run(known_bugs, served_model)
-    write_atomically(folder.path / PAGE_FILE, page(findings, folder.path))
+    write_atomically(folder.path / AUDIT_PAGE, page(findings, folder.path))
     write_atomically(folder.path / AUDIT_FILE, json.dumps(findings.model_dump(), indent=1) + "\n")
     return Audit(folder.path, findings)

@@ -9,9 +9,10 @@ from evalkit.core import InputError, Verdict, overall
 from evalkit.formats import Case, write_document
 from evalkit.hunt.outcomes import Harm
 from evalkit.paths import write_atomically
+from evalkit.reports.hunts import SUMMARY_FILE
 from evalkit.store.folder import read_json
 
-SUMMARY_FILE, CORPUS_FILE = "hunt.json", "corpus.json"
+CORPUS_FILE = "corpus.json"
 CASES_FOLDER, JOURNALS_FOLDER, RELEASES_FOLDER = "cases", "journals", "releases"
 _FORMAT_VERSION = 1
 _KEY_ORDER = ("id", "title", "model", "endpoint", "notes", "spec", "drafts", "deltas", "request", "script", "expect")

@@ -1,36 +1,23 @@
 """A hunt's summary as lines of text."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 
-from evalkit.core import counted, listed
+from evalkit.core import listed
 from evalkit.hunt.findings import CASES_FOLDER, Finding, Summary
+from evalkit.reports.hunts import extent, heading_of
 
 
 def summary_lines(summary: Summary, out: Path) -> Iterator[str]:
     heading = None
     for finding in summary.findings:
-        if heading != (heading := _heading(finding)):
+        if heading != (heading := heading_of(vars(finding))):
             yield from ("", heading)
         yield f"  [{finding.harm}] {finding.title}"
         yield from (f"      {line}" for line in _details(finding, out))
-    known = sum(finding.known is not None for finding in summary.confirmed)
-    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in summary.verdicts.items())
-    found = f"{len(summary.confirmed)}{f', of which {known} known' if known else ''}"
-    yield from ("", f"Findings: {found}. Examples: {counts}. Backend: {summary.cell['backend']}.")
-    yield from (f"Not judged, {count:,}: {reason}" for reason, count in summary.not_judged.items())
-    if aimed := summary.aimed:
-        ran = aimed.branches - len(aimed.not_reached)
-        yield f"Of the branches that differ from {summary.against}, {ran:,} of {aimed.branches:,} ran."
-        if aimed.not_reached:
-            yield f"Not reached: {listed(aimed.not_reached)}"
-        if aimed.unmeasured_files:
-            yield f"Not aimed at, {counted(len(aimed.unmeasured_files), 'file')}: {listed(aimed.unmeasured_files)}"
+    yield from ("", *extent(asdict(summary)))
     yield f"Results: {out}"
-
-
-def _heading(finding: Finding) -> str:
-    return "In the catalog" if finding.known else "New, on contrived input" if finding.contrived else "New"
 
 
 def _details(finding: Finding, out: Path) -> Iterator[str]:

@@ -12,6 +12,7 @@ from evalkit.store.folder import CELLS, NOTEBOOK_FILE, read_json
 MOST_NOTEBOOKS = 24
 _MOST_BYTES = 12 * 2**20
 _STYLE = (Path(__file__).parent / "page" / "notebook.css").read_text(encoding="utf-8")
+_HEAD = f"<!doctype html><meta charset=utf-8><base target=_blank><style>{_STYLE}</style>"
 
 
 class Notebook(NamedTuple):
@@ -43,5 +44,5 @@ def rendered(folder: Path) -> list[Notebook]:
         if size + len(body) <= _MOST_BYTES:
             size += len(body)
             name = redact(path.relative_to(folder).as_posix())
-            notebooks.append(Notebook(name, f"<!doctype html><meta charset=utf-8><style>{_STYLE}</style>{body}"))
+            notebooks.append(Notebook(name, _HEAD + body))
     return notebooks

@@ -10,15 +10,17 @@ from evalkit.analysis.style import VERDICT_TINTS
 from evalkit.reports.markdown import visible
 
 PAGE_FILES = Path(__file__).parent / "page"
+AUDIT_PAGE = "audit.html"
 
 
 def page_style() -> str:
-    tints = "".join(f".{verdict} {{ background: {tint}; }}\n" for verdict, tint in VERDICT_TINTS.items())
-    return (PAGE_FILES / "report.css").read_text(encoding="utf-8") + tints
+    tints = "".join(f".{verdict} {{ --tint: {tint}; }}\n" for verdict, tint in VERDICT_TINTS.items())
+    return tints + (PAGE_FILES / "report.css").read_text(encoding="utf-8")
 
 
 def rendered(template: Path, **values: Any) -> str:
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    loader = jinja2.FileSystemLoader([template.parent, PAGE_FILES])
+    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     environment.trim_blocks = environment.lstrip_blocks = True
     environment.filters |= {"base64": lambda data: base64.b64encode(data).decode(), "visible": visible}
-    return environment.from_string(template.read_text(encoding="utf-8")).render(**values)
+    return environment.get_template(template.name).render(**values)

@@ -68,6 +68,14 @@ def trace_summary(trace: dict[str, Any], has_constraint: bool) -> str:
     return f"{opening}, and first overruled the model at token {overruled[0]}."
 
 
+def upstream_url(upstream: str) -> str:
+    """Empty unless it names an issue on GitHub: a case's text must not become any other link."""
+    found = re.fullmatch(
+        r"(?:https://github\.com/)?(\w[\w.-]*/\w[\w.-]*)(?:#|/issues/|/pull/)(\d+)", upstream, re.ASCII
+    )
+    return f"https://github.com/{found[1]}/issues/{found[2]}" if found else ""
+
+
 def capitalised(words: str) -> str:
     """The name of a field keeps its spelling."""
     return words if "_" in words.split()[0] else words[0].upper() + words[1:]
