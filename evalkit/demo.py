@@ -1,5 +1,6 @@
 """The demo: the four founding reports, from their notebooks to a report and issue drafts."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,7 @@ from evalkit.issues.issue import write_issue
 from evalkit.processes.warm import warm_pool
 from evalkit.progress import say
 from evalkit.reports.report import write_report
+from evalkit.reports.shell import draft_folder
 from evalkit.running.loading import load_cases
 from evalkit.store.folder import ResultsFolder
 from evalkit.sweeps.notebooks import execute_notebook, shipped_notebook
@@ -33,6 +35,7 @@ REPORTS = (
 )
 HEADLINE_CASES = [report.case for report in REPORTS] + ["schema-with-tools-loop"]
 _SHORT_BLOWUP = {"turn_tokens": 256, "token_budget": 2048}
+_ONE_DRAFT_LENGTH = {"draft_lengths": [5], "repeat": 2}  # each length takes a server
 
 
 class ReproCheck(NamedTuple):
@@ -59,8 +62,10 @@ def run_demo(out: Path) -> tuple[Results, list[ReproCheck]]:
             if report is REPORTS[0]:  # while its builds are still warm
                 say("      a short, scripted form of its token blowup")
                 _execute("blowup", folder, _SHORT_BLOWUP | {"out": str(folder.path)})
+                say("      acceptance by draft position, with and without a grammar")
+                _execute("acceptance", folder, _ONE_DRAFT_LENGTH | {"build": report.build, "out": str(folder.path)})
             say("      its issue draft, whose repro.py then meets both servers")
-            issue = write_issue(folder.path, report.case, folder.path / "issues" / report.case, build=report.build)
+            issue = write_issue(folder.path, report.case, draft_folder(folder.path, report.case), build=report.build)
             repro = issue.with_name("repro.py")
             checks.append(ReproCheck(report, _status(repro, report, []), _status(repro, report, [report.patch])))
         say("Writing the summary and the report")
@@ -69,6 +74,7 @@ def run_demo(out: Path) -> tuple[Results, list[ReproCheck]]:
         verdict_matrix(headlines, "Four faults, and their fixes, on official vLLM").savefig(folder.path / "matrix.png")
         token_use(headlines).savefig(folder.path / "tokens.png")
         write_report(folder.path)
+        shutil.copyfile(folder.path / "figures" / "acceptance.png", folder.path / "acceptance.png")
     return headlines, checks
 
 

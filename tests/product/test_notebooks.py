@@ -6,6 +6,7 @@ import pytest
 from support import cli
 
 import evalkit
+from evalkit.demo import REPORTS
 from evalkit.sweeps.notebooks import execute_notebook, shipped_notebook
 
 pytestmark = pytest.mark.e2e
@@ -26,9 +27,14 @@ def test_the_demo(tmp_path):
     done = cli("demo", cwd=tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
     out = tmp_path / "results" / "demo"
-    assert [pictures(notebook) > 0 for notebook in (out / "notebooks").iterdir()] == [True] * 6
+    assert [pictures(notebook) > 0 for notebook in (out / "notebooks").iterdir()] == [True] * 7
     assert len(list(out.glob("issues/*/repro.py"))) == 4
-    assert all((out / name).stat().st_size > 10_000 for name in ("report.html", "matrix.png", "tokens.png"))
+    assert all((out / name).stat().st_size > 10_000 for name in ("matrix.png", "tokens.png", "acceptance.png"))
+    page, text = ((out / name).read_text() for name in ("report.html", "report.md"))
+    assert page.count('<article class="bug"') == page.count('href="issues/') == 4
+    assert all(f"{report.patch} fixes it on {report.build}." in page for report in REPORTS)
+    assert all(f"(figures/{name}.png)" in text for name in ("validity", "tokens", "acceptance"))
+    assert "| no grammar | 5 |" in text and "| grammar | 5 |" in text and "![Token blowups" in text
     loop = evalkit.load(out).where(case="schema-with-tools-loop", stream=False).trials
     assert set(zip(loop["build"], loop["patches"], loop["turns"], strict=True)) == {
         ("0.32.0", "none", 8),

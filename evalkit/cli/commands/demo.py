@@ -8,7 +8,8 @@ from evalkit.core import EvalkitError
 _PLACES = {
     "report.html": "everything, in one page",
     "matrix.png": "the verdict matrix",
-    "tokens.png": "tokens against the control's",
+    "tokens.png": "a token blowup, against the control's tokens",
+    "acceptance.png": "acceptance by draft position, with and without a grammar",
     "notebooks": "the executed notebooks",
     "issues": "four issue drafts, each with its repro.py",
 }
@@ -28,6 +29,6 @@ def command(out: Annotated[Path, typer.Option(help="The results folder.")] = Pat
         print(f"  {report.case:<24}{check.broken} on {report.build}, {check.patched} with {report.patch}")
     print("\nWhere to look:")
     for name, what in _PLACES.items():
-        print(f"  {out / name!s:<{len(str(out)) + 14}}{what}")
+        print(f"  {out / name!s:<{len(str(out)) + 17}}{what}")
     if headlines.verdict == "error" or not all(check.holds for check in checks):
         raise EvalkitError("the demo did not reproduce every fault and its fix; see above")
