@@ -22,8 +22,9 @@ MOST_BYTES, MOST_RATIO = 20 * 10**6, 12
 BUILDS = [f"0.{minor}.0" for minor in range(28, 33)]
 FILTER = """() => {
   const start = performance.now();
-  document.querySelector("[name=verdict]").value = "fail";
-  document.getElementById("filters").dispatchEvent(new Event("input"));
+  const verdict = document.querySelector("[name=verdict]");
+  verdict.value = "fail";
+  verdict.dispatchEvent(new Event("input", { bubbles: true }));
   document.body.offsetHeight;
   return (performance.now() - start) / 1000;
 }"""
@@ -39,7 +40,7 @@ def measure(browser: Browser, seed: evalkit.Results, folder: Path, trials: int) 
         page = browser.new_page()
         start = time.perf_counter()
         page.goto(report.as_uri(), timeout=0)
-        page.wait_for_selector("#matrix td", timeout=0)
+        page.wait_for_selector("#matrix td a", timeout=0)
         opening.append(time.perf_counter() - start)
         filtering.append(page.evaluate(FILTER))
         page.close()

@@ -1,10 +1,11 @@
 """Groups the failing cases of a results folder into bugs."""
 
+from collections import defaultdict
 from collections.abc import Container, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
-from evalkit.reports.claims import Outcome, PatchEffect, outcomes_of, patch_effects, plainest_failure
+from evalkit.reports.claims import Outcome, PatchEffect, mending_release, outcomes_of, patch_effects, plainest_failure
 from evalkit.reports.survey import CaseTrials, Survey
 
 
@@ -31,30 +32,34 @@ class Failing:
         """Of the version of the case that is shown."""
         return [each for each in self.effects if each.mends and each.without.ran_the_case_of(self.shown_on)]
 
+    @cached_property
+    def mended_in(self) -> Outcome | None:
+        return mending_release(self.shown_on, self.outcomes)
+
+    @cached_property
+    def broken(self) -> list[Outcome]:
+        """Where a patch is sure to break it."""
+        return [each.patched for each in self.effects if not each.mends and each.is_sure]
+
     def is_price_of(self, other: "Failing") -> bool:
         """The other's fix breaks it, and it fails only where the other passes."""
-        broken_on = {each.patched.telling.cell for each in self.effects if not each.mends}
-        is_broken = any(fix.patched.telling.cell in broken_on for fix in other.fixes)
+        is_broken = any(fix.patched.server is each.server for fix in other.fixes for each in self.broken)
         return is_broken and self.cells("fail") <= other.cells("pass")
 
 
 @dataclass
 class Bug:
     lead: Failing
-    variants: list[Failing] = field(default_factory=list)
-    prices: list[Failing] = field(default_factory=list)
-    """Cases that only its fixes break."""
+    variants: list[Failing]
+    _broken: dict[str, list[Outcome]]  # all the folder's cases that patches break, by cell
 
     def broken_by(self, fix: PatchEffect) -> list[Outcome]:
-        effects = (effect for each in [*self.variants, *self.prices] for effect in each.effects)
-        return [e.patched for e in effects if not e.mends and e.is_sure and e.patched.server is fix.patched.server]
+        return self._broken.get(fix.patched.telling.cell, [])
 
     def left_by(self, fix: PatchEffect) -> list[Outcome]:
-        """The other cases that fail with the fix, but not because of it."""
-        others = (outcome for each in [*self.variants, *self.prices] for outcome in each.outcomes)
-        failing = [each for each in others if each.verdict == "fail" and each.server is fix.patched.server]
-        broken = set(self.broken_by(fix))
-        return [each for each in failing if each not in broken]
+        """The variants that fail with the fix, but not because of it."""
+        others = (outcome for each in self.variants for outcome in each.outcomes if outcome not in each.broken)
+        return [each for each in others if each.verdict == "fail" and each.server is fix.patched.server]
 
     @cached_property
     def fixes(self) -> list[PatchEffect]:
@@ -83,19 +88,18 @@ def bugs_in(survey: Survey, apart: Container[str] = ()) -> list[Bug]:
         for case in survey.cases
         if not case.control and "fail" in case.verdicts
     }
-    groups: dict[Hashable, list[Failing]] = {}
-    fixed: list[Failing] = sorted((each for each in by_id.values() if each.fixes), key=_leading)
-    prices: dict[str, list[Failing]] = {}
-    for id_, failing in by_id.items():
-        may_be_price = id_ not in apart and failing.effects and not failing.fixes
-        if owner := next(filter(failing.is_price_of, fixed if may_be_price else []), None):
-            prices.setdefault(owner.case.id, []).append(failing)
-        else:
-            groups.setdefault(("case", id_) if id_ in apart else _kinship(failing, by_id), []).append(failing)
+    groups: dict[Hashable, list[Failing]] = defaultdict(list)
+    broken: dict[str, list[Outcome]] = defaultdict(list)
+    for failing in sorted(by_id.values(), key=_leading):
+        groups[("case", failing.case.id) if failing.case.id in apart else _kinship(failing, by_id)].append(failing)
+        for outcome in failing.broken:
+            broken[outcome.telling.cell].append(outcome)
+    fixed = [lead for lead, *_ in groups.values() if lead.fixes]
     bugs = []
     for group in groups.values():
-        lead, *variants = sorted(group, key=_leading)
-        bugs.append(Bug(lead, variants, [price for each in group for price in prices.get(each.case.id, [])]))
+        # The price of a fix is named beside that fix.
+        if own := [f for f in group if f.fixes or f.case.id in apart or not any(map(f.is_price_of, fixed))]:
+            bugs.append(Bug(own[0], own[1:], broken))
     return sorted(bugs, key=lambda bug: (bool(bug.lead.shown_on.server.patches), -len(bug.variants)))
 
 

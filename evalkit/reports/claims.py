@@ -52,6 +52,12 @@ class Outcome:
         same &= self.server.build != other.server.build or self.behind_the_name == other.behind_the_name
         return same and self.telling.case_hash == other.telling.case_hash
 
+    def beats(self, failing: "Outcome") -> bool:
+        """Whether this pass is more than luck. A script writes the same each time; real weights do not."""
+        if failing.server.scripted and failing.failed == failing.judged:
+            return True
+        return fails_less_p(failing.failed, failing.judged, 0, self.judged) < 1 - CONFIDENCE
+
 
 class PatchEffect(NamedTuple):
     """The verdict turns between two servers that differ in nothing but patches."""
@@ -69,11 +75,7 @@ class PatchEffect(NamedTuple):
 
     @property
     def is_sure(self) -> bool:
-        """A script writes the same each time. Real weights may pass by chance."""
-        bad, good = (self.without, self.patched) if self.mends else (self.patched, self.without)
-        if bad.server.scripted and bad.failed == bad.judged:
-            return True
-        return fails_less_p(bad.failed, bad.judged, 0, good.judged) < 1 - CONFIDENCE
+        return self.patched.beats(self.without) if self.mends else self.without.beats(self.patched)
 
 
 def outcomes_of(survey: Survey, case: CaseTrials) -> list[Outcome]:
@@ -91,7 +93,17 @@ def plainest_failure(outcomes: Iterable[Outcome]) -> Outcome:
     """With the fewest patches, on the newest build."""
     failing = sorted((each for each in outcomes if each.verdict == "fail"), key=lambda each: each.server.spec)
     failing.sort(key=lambda each: build_order(each.server.build), reverse=True)
-    return min(failing, key=lambda each: len(each.server.patches))
+    return min(failing, key=lambda each: (len(each.server.patches), not each.server.scripted))
+
+
+def mending_release(failing: Outcome, outcomes: list[Outcome]) -> Outcome | None:
+    """The first newer release that passes, if `failing` is on a release too."""
+    own = build_order(failing.server.build)
+    newer = (
+        each for each in outcomes if own < build_order(each.server.build) and build_order(each.server.build)[0] == 0
+    )
+    passing = (each for each in newer if each.verdict == "pass" and each.differs_only_in(failing, "build"))
+    return next((each for each in passing if each.beats(failing)), None)
 
 
 def patch_effects(outcomes: list[Outcome]) -> list[PatchEffect]:

@@ -13,7 +13,8 @@ from evalkit.redaction import redact_value
 from evalkit.reports import figures, hunts
 from evalkit.reports.bugs import Bug, bugs_in
 from evalkit.reports.details import trials_in_full
-from evalkit.reports.entries import BRIEF_FACTS, Entries
+from evalkit.reports.entries import Entries
+from evalkit.reports.facts import BRIEF_FACTS
 from evalkit.reports.findings import Finding, findings
 from evalkit.reports.measurements import sections
 from evalkit.reports.sentences import server_label

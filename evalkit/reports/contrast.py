@@ -35,6 +35,13 @@ class Line(NamedTuple):
     got: Marked
     twin: Marked | None
 
+    @property
+    def is_of_a_field(self) -> bool:
+        return self.expected != _HOLDS
+
+
+_HOLDS = Marked("this check holds")
+
 
 def marked(text: str, start: int | None = None, end: int | None = None) -> Marked:
     """Cut down around the mark, which is never empty: a text that stops short has its end marked."""
@@ -143,5 +150,5 @@ def contrast(trial: FullRow, document: dict[str, Any], twin: Row | None, is_cont
     if not lines or not lines[0].got.mark:
         for check, why in list(trial.failures.items())[:1]:
             found = Marked("", _head(why, _AFTER))
-            lines.insert(0, Line(check, Marked("this check holds"), found, Marked(twin.verdict) if twin else None))
+            lines.insert(0, Line(check, _HOLDS, found, Marked(twin.verdict) if twin else None))
     return lines

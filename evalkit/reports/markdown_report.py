@@ -6,7 +6,8 @@ from evalkit.analysis.grouping import verdict_grid
 from evalkit.core import listed
 from evalkit.reports import markdown as md
 from evalkit.reports.contents import Contents
-from evalkit.reports.entries import Entry, Piece
+from evalkit.reports.entries import Entry
+from evalkit.reports.facts import Piece
 from evalkit.reports.survey import Survey
 
 _MOST_CASES = 100

@@ -37,8 +37,8 @@ def draft_folder(results: Path, case: str) -> Path:
 
 def draft_line(results: Path, case: str, build: str, *further: str) -> str:
     """Writes the case's issue draft where a report looks for it."""
-    out = published_path(draft_folder(results, case))
-    return evalkit_line("issue", published_path(results), case, "--build", build, *further, "--out", out)
+    line = evalkit_line("issue", published_path(results), case, "--out", published_path(draft_folder(results, case)))
+    return f"{line} {shlex.join(['--build', redact(build), *further])}"  # a stored label, in which a `~` is meant
 
 
 def option_word(name: str, value: Any) -> str:

@@ -42,7 +42,7 @@ def test_fixes_breaks_and_errors_are_told_apart(stored, contents, tmp_path):
     stored("f p p f f", tmp_path, build="0.30.0", **SCRIPTED)
     report = contents()
     told = {entry.case: said(entry) for entry in report.entries}
-    assert told["case0"]["Fix"] == f"{PATCH} fixes it on 0.31.0. It breaks case1"
+    assert told["case0"]["Fix"] == f"{PATCH} fixes it on 0.31.0. It breaks case4 case1"
     assert told["case3"]["Fix"].startswith("No patch")
     # It also fails where case0 does, so it is more than the price of that fix.
     assert told["case4"]["Patch"] == f"{PATCH} breaks it: it passes on 0.31.0."
@@ -173,3 +173,19 @@ def test_servers_are_named_by_the_options_that_tell_them_apart(stored, contents,
     (entry,) = contents().entries
     assert (said(entry)["Fails on"], entry.twin) == ("0.31.0 async-scheduling=true", "On 0.31.0 async-scheduling=false")
     assert entry.commands["Rerun"].endswith("--build 0.31.0 --option seed=1 --option async-scheduling=true")
+
+
+@pytest.mark.parametrize(("prompt", "fixed_by"), [("Hello.", ["release 0.32.0"]), ("Edited.", [])])
+def test_only_a_newer_release_that_ran_the_same_case_fixes_it(stored, contents, tmp_path, prompt, fixed_by):
+    stored("p", tmp_path, build="0.30.0", **SCRIPTED)
+    stored("f", tmp_path, **SCRIPTED)
+    stored("p", tmp_path, build="0.32.0", prompt=prompt, **SCRIPTED)
+    assert [piece.text for piece in contents().entries[0].in_brief.get("Fixed by", [])] == fixed_by
+
+
+def test_a_build_at_home_is_a_path_to_run_and_a_label_to_draft(stored, contents, tmp_path, monkeypatch):
+    monkeypatch.setattr("evalkit.running.cells.source_fingerprint", str)
+    stored("f", tmp_path, build="python:/home/bob/env/bin/python", **SCRIPTED)
+    commands = contents().entries[0].commands
+    assert commands["Rerun"].endswith('--build python:"$HOME"/env/bin/python')
+    assert commands["Draft an issue"].endswith("--build 'python:~/env/bin/python'")
