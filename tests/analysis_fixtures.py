@@ -21,12 +21,16 @@ def stored(tmp_path):
     p passes, f fails, s fails only when streamed, and i, u and e are set aside."""
     numbers = itertools.count()
 
-    def store(verdicts, out=None, prompt="Hello.", seed=0, problem="it broke", tags=lambda number: {}, **settings):
+    def store(
+        verdicts, out=None, prompt="Hello.", seed=0, problem="it broke", tags=lambda number: {}, upstream="", **settings
+    ):
         folder = ResultsFolder.create(out or tmp_path / f"run{next(numbers)}")
         cell, pairs = Cell(**{"build": "0.31.0", "model": "glm", "backend": "cpu"} | settings), []
         words = verdicts.split()
         cases = [
-            evalkit.Case(id=f"case{number}", model="glm", request={"messages": [prompt]}, tags=tags(number))
+            evalkit.Case(
+                id=f"case{number}", model="glm", request={"messages": [prompt]}, tags=tags(number), upstream=upstream
+            )
             for number in range(len(words))
         ]
         for number, (case, word) in enumerate(zip(cases, words, strict=True)):

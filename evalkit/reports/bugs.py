@@ -56,15 +56,17 @@ class Bug:
     def broken_by(self, fix: PatchEffect) -> list[Outcome]:
         return self._broken.get(fix.patched.telling.cell, [])
 
-    def left_by(self, fix: PatchEffect) -> list[Outcome]:
-        """The variants that fail with the fix, but not because of it."""
+    def left_on(self, passing: Outcome) -> list[Outcome]:
+        """The variants that fail where the lead passes, unless a patch is what breaks them."""
         others = (outcome for each in self.variants for outcome in each.outcomes if outcome not in each.broken)
-        return [each for each in others if each.verdict == "fail" and each.server is fix.patched.server]
+        return [each for each in others if each.verdict == "fail" and each.server is passing.server]
 
     @cached_property
     def fixes(self) -> list[PatchEffect]:
         """The one that does least harm first."""
-        return sorted(self.lead.fixes, key=lambda fix: (not fix.is_sure, len(self.broken_by(fix) + self.left_by(fix))))
+        return sorted(
+            self.lead.fixes, key=lambda fix: (not fix.is_sure, len(self.broken_by(fix) + self.left_on(fix.patched)))
+        )
 
 
 def _kinship(failing: Failing, by_id: dict[str, Failing]) -> Hashable:

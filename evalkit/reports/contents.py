@@ -56,7 +56,10 @@ class Contents:
             count = sum(finding["confirmed"] for finding in self.hunt["findings"])
             cell = self.hunt["cell"]
             build = " +".join([cell["build"], *(Path(patch).stem for patch in cell.get("patches", []))])
-            return f"A hunt on vLLM {build}: {counted(count, 'finding') if count else 'no finding'}"
+            examples = self.hunt["verdicts"]
+            none = f"no finding, but only {examples.get('pass', 0):,} of {sum(examples.values()):,} examples passed"
+            none = "no finding" if set(examples) == {"pass"} else none
+            return f"A hunt on vLLM {build}: {counted(count, 'finding') if count else none}"
         if bugs:
             builds = {each.server.build for bug in bugs for each in bug.lead.outcomes if each.verdict == "fail"}
             patched = sum(bool(bug.lead.shown_on.server.patches) for bug in bugs)

@@ -70,7 +70,8 @@ def _patch_facts(bug: Bug) -> Iterator[tuple[str, list[Piece]]]:
     if release := bug.lead.mended_in:
         yield "Fixed in", [Piece(f"{release.server.build}, the first newer release here that passes.")]
     for number, effects in enumerate(fixes.values(), start=1):
-        left, broken = ([each for fix in effects for each in of(fix)] for of in (bug.left_by, bug.broken_by))
+        left = [each for fix in effects for each in bug.left_on(fix.patched)]
+        broken = [each for fix in effects for each in bug.broken_by(fix)]
         pieces = [Piece(_effect_words(effects))]
         pieces += [Piece("With it, these still fail:"), *_cases(left)] if left else []
         pieces += [Piece("It breaks"), *_cases(broken)] if broken else []
@@ -117,6 +118,10 @@ def _hunt_facts(finding: hunts.Record, summary: hunts.Record) -> Iterator[tuple[
 def facts_of(bug: Bug, finding: hunts.Record | None, hunt: hunts.Record) -> Facts:
     """A label with nothing to say has an empty list."""
     case, facts = bug.lead.case, dict(_server_facts(bug.lead))
+    official = (each for each in bug.lead.outcomes if each.verdict == "pass" and not each.server.patches)
+    if left := [each for passing in official for each in bug.left_on(passing)]:
+        builds = listed(list(dict.fromkeys(each.name for each in left)), 4)
+        facts["Passes on"] += [Piece(f"Yet on {builds}, these of its cases fail:"), *_cases(left)]
     facts |= _hunt_facts(finding, hunt) if finding else {}
     if finding and len(bug.lead.outcomes) == 1:  # a hunt tries one server, and no patch
         del facts["Passes on"]
@@ -133,10 +138,11 @@ def in_brief(bug: Bug, facts: Facts, *, is_hunted: bool) -> Facts:
     """For the list of all bugs."""
     if is_hunted:
         return {label: facts[label] for label in ("Harm", "First bad release", "Known as") if label in facts}
-    fixes = [f"release {release.server.build}"] if (release := bug.lead.mended_in) else []
+    mends = {f"release {release.server.build}": bug.left_on(release)} if (release := bug.lead.mended_in) else {}
     for patches, effects in _by_patch(fix for fix in bug.fixes if fix.is_sure).items():
-        failing = {each.case for fix in effects for each in bug.broken_by(fix) + bug.left_by(fix)}
-        fixes.append(f"{patches} (fails {counted(len(failing), 'other case')})" if failing else patches)
+        mends[patches] = [each for fix in effects for each in bug.broken_by(fix) + bug.left_on(fix.patched)]
+    counts = {name: len({each.case for each in failing}) for name, failing in mends.items()}
+    fixes = [f"{name} (fails {counted(n, 'other case')})" if n else name for name, n in counts.items()]
     alike = [each for each in bug.lead.outcomes if each.ran_the_case_of(bug.lead.shown_on)]
     fixed = [fix.patched for fix in bug.fixes if fix.is_sure]
     brief = {

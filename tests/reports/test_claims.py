@@ -123,11 +123,15 @@ def test_a_hunt_is_told_in_its_own_order_and_words_and_an_older_one_opens(stored
     assert entry.facts["Likeliest place"][0].href.endswith("/blob/v0.31.0/vllm/parser/a.py#L7")
 
 
-def test_a_hunt_that_found_nothing_has_a_page(tmp_path):
+@pytest.mark.parametrize(
+    ("verdicts", "found"),
+    [({"pass": 30}, "no finding"), ({"error": 30}, "no finding, but only 0 of 30 examples passed")],
+)
+def test_a_hunt_that_found_nothing_has_a_page(tmp_path, verdicts, found):
     cell = {"build": "0.31.0", "model": "glm", "backend": "scripted"}
     ResultsFolder.create(tmp_path)
-    (tmp_path / "hunt.json").write_text(json.dumps({"cell": cell, "verdicts": {"pass": 30}, "findings": []}))
-    assert "Findings: 0. Examples: 30 pass." in evalkit.write_report(tmp_path).read_text()
+    (tmp_path / "hunt.json").write_text(json.dumps({"cell": cell, "verdicts": verdicts, "findings": []}))
+    assert f"<h1>A hunt on vLLM 0.31.0: {found}</h1>" in evalkit.write_report(tmp_path).read_text()
 
 
 def test_withholding_removes_the_case_files_of_an_earlier_report(stored, contents, tmp_path):
@@ -189,3 +193,11 @@ def test_a_build_at_home_is_a_path_to_run_and_a_label_to_draft(stored, contents,
     commands = contents().entries[0].commands
     assert commands["Rerun"].endswith('--build python:"$HOME"/env/bin/python')
     assert commands["Draft an issue"].endswith("--build 'python:~/env/bin/python'")
+
+
+def test_a_release_does_not_clear_the_variants_that_it_still_fails(stored, contents, tmp_path):
+    stored("f f", tmp_path, upstream="vllm-project/vllm#1", **SCRIPTED)
+    stored("p f", tmp_path, upstream="vllm-project/vllm#1", build="0.32.0", **SCRIPTED)
+    (entry,) = contents().entries
+    assert said(entry)["Passes on"] == "0.32.0 Yet on 0.32.0, these of its cases fail: case1"
+    assert entry.in_brief["Fixed by"][0].text == "release 0.32.0 (fails 1 other case)"
