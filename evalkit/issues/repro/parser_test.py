@@ -106,8 +106,9 @@ def _sources(run: Run, claim: Claim) -> Iterator[str]:
         return
     request, stand_in = sent_request(run, claim.turn)[0], profile.stand_in
     end = next((at + 1 for at, delta in enumerate(deltas) if delta == profile.reasoning_end), 0)
+    written = (exchange["trace"] or {}).get("written", [])
     special = [*(stand_in.special_tokens if stand_in else []), *profile.stop_tokens()]
-    added = stand_in.added_tokens if stand_in else [m for m in profile.markers if m in exchange["trace"]["written"]]
+    added = stand_in.added_tokens if stand_in else [m for m in profile.markers if m in written]
     for style in _STYLES if tool_parser else _STYLES[:1]:
         yield rendered(
             "parser_test",
@@ -134,7 +135,9 @@ def _sources(run: Run, claim: Claim) -> Iterator[str]:
 def _deltas(trial: FullRow, turn: int) -> list[str]:
     """The output in the pieces that the parser got. None if a grammar had a say, since then the fix may lie there."""
     trace = trial.exchanges[turn]["trace"]
-    if not trace or trace["wanted"] != trace["written"]:
+    if not trace:  # the parser may have raised as it was set up, before any output
+        return [""] if "status" in trial.failures else []
+    if trace["wanted"] != trace["written"]:
         return []
     pieces = Trace(**trace).written_bytes()
     decoder, deltas = codecs.getincrementaldecoder("utf-8")("replace"), []
