@@ -17,7 +17,7 @@ def test_a_planted_fault_becomes_a_case_that_the_unpatched_build_passes(glm_serv
     (tmp_path / "hunt.json").write_text(json.dumps({"findings": [{"id": "stale"}]}))
 
     arguments = ["--build", "0.32.0", "--patch", FAULT, "--against", "0.32.0", "--out", tmp_path]
-    arguments += ["--model", "glm", "--examples", 60, "--stop-after", 1, "--without", "drafts", "--without", "grammar"]
+    arguments += ["--model", "glm", "--examples", 300, "--stop-after", 1, "--without", "drafts", "--without", "grammar"]
     done = cli("hunt", *arguments)
 
     assert done.returncode == 1, done.stderr
