@@ -94,22 +94,24 @@ class _Uses:
 
     def __init__(self, root: Path) -> None:
         self._definitions: dict[str, dict[str, set[str]]] = defaultdict(dict)  # name, file, the names that it uses
+        self._imported: dict[str, set[str]] = {}  # by file
         for path in (path for folder in PARSER_FOLDERS for path in root.glob(f"{folder}**/*.py")):
             try:
-                statements = ast.parse(path.read_bytes()).body
+                tree, file = ast.parse(path.read_bytes()), path.relative_to(root).as_posix()
             except SyntaxError:
                 continue
-            for statement in statements:
+            self._imported[file] = {node.name for node in ast.walk(tree) if isinstance(node, ast.alias)}
+            for statement in tree.body:
                 names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
                 stored = [node.id for node in names if isinstance(node.ctx, ast.Store)]
                 for name in [statement.name] if isinstance(statement, ast.ClassDef | ast.FunctionDef) else stored:
-                    self._definitions[name][path.relative_to(root).as_posix()] = {node.id for node in names}
+                    self._definitions[name][file] = {node.id for node in names}
 
     def files_behind(self, name: str) -> set[str]:
         found = [(name, file) for file in self._definitions.get(name, {})]
         for name, file in found:  # the list grows as it is walked
             for used in self._definitions[name][file]:
                 homes = list(self._definitions.get(used, {}))
-                home = file if file in homes else homes[0] if len(homes) == 1 else None
+                home = file if file in homes else homes[0] if len(homes) == 1 and used in self._imported[file] else None
                 found += [(used, home)] if home and (used, home) not in found else []
         return {file for _, file in found}

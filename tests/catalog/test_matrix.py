@@ -39,11 +39,12 @@ def test_the_matrix_takes_every_folder_of_conformance_cases():
 def test_a_case_is_named_as_its_file_and_no_name_hides_another():
     files = list((CATALOG / "cases").rglob("*.yaml"))
     assert len(files) == len(catalog_files("cases"))
-    assert all(case.id in catalog_files("cases") for case in matrix.matrix_cases())
+    assert [case.id for case in evalkit.load_cases(files)] == [file.stem for file in files]
+    assert matrix.matrix_cases()  # it refuses two controls that share an id and differ
 
 
-def test_the_catalog_holds_twenty_five_reports_of_every_kind():
-    assert len({case.upstream for case in REPORTED}) >= 25
+def test_the_catalog_holds_eighty_reports_of_every_kind():
+    assert len({case.upstream for case in REPORTED}) >= 80
     assert len({case.tags["kind"] for case in REPORTED}) >= 9
     for case in REPORTED:
         assert re.fullmatch(r"vllm-project/vllm#\d+", case.upstream), case.id

@@ -29,7 +29,7 @@ def case(model, *twists):
 
 @pytest.fixture(scope="module")
 def examples():
-    return list(itertools.islice(Generator(repertoire("hermes"), "0"), 300))
+    return list(itertools.islice(Generator(repertoire("hermes"), "0"), 700))
 
 
 def test_the_right_arguments_fit_the_tools_schema_on_every_endpoint(examples):
