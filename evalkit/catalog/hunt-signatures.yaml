@@ -188,3 +188,4 @@ xlam-argument-called-name: {twists: [call, call-word-key|object], checks: [calls
 xlam-arguments-sent-twice: {twists: [call], checks: [expect.tool_calls, arguments], parsers: [xlam], stream: true, reason: '\}\{'}
 xlam-brace-in-string: {twists: [call, value-bracket|code], checks: [expect.tool_calls], parsers: [xlam, hunyuan_a13b], stream: true}
 xlam-call-after-empty-arguments: {twists: [call, further-call, no-arguments], checks: [expect.tool_calls], parsers: [xlam, hunyuan_a13b], stream: true}
+stop-text-outruns-reasoning-parser: {twists: [unmet-stop|stop], checks: [expect.content, expect.reasoning, markers, constraint, stream_parity], parsers: [deepseek_r1, deepseek_v3, ernie45, hy_v3, k2_horizon, olmo3, poolside_v1, step3, step5], stream: true, reason: '(</think|k>|rce>)'}

@@ -11,6 +11,11 @@ from evalkit.hunt.sightings import Sighting
 from evalkit.worker.branches import Branch
 
 _LIKELIEST = 3
+# Twists that reach a parser in the same way. Drafts and stop texts change only where its deltas split.
+_ALIKE = dict.fromkeys(("drafts", "stop", "unmet-stop"), "deltas") | {
+    "late-limit": "limit",
+    "huge-string": "long-string",
+}
 
 
 @dataclass
@@ -50,7 +55,8 @@ def faults_of(
         return not is_exception(number), not is_parser, passes[number], suspected[number]
 
     groups: list[list[_Placed]] = []
-    for sighting in sorted(sightings, key=_telling_first):
+    # A group takes its name from its first sighting, so the known ones come first.
+    for sighting in sorted(sightings, key=lambda each: (not known_as(each, signatures), *_telling_first(each))):
         best = sorted(numbers_in(sighting.suspects), key=rank)[:_LIKELIEST]
         places = [branches[number] for number in best]
         own = _Placed(sighting, places, any(map(is_exception, best)), known_as(sighting, signatures))
@@ -68,8 +74,14 @@ def _telling_first(sighting: Sighting) -> tuple[bool, bool, int, int]:
 
 def _are_one(first: _Placed, second: _Placed) -> bool:
     """In doubt they are two, since one finding too many is cheaper than one that is hidden in another."""
-    if first.known or second.known or not (first.places and second.places):
+    if (first.known and second.known) or not (first.places and second.places):
         return first.known == second.known is not None
+    own, other = _causes(first.sighting), _causes(second.sighting)
+    in_one_family = first.sighting.case.model == second.sighting.case.model
+    if in_one_family and first.places[0] == second.places[0] and own == other != set():
+        return True  # whatever the symptom
+    if first.known or second.known:
+        return False
     if first.sighting.symptom.check != second.sighting.symptom.check:
         return False
     in_one_function = first.places[0][:2] == second.places[0][:2]
@@ -77,11 +89,10 @@ def _are_one(first: _Placed, second: _Placed) -> bool:
         return in_one_function and first.is_exception == second.is_exception
     if first.sighting.symptom.gist != second.sighting.symptom.gist:
         return False
-    own, other = _causes(first.sighting), _causes(second.sighting)
     shared = [place for place in first.places if place in second.places and place.file.startswith(PARSER_FOLDERS)]
     return (in_one_function and bool(own & other or own == other)) or (own == other and bool(shared))
 
 
 def _causes(sighting: Sighting) -> set[str]:
-    """Its twists, without the one that nearly all have, and with the two ways to cut or to stop as one each."""
-    return {twist.removeprefix("late-").removeprefix("unmet-") for twist in sighting.twists} - {"call"}
+    """Its twists, without the one that nearly all have."""
+    return {_ALIKE.get(twist, twist) for twist in sighting.twists} - {"call"}

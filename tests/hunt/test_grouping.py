@@ -41,6 +41,11 @@ def test_families_that_fail_in_one_place_are_one_finding_and_others_are_not():
     assert found == [(["a", "b"], "vllm/tool_parsers/utils.py"), (["c"], "vllm/tool_parsers/b.py")]
 
 
+def test_one_branch_of_one_parser_is_one_finding_however_the_deltas_came_to_split():
+    drafts, stop = sighting("a", 0b100, ("call", "drafts")), sighting("a", 0b100, ("call", "stop"), "arguments")
+    assert [len(models) for models, _ in grouped(drafts, stop, sighting("a", 0b100, ("call", "prose")))] == [2, 1]
+
+
 def test_an_exception_is_the_place_and_a_crash_comes_first_unless_it_is_contrived():
     odd = sighting("odd", 0b00100, check="alive", is_contrived=True)
     found = grouped(odd, sighting("usage", 0b01000, check="usage"), sighting("crash", 0b10110, check="status"))
