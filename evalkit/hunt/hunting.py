@@ -64,7 +64,7 @@ def hunt(
         files.store_corpus(folder.path, earlier | {bag.model: bag.corpus for bag in bags if bag.corpus})
         sightings = [sighting for bag in bags for sighting in bag.sightings]
         signatures = [] if baseline else signatures_on(ensure_build(cell.build).version)
-        faults = faults_of(sightings, branches, sum((bag.passes for bag in bags), Counter()), signatures)
+        faults = faults_of(sightings, branches, sum((bag.passes for bag in bags), Counter()), signatures, aim)
         cases = _distinct([_case_of(fault) for fault in faults])
         confirmed = _failing_on_fresh_servers(cases, cell, folder)
         findings = [_finding(fault, case, case in confirmed) for fault, case in zip(faults, cases, strict=True)]

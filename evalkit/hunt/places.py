@@ -41,7 +41,7 @@ class _Placed(NamedTuple):
 
 
 def faults_of(
-    sightings: list[Sighting], branches: list[Branch], passes: Counter[int], signatures: list[Signature]
+    sightings: list[Sighting], branches: list[Branch], passes: Counter[int], signatures: list[Signature], aim: int = 0
 ) -> list[Fault]:
     """New before known, plausible before contrived, and then by harm."""
     suspected = Counter(number for each in sightings for number in numbers_in(each.suspects))
@@ -49,17 +49,25 @@ def faults_of(
     def is_exception(number: int) -> bool:
         return branches[number].kind in ("raise", "except") and not passes[number]
 
-    def rank(number: int) -> tuple[bool, bool, int, int]:
-        """An exception that no passing example met comes first, then parser code, then what the fewest took."""
+    changed = {branches[number][:2] for number in numbers_in(aim)}
+
+    def rank(number: int) -> tuple[bool, bool, bool, int, int]:
+        """A changed function, an exception that no passing example met, parser code, and then what the fewest took."""
         is_parser = branches[number].file.startswith(PARSER_FOLDERS)
-        return not is_exception(number), not is_parser, passes[number], suspected[number]
+        return (
+            branches[number][:2] not in changed,
+            not is_exception(number),
+            not is_parser,
+            passes[number],
+            suspected[number],
+        )
 
     groups: list[list[_Placed]] = []
     # A group takes its name from its first sighting, so the known ones come first.
     for sighting in sorted(sightings, key=lambda each: (not known_as(each, signatures), *_telling_first(each))):
         best = sorted(numbers_in(sighting.suspects), key=rank)[:_LIKELIEST]
         places = [branches[number] for number in best]
-        own = _Placed(sighting, places, any(map(is_exception, best)), known_as(sighting, signatures))
+        own = _Placed(sighting, places, any(map(is_exception, best[:1])), known_as(sighting, signatures))
         if group := next((group for group in groups if any(_are_one(own, other) for other in group)), None):
             group.append(own)
         else:
