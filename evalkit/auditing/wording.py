@@ -95,7 +95,7 @@ def known_bugs_line(findings: Findings) -> str:
     line = f"Known bugs on {best} with your model and flags: {len(there)}"
     line += f"; your requests have the shape of {len(reaching)}: {listed(reaching, 4)}" if reaching else ""
     unjudged = len(findings.known_bugs_unjudged)
-    return line + (f". {counted(unjudged, 'further case')} could not be judged here." if unjudged else ".")
+    return line + (f", and {counted(unjudged, 'further case')} could not be judged here." if unjudged else ".")
 
 
 def summary(findings: Findings) -> str:

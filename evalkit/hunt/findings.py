@@ -9,6 +9,7 @@ from evalkit.core import InputError, Verdict, overall
 from evalkit.formats import Case, write_document
 from evalkit.hunt.outcomes import Harm
 from evalkit.paths import write_atomically
+from evalkit.redaction import redacted_json
 from evalkit.reports.hunts import SUMMARY_FILE
 from evalkit.store.folder import read_json
 
@@ -91,7 +92,7 @@ def store(folder: Path, summary: Summary, cases: list[Case], stale: set[str]) ->
         document = case.as_document()
         ordered = {key: document[key] for key in _KEY_ORDER if key in document} | document
         write_document(folder / CASES_FOLDER / f"{case.id}.yaml", ordered)
-    write_atomically(folder / SUMMARY_FILE, json.dumps({"format_version": _FORMAT_VERSION} | asdict(summary), indent=2))
+    write_atomically(folder / SUMMARY_FILE, redacted_json({"format_version": _FORMAT_VERSION} | asdict(summary), 2))
 
 
 def read_corpus(folder: Path) -> dict[str, list[Any]]:

@@ -139,10 +139,10 @@ def _finding(fault: Fault, case: Case, is_confirmed: bool) -> Finding:
 
 
 def _summary(order: Order, bags: list[Bag], findings: list[Finding], branches: list[Branch]) -> Summary:
-    problems = Counter(f"{bag.model}: {bag.problem}" for bag in bags if bag.problem)
+    problems = Counter(f"{load_model(bag.model).id}: {bag.problem}" for bag in bags if bag.problem)
     return Summary(
         cell=order.cell.model_dump(mode="json", include={"build", "patches", "model", "backend", "spec", "options"}),
-        models=[bag.model for bag in bags],
+        models=[load_model(bag.model).id for bag in bags],
         against=order.baseline.build if order.baseline else None,
         seed=order.seed,
         verdicts=dict(sum((bag.verdicts for bag in bags), Counter())),

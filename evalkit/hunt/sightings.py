@@ -38,6 +38,8 @@ def sighting_of(cause: Cause, search: Search, oracle: Oracle, parsers: list[str]
     name = "-".join([oracle.repertoire.abilities.profile.id, *(twists or ["answer"]), word])
     name = name if len(name) <= 100 else f"{name[:87]}-{digest(name)}"
     phrases = [kinds[twist].phrase for twist in twists] or ["a plain answer"]
+    if twists[:1] == ["call"] and any("call" in phrase for phrase in phrases[1:]):
+        del phrases[0]
     control = search.control_for(cause.example)
     case = cause.case.replace(
         title=f"With {listed(phrases, most=len(phrases))}, {sentence}",

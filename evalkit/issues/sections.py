@@ -13,6 +13,7 @@ from evalkit.formats import Case
 from evalkit.issues.evidence import CaseHistory, Run
 from evalkit.issues.repro.script import BASE_URL, sent_request
 from evalkit.reports import markdown as md
+from evalkit.reports.hunts import stored_hunt
 from evalkit.reports.sentences import trace_summary
 from evalkit.sending.instructions import with_instructions
 
@@ -134,12 +135,15 @@ def builds_table(history: CaseHistory) -> str:
 
 
 def first_bad_build(history: CaseHistory, failing: str) -> str:
-    """From a bisection if the folder holds one, else from the releases that the folder has tried."""
+    """From a bisection or a hunt if the folder holds one, else from the releases that the folder has tried."""
     found = history.bisection()
     if changed := found.get("first_different"):
         is_bad = any(step["verdict"] == "fail" for step in found["steps"] if changed in (step["build"], step["label"]))
         kind = "bad" if is_bad else "fixed"
         return f"**First {kind} build: {md.prose(changed)}**, by bisection. {md.prose(found['summary'], 300)}"
+    for finding in (stored_hunt(history.folder.path) or {}).get("findings", []):
+        if finding["id"] == history.case_id and finding.get("first_bad"):
+            return f"**First bad release: {md.prose(finding['first_bad'], 100)}.**"
     tried = {history.rows[key][0].build: history.verdict(key) for key in history.alike(failing, "build")}
     builds = [build for build, verdict in tried.items() if verdict in ("pass", "fail") and re.match(r"\d", build)]
     if (own := history.rows[failing][0].build) not in builds:

@@ -6,7 +6,7 @@ import pytest
 
 import evalkit
 from evalkit.formats import catalog_files, read_document
-from evalkit.hunt.findings import Aimed, Summary
+from evalkit.hunt.findings import Aimed, Summary, store
 from evalkit.hunt.first_bad import first_bad
 from evalkit.hunt.journal import Journal
 from evalkit.hunt.known import all_signatures, signatures_on
@@ -104,3 +104,8 @@ def test_a_journal_survives_half_a_line_and_keeps_no_error(tmp_path):
 @pytest.mark.parametrize(("not_reached", "verdict"), [(["a"], "pass"), (["a", "b"], "inconclusive")])
 def test_a_change_that_never_ran_has_not_passed(not_reached, verdict):
     assert Summary({}, [], "0.32.0", 0, {"pass": 9}, {}, 9, [], aimed=Aimed(2, not_reached, [])).verdict == verdict
+
+
+def test_the_summary_holds_no_key_of_the_server(tmp_path):
+    store(tmp_path, Summary({"options": {"api-key": "Zq81hV0pXk2LmN5t"}}, [], None, 0, {}, {}, 0, []), [], set())
+    assert "Zq81hV0p" not in (tmp_path / "hunt.json").read_text()
