@@ -1,8 +1,10 @@
 """The demo: the four founding reports, from their notebooks to a report and issue drafts."""
 
+import itertools
 import shutil
 import subprocess
 import sys
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,12 +14,14 @@ from evalkit.analysis.results import Results
 from evalkit.api import load, serve
 from evalkit.core import EvalkitError
 from evalkit.issues.issue import write_issue
+from evalkit.paths import GIB
 from evalkit.processes.warm import warm_pool
 from evalkit.progress import say
 from evalkit.reports.report import write_report
 from evalkit.reports.shell import draft_folder
 from evalkit.running.loading import load_cases
 from evalkit.store.folder import ResultsFolder
+from evalkit.sweeps.executors.resources import usable_cores, usable_memory
 from evalkit.sweeps.notebooks import execute_notebook, shipped_notebook
 
 
@@ -35,6 +39,7 @@ REPORTS = (
 )
 HEADLINE_CASES = [report.case for report in REPORTS] + ["schema-with-tools-loop"]
 _SHORT_BLOWUP = {"turn_tokens": 256, "token_budget": 2048}
+_MEMORY_FOR_BOTH = 12 * GIB
 _ONE_DRAFT_LENGTH = {"draft_lengths": [5], "repeat": 2}  # each length takes a server
 
 
@@ -53,21 +58,11 @@ class ReproCheck(NamedTuple):
 def run_demo(out: Path) -> tuple[Results, list[ReproCheck]]:
     """Returns the trials of the headline cases, and how each issue's repro.py did."""
     folder = ResultsFolder.create(out.absolute())
-    checks = []
-    with folder.locked(), warm_pool():
-        for number, report in enumerate(REPORTS, start=1):
-            say(f"[{number}/{len(REPORTS)}] {report.case} on vLLM {report.build}, with its patch off and on")
-            _execute(report.case, folder, {"build": report.build, "out": str(folder.path)})
-            _stop_on_errors(load(folder.path).where(case=report.case))
-            if report is REPORTS[0]:  # while its builds are still warm
-                say("      a short, scripted form of its token blowup")
-                _execute("blowup", folder, _SHORT_BLOWUP | {"out": str(folder.path)})
-                say("      acceptance by draft position, with and without a grammar")
-                _execute("acceptance", folder, _ONE_DRAFT_LENGTH | {"build": report.build, "out": str(folder.path)})
-            say("      its issue draft, whose repro.py then meets both servers")
-            issue = write_issue(folder.path, report.case, draft_folder(folder.path, report.case), build=report.build)
-            repro = issue.with_name("repro.py")
-            checks.append(ReproCheck(report, _status(repro, report, []), _status(repro, report, [report.patch])))
+    # Reports on different builds share no server, so they run side by side where there is room.
+    lanes = [list(reports) for _, reports in itertools.groupby(REPORTS, lambda report: report.build)]
+    at_once = len(lanes) if usable_cores() > 1 and usable_memory() >= _MEMORY_FOR_BOTH else 1
+    with folder.locked(), warm_pool(), ThreadPool(at_once) as threads:
+        checks = threads.map(lambda reports: [_reproduce(report, folder) for report in reports], lanes, chunksize=1)
         say("Writing the summary and the report")
         _execute("summary", folder, {"folder": str(folder.path), "cases": HEADLINE_CASES})
         headlines = load(folder.path).where(case=HEADLINE_CASES)
@@ -75,7 +70,22 @@ def run_demo(out: Path) -> tuple[Results, list[ReproCheck]]:
         token_use(headlines).savefig(folder.path / "tokens.png")
         write_report(folder.path)
         shutil.copyfile(folder.path / "figures" / "acceptance.png", folder.path / "acceptance.png")
-    return headlines, checks
+    return headlines, list(itertools.chain(*checks))
+
+
+def _reproduce(report: FoundingReport, folder: ResultsFolder) -> ReproCheck:
+    say(f"{report.case}: on vLLM {report.build}, with its patch off and on")
+    _execute(report.case, folder, {"build": report.build, "out": str(folder.path)})
+    _stop_on_errors(load(folder.path).where(case=report.case))
+    if report is REPORTS[0]:  # while its builds are still warm
+        say(f"{report.case}: a short, scripted form of its token blowup")
+        _execute("blowup", folder, _SHORT_BLOWUP | {"out": str(folder.path)})
+        say("Acceptance by draft position, with and without a grammar")
+        _execute("acceptance", folder, _ONE_DRAFT_LENGTH | {"build": report.build, "out": str(folder.path)})
+    say(f"{report.case}: its issue draft, whose repro.py then meets both servers")
+    issue = write_issue(folder.path, report.case, draft_folder(folder.path, report.case), build=report.build)
+    repro = issue.with_name("repro.py")
+    return ReproCheck(report, _status(repro, report, []), _status(repro, report, [report.patch]))
 
 
 def _execute(name: str, folder: ResultsFolder, parameters: dict[str, Any]) -> None:
