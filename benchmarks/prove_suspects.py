@@ -7,7 +7,7 @@ import sys
 
 import evalkit
 from evalkit.core import UnsupportedError
-from evalkit.coverage.branch_map import BranchMap, numbers_in
+from evalkit.coverage.branch_map import BranchMap, functions_in
 from evalkit.coverage.changes import Change
 from evalkit.formats import catalog_files, load_patch
 from evalkit.issues.suspects import measure, suspects
@@ -21,7 +21,7 @@ def rank_of_fix(patch: str, case: evalkit.Case) -> int | None:
     cell = make_cell(build="latest", model=case.model, options=case.options, spec=case.spec)
     patched = cell.model_copy(update={"patches": (patch,)})
     branches, change = BranchMap.of(patched).branches, Change.from_cell(cell, patched)
-    fixed = {branches[number][:2] for number in numbers_in(change.branches(branches))}
+    fixed = functions_in(change.branches(branches), branches)
     spectrum = measure(case, cell)
     if not spectrum or not change.lines:
         return None

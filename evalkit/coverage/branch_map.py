@@ -86,5 +86,10 @@ def numbers_in(bits: int) -> list[int]:
     return [found.start() for found in re.finditer("1", f"{bits:b}"[::-1])]
 
 
+def functions_in(bits: int, branches: list[Branch]) -> set[tuple[str, str]]:
+    """Each by its file and its name."""
+    return {branches[number][:2] for number in numbers_in(bits)}
+
+
 def bits_of(numbers: Iterable[int]) -> int:
     return sum(1 << number for number in set(numbers))

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from evalkit.coverage.branch_map import PARSER_FOLDERS, numbers_in
+from evalkit.coverage.branch_map import PARSER_FOLDERS, functions_in, numbers_in
 from evalkit.hunt.known import Signature, known_as
 from evalkit.hunt.outcomes import HARMS, Harm
 from evalkit.hunt.sightings import Sighting
@@ -49,7 +49,7 @@ def faults_of(
     def is_exception(number: int) -> bool:
         return branches[number].kind in ("raise", "except") and not passes[number]
 
-    changed = {branches[number][:2] for number in numbers_in(aim)}
+    changed = functions_in(aim, branches)
 
     def rank(number: int) -> tuple[bool, bool, bool, int, int]:
         """A changed function, an exception that no passing example met, parser code, and then what the fewest took."""
@@ -64,10 +64,11 @@ def faults_of(
 
     groups: list[list[_Placed]] = []
     # A group takes its name from its first sighting, so the known ones come first.
-    for sighting in sorted(sightings, key=lambda each: (not known_as(each, signatures), *_telling_first(each))):
+    named = [(each, known_as(each, signatures)) for each in sightings]
+    for sighting, known in sorted(named, key=lambda each: (not each[1], *_telling_first(each[0]))):
         best = sorted(numbers_in(sighting.suspects), key=rank)[:_LIKELIEST]
         places = [branches[number] for number in best]
-        own = _Placed(sighting, places, any(map(is_exception, best[:1])), known_as(sighting, signatures))
+        own = _Placed(sighting, places, any(map(is_exception, best[:1])), known)
         if group := next((group for group in groups if any(_are_one(own, other) for other in group)), None):
             group.append(own)
         else:

@@ -44,6 +44,11 @@ class Run:
     def scripted(self) -> bool:
         return self.telling.scripted
 
+    def served_with(self, flag: str) -> str | None:
+        """The value that the server's command gave a flag."""
+        command = self.provenance.get("serve_command", [])
+        return command[command.index(flag) + 1] if flag in command else None
+
     def redone(self, case: Case, cell: Cell, provenance: Provenance, pairs: dict[str, Pair]) -> "Run":
         """The same, from trials that have just run."""
         columns = cell_columns(cell, provenance)

@@ -55,9 +55,8 @@ def issue_body(draft: Draft, repro: str, environment: str) -> tuple[str, dict[st
 
 def title(run: Run) -> str:
     case, trial = run.case.as_document(), run.telling
-    command = run.provenance.get("serve_command", [])
     flags = ("--reasoning-parser", "--tool-call-parser") if case["request"].get("tools") else ("--reasoning-parser",)
-    parsers = dict.fromkeys(command[command.index(flag) + 1] for flag in flags if flag in command)
+    parsers = dict.fromkeys(filter(None, map(run.served_with, flags)))
     context = [f"/v1{run.case.api.path}", *circumstances(trial, case)]
     context += [f"{'/'.join(parsers)} {'parsers' if len(parsers) > 1 else 'parser'}"] if parsers else [trial.model]
     return f"[Bug]: {md.prose(capitalised(symptom(trial, case)))} ({md.prose(', '.join(context), 150)})"

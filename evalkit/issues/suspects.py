@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from evalkit.builds.names import parse_build
 from evalkit.core import Cell, RunSettings
-from evalkit.coverage.branch_map import PARSER_FOLDERS, BranchMap, measuring_server, numbers_in
+from evalkit.coverage.branch_map import PARSER_FOLDERS, BranchMap, functions_in, measuring_server, numbers_in
 from evalkit.coverage.changes import Change
 from evalkit.formats import Case
 from evalkit.progress import say
+from evalkit.reports.sentences import source_line_url
 from evalkit.running.loading import load_cases
 from evalkit.running.runner import Runner
 from evalkit.running.trial import Pair
 from evalkit.worker.branches import Branch
 
-_SOURCE = "https://github.com/vllm-project/vllm/blob"
 MOST_SUSPECTS = 3
 _EXCEPTION, _SKIPPED, _IN_A_CONTROL, _OUTSIDE_THE_PARSERS = 2, 0.5, 0.4, 0.6  # weights
 
@@ -30,7 +30,7 @@ class Suspect(NamedTuple):
         """A patched build's lines are not upstream's."""
         name = parse_build(cell.build)
         revision = {"release": f"v{name.target}", "nightly": name.target}.get(name.kind)
-        return f"{_SOURCE}/{revision}/{self.branch.file}#L{self.branch.line}" if revision and not cell.patches else None
+        return source_line_url(revision, self.branch.file, self.branch.line) if revision and not cell.patches else None
 
 
 class Spectrum(NamedTuple):
@@ -63,11 +63,7 @@ def measure(case: Case, cell: Cell) -> Spectrum | None:
 def suspects(spectrum: Spectrum, cell: Cell, good: Cell | None = None) -> list[Suspect]:
     """One branch for each function. With a `good` cell, those functions come first that differ from it."""
     map_ = BranchMap.of(cell)
-    changed = (
-        {map_.branches[n][:2] for n in numbers_in(Change.from_cell(good, cell).branches(map_.branches))}
-        if good
-        else set()
-    )
+    changed = functions_in(Change.from_cell(good, cell).branches(map_.branches), map_.branches) if good else set()
     scores = _scores(spectrum, map_)
     ranked = sorted(scores, key=lambda branch: (branch[:2] not in changed, -scores[branch]))
     return [Suspect(branch, branch[:2] in changed) for branch in ranked[:MOST_SUSPECTS]]
@@ -79,7 +75,7 @@ def _scores(spectrum: Spectrum, map_: BranchMap) -> dict[Branch, float]:
     branches, failing = map_.branches, spectrum.failing & map_.steady
     passing = [*spectrum.controls, *spectrum.others]
     takers = Counter(number for each in passing for number in numbers_in(each))
-    entered = {branches[number][:2] for number in numbers_in(failing)}
+    entered = functions_in(failing, branches)
     in_any, in_all = (functools.reduce(join, spectrum.controls or [0]) for join in (operator.or_, operator.and_))
     scored = []
     for number in numbers_in((failing | in_all) & map_.steady):

@@ -7,6 +7,7 @@ from typing import Any
 
 from evalkit.core import InputError, counted, listed
 from evalkit.redaction import redact_value
+from evalkit.reports.sentences import source_line_url
 from evalkit.store.folder import read_json
 
 SUMMARY_FILE = "hunt.json"
@@ -51,4 +52,4 @@ def source_url(place: str, cell: Record) -> str:
     found = re.match(r"(?:vllm/)?((?:\w+/)*\w+\.py):(\d+) ", place)
     if not found or cell.get("patches") or not re.fullmatch(r"\d+\.\d+\.\d+", cell["build"]):
         return ""
-    return f"https://github.com/vllm-project/vllm/blob/v{cell['build']}/vllm/{found[1]}#L{found[2]}"
+    return source_line_url(f"v{cell['build']}", f"vllm/{found[1]}", int(found[2]))

@@ -88,3 +88,7 @@ def server_order(row: Row) -> tuple[Any, ...]:
 def server_label(row: Row, *, model: bool = False) -> str:
     left_out = {"model": not model, "backend": row.backend == DEFAULT_BACKEND.name}
     return row.words(axis for axis in AXES if not left_out.get(axis))
+
+
+def source_line_url(revision: str, file: str, line: int) -> str:
+    return f"https://github.com/vllm-project/vllm/blob/{revision}/{file}#L{line}"

@@ -96,11 +96,8 @@ def _tried_on(cell: Cell, claim: Claim, files: list[Path]) -> list[tuple[list[di
 
 def _sources(run: Run, claim: Claim) -> Iterator[str]:
     trial, profile = run.pair[claim.modes[-1]], load_model(run.cell.model)
-    command, exchange = run.provenance.get("serve_command", []), trial.exchanges[claim.turn]
-    tool_parser, reasoning_parser = (
-        command[command.index(flag) + 1] if flag in command else None
-        for flag in ("--tool-call-parser", "--reasoning-parser")
-    )
+    exchange = trial.exchanges[claim.turn]
+    tool_parser, reasoning_parser = map(run.served_with, ("--tool-call-parser", "--reasoning-parser"))
     deltas, is_parsed = _deltas(trial, claim.turn), claim.field in ("content", "reasoning", "calls", "status")
     if not deltas or not is_parsed or run.case.endpoint not in _REQUESTS or not (tool_parser or reasoning_parser):
         return

@@ -41,16 +41,12 @@ def attempts(run: Run) -> int:
     return min(math.ceil(math.log(_MISS_CHANCE) / math.log(1 - rate)), _MOST_ATTEMPTS)
 
 
-def needs_evalkit(run: Run, claim: Claim | None) -> bool:
-    """Only evalkit's worker shows a prompt to a plain client."""
-    return claim is None or (claim.field == "prompt" and not run.scripted)
-
-
 def repro_script(run: Run, claim: Claim | None, portable: dict[str, Any], in_doubt: Sequence[int] = ()) -> str:
     """`portable` is the case as its file holds it. `in_doubt` are the exit statuses that mean nothing, since the case
     has lost its prompts."""
     shared = {"base_url": BASE_URL, "attempts": attempts(run), "in_doubt": in_doubt, "is_scripted": run.scripted}
-    if claim is None or needs_evalkit(run, claim):
+    # Only evalkit's worker shows a prompt to a plain client.
+    if claim is None or (claim.field == "prompt" and not run.scripted):
         case = {key: value for key, value in portable.items() if key not in ("title", "notes")}
         return rendered("by_evalkit", case=literal(case), checks=list(run.failures), **shared)
     request, told = sent_request(run, claim.turn)
