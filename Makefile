@@ -6,22 +6,36 @@ UV := .bootstrap/bin/uv
 
 setup: .venv/.ready
 
+# Ray has no wheels for the newest Pythons. Only its executor needs it.
+RAY = $(shell $(BIN)/python -c 'import sys; print("--extra ray" * (sys.version_info < (3, 15)))')
+
 $(UV):
 	$(PYTHON) -m venv .bootstrap
 	.bootstrap/bin/pip install --quiet uv
 
 # The lock file gives the versions, and the user's own index settings give the source.
 # JupyterLab would bring rfc3987-syntax, which nothing uses and which adds seconds to each `import jsonschema`.
-.venv/.ready: pyproject.toml uv.lock | $(UV)
-	$(UV) venv --quiet --allow-existing --python .bootstrap/bin/python .venv
-	$(UV) export --quiet --frozen --all-extras --prune rfc3987-syntax --no-hashes --output-file .venv/requirements.txt
+define install
+	$(UV) export --quiet --frozen $(1) --prune rfc3987-syntax --no-hashes --output-file .venv/requirements.txt
 	index=$${PIP_INDEX_URL:-$$(.bootstrap/bin/pip config get global.index-url 2>/dev/null)}; \
 	env $${index:+UV_INDEX_URL="$${UV_INDEX_URL:-$$index}"} \
-		$(UV) pip sync --quiet --compile-bytecode --python $(BIN)/python .venv/requirements.txt
+		$(UV) pip $(2) .venv/requirements.txt --quiet --compile-bytecode --python $(BIN)/python
 	$(BIN)/python -m compileall -q evalkit
+endef
+
+$(BIN)/python: | $(UV)
+	$(UV) venv --quiet --allow-existing --python .bootstrap/bin/python .venv
+
+.venv/.ready: pyproject.toml uv.lock | $(BIN)/python $(UV)
+	$(call install,--extra lab $(RAY),sync)
+	touch $@ .venv/.product
+
+# evalkit alone, without the extras and the tools for working on it.
+.venv/.product: pyproject.toml uv.lock | $(BIN)/python $(UV)
+	$(call install,--no-dev,install --no-deps -r)
 	touch $@
 
-demo: setup
+demo: .venv/.product
 	$(BIN)/evalkit demo --out results/demo
 
 test: setup
@@ -100,3 +114,12 @@ round-trip: setup
 
 publish-round-trip: setup
 	$(BIN)/python scripts/round_trip.py $(ROUND_TRIP) --publish results/published
+
+# A small real model's rates on two releases, and 50 of its replies replayed. Run again, either target resumes.
+REAL_WEIGHTS ?= results/real-weights
+.PHONY: real-weights publish-real-weights
+real-weights: setup
+	$(BIN)/python scripts/real_weights.py $(REAL_WEIGHTS)
+
+publish-real-weights: setup
+	$(BIN)/python scripts/real_weights.py $(REAL_WEIGHTS) --publish results/published

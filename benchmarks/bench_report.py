@@ -56,9 +56,11 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=100_000)
     trials = parser.parse_args().trials
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        sys.exit("This benchmark needs Chromium on the PATH. On Debian: sudo apt install chromium")
     seed = evalkit.run(["schema-with-tools", "completions-grammar"], "0.32.0")
     with tempfile.TemporaryDirectory(prefix="evalkit-bench-") as scratch, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), timeout=0)
+        browser = playwright.chromium.launch(executable_path=chromium, timeout=0)
         small, _ = measure(browser, seed, Path(scratch) / "small", trials // 10)
         large, size = measure(browser, seed, Path(scratch) / "large", trials)
     print(f"ten times the trials take {large / small:.1f} times as long to open (target: at most {MOST_RATIO})")

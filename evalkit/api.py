@@ -2,7 +2,7 @@
 
 import atexit
 import contextlib
-import shutil
+import functools
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -21,15 +21,22 @@ from evalkit.running.cell_run import CellRun
 from evalkit.running.cells import make_cell
 from evalkit.running.loading import CaseSource, load_cases
 from evalkit.running.plan import Plan, cells_for, make_plans
+from evalkit.scratch import scratch_folder
 from evalkit.store.folder import LOG_FILE, ResultsFolder
 
 Cases = CaseSource | Iterable[CaseSource]
 
 
+@functools.cache
+def _lasting_scratch() -> Path:
+    stack = contextlib.ExitStack()
+    atexit.register(stack.close)
+    return stack.enter_context(scratch_folder())
+
+
 def results_folder(out: str | Path | None) -> ResultsFolder:
     if not out:
-        out = tempfile.mkdtemp(prefix="evalkit-results-")
-        atexit.register(shutil.rmtree, out, ignore_errors=True)
+        out = tempfile.mkdtemp(prefix="results-", dir=_lasting_scratch())
     return ResultsFolder.create(out)
 
 
@@ -49,7 +56,7 @@ def _read_settings(
         "model": str(given.get("model", "")) or None,
         "patches": names_in(given.get("patches")),
     }
-    return load_cases(cases, limit=limit, seed=of_trials.seed, model=axes["model"]), axes, of_trials
+    return load_cases(cases, limit=limit, seed=of_trials.sample_seed, model=axes["model"]), axes, of_trials
 
 
 def plan_run(cases: Cases, limit: int | None, settings: dict[str, Any]) -> list[Plan]:
@@ -75,7 +82,7 @@ class Server:
     def run(self, cases: Cases, *, limit: int | None = None, **settings: Any) -> Results:
         """Runs cases and their controls here. `settings` are `repeat`, `seed`, `concurrency` and `timeout`."""
         run_settings = validated(RunSettings, settings, "run")
-        loaded = load_cases(cases, limit=limit, seed=run_settings.seed, model=self._cell.model)
+        loaded = load_cases(cases, limit=limit, seed=run_settings.sample_seed, model=self._cell.model)
         plan = Plan(self._cell, loaded, run_settings).check()
         for case in loaded:
             if self._server.is_ours and merge_options(case.options, self._cell.options) != self._cell.options:

@@ -32,13 +32,6 @@ def cache_root() -> Path:
     return Path(os.environ.get("EVALKIT_CACHE") or user_cache_path("evalkit")).expanduser().absolute()
 
 
-@contextlib.contextmanager
-def socket_folder() -> Iterator[Path]:
-    # A socket's path is limited to about 100 bytes, which a user's TMPDIR can exceed alone.
-    with tempfile.TemporaryDirectory(prefix="evalkit-", dir="/tmp", ignore_cleanup_errors=True) as name:
-        yield Path(name)
-
-
 def digest(value: object) -> str:
     """A short, stable hash of anything that JSON can hold. Key order counts, as it does to a grammar."""
     return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()[:12]

@@ -18,6 +18,7 @@ from evalkit.core.verdicts import EXIT_STATUS
 from evalkit.formats.case import with_controls
 from evalkit.formats.catalog import locate
 from evalkit.formats.documents import read_document
+from evalkit.reports.markdown import frame_table
 from evalkit.store.folder import ResultsFolder
 
 SWEEP = locate("sweeps", "matrix")
@@ -88,7 +89,7 @@ def family_table(table: pd.DataFrame, cases: list[evalkit.Case], controls: set[s
 def case_table(table: pd.DataFrame, cases: list[evalkit.Case]) -> pd.DataFrame:
     lines = {
         case.id: {
-            "what must hold": case.title.replace("|", "\\|").replace("<", "&lt;"),
+            "what must hold": case.title.replace("<", "&lt;"),
             "upstream": _link(case.upstream),
             "fails on": failing_ranges(table.loc[case.id]),
             table.columns[-1]: VERDICT_SIGNS.get(table.loc[case.id].iloc[-1], ""),
@@ -101,12 +102,6 @@ def case_table(table: pd.DataFrame, cases: list[evalkit.Case]) -> pd.DataFrame:
 def _link(upstream: str) -> str:
     repository, _, number = upstream.partition("#")
     return f"[{number}](https://github.com/{repository}/issues/{number})" if number.isdigit() else upstream
-
-
-def _markdown(table: pd.DataFrame) -> str:
-    flat = table.reset_index()
-    lines = [list(flat.columns), ["---"] * flat.shape[1], *flat.to_numpy().tolist()]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def changes(before: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
@@ -127,8 +122,8 @@ def write(results: evalkit.Results, cases: list[evalkit.Case], out: Path) -> Non
     page = _PAGE.format(
         date=datetime.date.today(),
         note=backend_note(results.trials),
-        families=_markdown(family_table(table, cases, controls)),
-        cases=_markdown(case_table(table, shown)),
+        families=frame_table(family_table(table, cases, controls)),
+        cases=frame_table(case_table(table, shown)),
     )
     (out / "README.md").write_text(page, encoding="utf-8")
 
@@ -159,7 +154,7 @@ def main(
         write(results, cases, publish)
     if before is not None:
         changed = changes(before, verdict_table(results.trials))
-        print(f"Against {before.columns[-1]}: {len(changed)} changed\n\n{_markdown(changed)}")
+        print(f"Against {before.columns[-1]}: {len(changed)} changed\n\n{frame_table(changed)}")
         raise typer.Exit(int(changed["before"].eq("pass").any()))
 
 

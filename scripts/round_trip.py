@@ -11,6 +11,7 @@ import typer
 import evalkit
 from evalkit.analysis.tables import backend_note
 from evalkit.formats import catalog_files, read_document
+from evalkit.reports import markdown
 from evalkit.suites.round_trip_turns import EXAMPLES
 
 JUDGMENTS = Path(__file__).parents[1] / "results" / "published" / "round-trip-judgments.yaml"
@@ -68,10 +69,6 @@ def cell_sign(trials: pd.DataFrame) -> str:
     return next(sign for verdict, sign in signs.items() if verdict in set(trials["verdict"]))
 
 
-def _markdown(header: list[str], lines: list[list[str]]) -> str:
-    return "\n".join(f"| {' | '.join(line)} |" for line in [header, ["---"] * len(header), *lines])
-
-
 def write(results: evalkit.Results, out: Path) -> None:
     rows = results.trials.rename(columns={"part": "turn"})
     texts = dict.fromkeys(["model", "turn", "endpoint", "spelling", "verdict", "reason"], str)
@@ -87,7 +84,7 @@ def write(results: evalkit.Results, out: Path) -> None:
     failed = trials[trials["verdict"] == "fail"]
     counts = failed["judgment"].value_counts()
     failures = [
-        [str(index), each["fault"], str(counts[index]), " ".join(each["why"].split()).replace("|", "\\|")]
+        [str(index), each["fault"], str(counts[index]), " ".join(each["why"].split())]
         for index, each in enumerate(judgments, start=1)
         if index in counts
     ] + ([["✗", "not judged", str(counts[0]), ""]] if 0 in counts else [])
@@ -98,8 +95,8 @@ def write(results: evalkit.Results, out: Path) -> None:
         note=backend_note(results.trials),
         summary=f"{len(table)} profiles and {len(trials):,} trials: {verdicts}.",
         endpoints=", ".join(sorted(set(trials["endpoint"]))),
-        table=_markdown(["profile", "spelling", *TURNS], table),
-        failures=_markdown(["", "whose fault", "trials", "what happens"], failures),
+        table=markdown.table(["profile", "spelling", *TURNS], table),
+        failures=markdown.table(["", "whose fault", "trials", "what happens"], failures),
     )
     (out / "round-trip.md").write_text(page, encoding="utf-8")
     trials[["model", "turn", "endpoint", "stream", "verdict", "judgment"]].to_csv(out / "round-trip.csv", index=False)

@@ -8,7 +8,7 @@ import pandas as pd
 from evalkit.analysis.grouping import varying, without_controls
 from evalkit.analysis.rates import attempts
 from evalkit.analysis.results import Results
-from evalkit.core import AXES, InputError, suggestion
+from evalkit.core import AXES, InputError, request_seed, suggestion
 from evalkit.store.folder import ResultsFolder
 
 CELLS = ["cell_a", "cell_b"]
@@ -90,7 +90,12 @@ class _Side:
         row = self._trials.iloc[-1]
         run = self._folder.cell_record(self._cell)["runs"][row["run"]]
         packages = {f"{name} {version}" for name, version in run.get("versions", {}).items()}
-        of_run = {"chat_template": run.get("chat_template"), "seed": run.get("seed"), "packages": packages}
+        seed = run.get("seed") if row["scripted"] else request_seed(run)
+        of_run = {
+            "chat_template": run.get("chat_template"),
+            "seed": "none" if seed is None else seed,
+            "packages": packages,
+        }
         return {name: "none" if pd.isna(row[name]) else row[name] for name in (*AXES, "tokenizer")} | of_run
 
     def substance(self, ids: list[str]) -> list[dict[str, Any]]:

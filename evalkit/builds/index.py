@@ -4,7 +4,6 @@ import functools
 import json
 import platform
 import re
-import tempfile
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -16,6 +15,7 @@ from evalkit.builds.uv import UvError, run_pip, run_uv
 from evalkit.core import EvalkitError, InputError
 from evalkit.paths import cache_root, digest, write_atomically
 from evalkit.progress import say
+from evalkit.scratch import scratch_folder
 
 _NO_WHEEL = re.compile(r"no usable wheels|no wheels with a matching platform")
 
@@ -51,11 +51,11 @@ def find_version(text: str) -> str:
 @functools.cache  # within one run, `latest` means one thing
 def _ask_for_version(text: str, _cache: Path) -> str:
     requirement = Requirement(text)
-    with tempfile.NamedTemporaryFile("w", suffix=".in") as wanted:
-        print(text, file=wanted, flush=True)
+    with scratch_folder() as folder:
+        (wanted := folder / "wanted.in").write_text(text, encoding="utf-8")
         options = ("--no-deps", "--no-header", "--only-binary", "vllm", "--python", base_python())
         try:
-            pinned = run_uv("pip", "compile", *options, wanted.name).stdout
+            pinned = run_uv("pip", "compile", *options, wanted).stdout
         except UvError as error:
             if not error.found_no_match:
                 raise IndexUnreachableError(f"the package index could not be asked for {text}: {error}") from None

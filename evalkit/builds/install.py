@@ -3,8 +3,8 @@
 import contextlib
 import importlib.metadata
 import os
+import re
 import sys
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from packaging.utils import canonicalize_name
 from evalkit.builds.build import inspect_environment
 from evalkit.builds.uv import UvError, run_uv
 from evalkit.progress import say
+from evalkit.scratch import scratch_folder
 
 # One torch serves every release from 0.17 on, whatever each pins: no kernel of vLLM's is ever loaded.
 TORCH = "torch==2.13.0"
@@ -73,8 +74,21 @@ def _install_vllm_alone(folder: Path, requirement: str) -> list[str]:
 
 def install_native(folder: Path, requirement: str) -> None:
     """Stock vLLM with its own dependencies, as `pip install` would give them on this machine."""
-    _install_vllm_alone(folder, requirement)
-    install(python_in(folder), [requirement])
+    requires = _install_vllm_alone(folder, requirement)
+    install(python_in(folder), [requirement, *not_for_cpu(requires)])
+
+
+def not_for_cpu(requirements: Iterable[str]) -> list[str]:
+    """An index that offers the CPU torch to other builds would win here too: `2.13.0+cpu` ranks above `2.13.0`."""
+    return [
+        f"{each.name}!={pin.version}+cpu"
+        for each in map(Requirement, requirements)
+        for pin in each.specifier
+        if each.name.startswith("torch")
+        and pin.operator == "=="
+        and not each.marker
+        and re.fullmatch(r"[\d.]*\d", pin.version)
+    ]
 
 
 def install_for_cpu(folder: Path, requirement: str) -> None:
@@ -95,9 +109,9 @@ def _install_cpu_torch(python: Path, *options: str) -> bool:
 
 def cpu_torch_is_offered() -> bool:
     """Whether a new build would get the small CPU torch. Installs nothing."""
-    with tempfile.TemporaryDirectory(prefix="evalkit-") as folder:
-        new_environment(Path(folder), base_python())
-        return _install_cpu_torch(python_in(Path(folder)), "--dry-run")
+    with scratch_folder() as folder:
+        new_environment(folder, base_python())
+        return _install_cpu_torch(python_in(folder), "--dry-run")
 
 
 def _choose_torch(python: Path) -> str:

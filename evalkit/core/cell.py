@@ -117,11 +117,15 @@ class Cell(Axes):
 class RunSettings(Document):
     repeat: int = Field(default=1, ge=1, le=100_000)
     """How many times to send each case."""
-    seed: int = 0
-    """Seeds sampling from suites and from real weights."""
+    seed: int | None = None
+    """Seeds real weights, and draws another sample from suites. Without it, no seed is added to a request."""
     concurrency: int = Field(default=1, ge=1, le=1024)
     """Requests in flight at once."""
     timeout: float = Field(default=300, gt=0)
     """Seconds that one request may take."""
     allow_crashes: bool = False
     """Sends cases that can kill an engine to a deployment too."""
+
+    @property
+    def sample_seed(self) -> int:
+        return self.seed or 0

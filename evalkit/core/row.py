@@ -145,5 +145,11 @@ class Provenance(TypedDict, total=False):
     acceptance: dict[str, Any]
     counters: dict[str, int]  # vLLM's own, when the run ended
     not_run: str  # why no server started
-    seed: int
+    seed: int  # of the sample from a suite
+    seeds_requests: bool  # whether real weights got that seed too; before this key existed, they always did
     machine: dict[str, Any]
+
+
+def request_seed(provenance: Provenance) -> int | None:
+    """The seed that was added to the first repeat's requests, if they went to real weights."""
+    return provenance.get("seed") if provenance.get("seeds_requests", True) else None

@@ -38,8 +38,12 @@ class Chat(Endpoint):
         options = as_mapping(request.get("stream_options")) | {"include_usage": True}
         return super().body(request, stream) | ({"stream_options": options} if stream else {})
 
-    def sampling_keys(self, seed: int, is_vllm: bool, wants_tokens: bool) -> dict[str, Any]:
-        return {"seed": seed, "return_token_ids": True} if is_vllm and wants_tokens else {"seed": seed}
+    def seed_keys(self, seed: int, is_vllm: bool) -> dict[str, Any]:
+        return {"seed": seed}
+
+    @property
+    def token_id_keys(self) -> dict[str, Any]:
+        return {"return_token_ids": True}
 
     def read_event(self, event: dict[str, Any], reply: Reply, calls: dict[Any, ToolCall]) -> None:
         reply.count(event.get("usage"))

@@ -87,8 +87,13 @@ class Endpoint:
     def body(self, request: dict[str, Any], stream: bool) -> dict[str, Any]:
         return {key: value for key, value in request.items() if key != "stream_options"} | {"stream": stream}
 
-    def sampling_keys(self, seed: int, is_vllm: bool, wants_tokens: bool) -> dict[str, Any]:
-        """Keys that make a real model's reply repeatable, and that ask for its token ids."""
+    def seed_keys(self, seed: int, is_vllm: bool) -> dict[str, Any]:
+        """Those that make a real model's reply repeatable."""
+        return {}
+
+    @property
+    def token_id_keys(self) -> dict[str, Any]:
+        """Those that ask vLLM for a reply's token ids."""
         return {}
 
     def read(self, events: list[Any], choice: int = 0) -> Reply:

@@ -8,6 +8,8 @@ from typing import Any
 from evalkit.core import as_count
 
 NO_RESULT = "ok"  # what a tool returns if the case does not say
+# The Messages API leaves these out of `input_tokens`.
+_BESIDE_THE_INPUT = ("cache_read_input_tokens", "cache_creation_input_tokens")
 _STATUS_OF_ERROR = {
     "rate_?limit|too_?many|quota": 429,
     "overloaded|unavailable": 503,
@@ -72,14 +74,19 @@ class Reply:
             self.reasoning = (self.reasoning or "") + reasoning
 
     def count(self, usage: dict[str, Any] | None) -> None:
-        for key, value in (usage or {}).items():
+        counts = usage or {}
+        for key, value in counts.items():
             if isinstance(value, dict) and not key.endswith("_tokens"):
                 self.count({name: value[name] for name in ("reasoning_tokens", "cached_tokens") if name in value})
             elif key.endswith("_tokens") and value is not None:
                 name = {"input_tokens": "prompt_tokens", "output_tokens": "completion_tokens"}.get(key, key)
-                if name != "prompt_tokens" or value != 0 or name not in self.usage:  # a later event may leave it 0
+                # A later event may leave the input at 0, which is true only beside a count of cached tokens.
+                is_blank = name == "prompt_tokens" and value == 0 and not any(map(counts.get, _BESIDE_THE_INPUT))
+                if not is_blank or name not in self.usage:
                     self.usage[name] = value
-        self.prompt_tokens = as_count(self.usage.get("prompt_tokens"))
+        uncached = as_count(self.usage.get("prompt_tokens"))
+        cached = sum(as_count(self.usage.get(key)) or 0 for key in _BESIDE_THE_INPUT)
+        self.prompt_tokens = None if uncached is None else uncached + cached
         self.completion_tokens = as_count(self.usage.get("completion_tokens"))
 
     def break_off(self, event: dict[str, Any]) -> None:

@@ -40,7 +40,7 @@ class Responses(Endpoint):
                 said += said_by("tool", item.get("output"))
         return said
 
-    def sampling_keys(self, seed: int, is_vllm: bool, wants_tokens: bool) -> dict[str, Any]:
+    def seed_keys(self, seed: int, is_vllm: bool) -> dict[str, Any]:
         return {"seed": seed} if is_vllm else {}
 
     def ends_stream(self, event: dict[str, Any]) -> bool:

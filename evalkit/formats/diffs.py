@@ -3,12 +3,12 @@
 import functools
 import re
 import subprocess
-import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
 from evalkit.core import InputError
 from evalkit.git import complaint, run_git
+from evalkit.scratch import scratch_folder
 
 _DEEPEST_PREFIX = 16
 
@@ -34,10 +34,10 @@ def parse_diff(text: str, source: str) -> Diff:
     text = text if text.endswith("\n") else text + "\n"
     # git's own paths have one prefix or none; those of `diff -u` may start anywhere.
     from_git = re.search(r"^diff --git ", text, re.MULTILINE)
-    with tempfile.TemporaryDirectory() as empty:
+    with scratch_folder() as empty:
         listings = []
         for strip in (1, 0, *(() if from_git else range(2, _DEEPEST_PREFIX))):
-            listings.append(listing := _git_apply(Path(empty), text, strip, "--numstat", "-z"))
+            listings.append(listing := _git_apply(empty, text, strip, "--numstat", "-z"))
             paths = [entry.split("\t")[-1] for entry in listing.stdout.decode().split("\0") if entry]
             if ours := [path for path in paths if path.startswith("vllm/")]:
                 return Diff(text, strip, ours, [path for path in paths if path not in ours])

@@ -55,6 +55,8 @@ class Hardware(Document):
     """The further machines, as `ssh` names them."""
     address: Name | None = None
     """This machine's address, as the peers reach it."""
+    skip_checks: list[Literal["driver", "compilers", "model"]] = []
+    """What the preflight leaves unchecked."""
 
     @field_validator("environment")
     @classmethod

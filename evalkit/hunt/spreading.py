@@ -1,7 +1,6 @@
 """Runs the hunts of several families side by side, on this machine or on Ray."""
 
 import multiprocessing
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from evalkit.core import EvalkitError
 from evalkit.hunt.family import Bag, Order, hunt_family
 from evalkit.paths import GIB
 from evalkit.processes.warm import warm_pool
+from evalkit.scratch import scratch_folder
 from evalkit.sweeps.executors.parcel import PackedCell
 from evalkit.sweeps.executors.resources import usable_cores, usable_memory
 
@@ -59,7 +59,7 @@ def _on_ray(orders: list[tuple[Order, Path]], jobs: int | None) -> list[Bag]:
 
 
 def _hunt_on_node(order: Order, cell: PackedCell, baseline: PackedCell | None, written: bytes) -> tuple[Bag, bytes]:
-    with tempfile.TemporaryDirectory(prefix="evalkit-") as scratch, warm_pool():
-        (journal := Path(scratch) / "journal").write_bytes(written)
+    with scratch_folder() as scratch, warm_pool():
+        (journal := scratch / "journal").write_bytes(written)
         bag = hunt_family(replace(order, cell=cell.unpack(), baseline=baseline.unpack() if baseline else None), journal)
         return bag, journal.read_bytes()

@@ -8,7 +8,7 @@ from evalkit.backends import backend_of
 from evalkit.backends.protocol import Server
 from evalkit.backends.serving.local import LocalServer
 from evalkit.backends.serving.logs import fatal_traceback
-from evalkit.core import Cell, EvalkitError, RunSettings
+from evalkit.core import Cell, EvalkitError, RunSettings, request_seed
 from evalkit.formats import Case
 from evalkit.issues.evidence import Run
 from evalkit.issues.shrinking import MOST_TRIES, NotReproducedError, run_with_controls, shrink_case, without_its_texts
@@ -38,7 +38,8 @@ class Redone(NamedTuple):
 @contextlib.contextmanager
 def _started(cell: Cell, run: Run) -> Iterator[_Live]:
     say(f"{'Reaching' if cell.url else 'Starting'} {redact(cell.label)} to run {run.case.id} again")
-    settings = RunSettings(seed=run.provenance.get("seed", 0) + run.telling.repeat)
+    seed = request_seed(run.provenance)
+    settings = RunSettings(seed=None if seed is None else seed + run.telling.repeat)
     with backend_of(cell).server(cell) as server, contextlib.closing(Runner(server, cell, settings)) as runner:
         yield _Live(cell, server, runner)
 

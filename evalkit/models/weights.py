@@ -36,9 +36,18 @@ def fetch_weights(names: list[str]) -> list[Path]:
 
 def hub_cache(environment: Mapping[str, str]) -> Path:
     """Where a server with this environment keeps weights."""
+    return _hub_path(environment, "HF_HUB_CACHE", "hub")
+
+
+def login_file(environment: Mapping[str, str]) -> Path:
+    """Where `hf auth login` keeps its token."""
+    return _hub_path(environment, "HF_TOKEN_PATH", "token")
+
+
+def _hub_path(environment: Mapping[str, str], variable: str, default: str) -> Path:
     merged = {**os.environ, **environment}
     home = merged.get("HF_HOME") or Path(merged.get("XDG_CACHE_HOME") or "~/.cache") / "huggingface"
-    return Path(merged.get("HF_HUB_CACHE") or Path(home) / "hub").expanduser().absolute()
+    return Path(merged.get(variable) or Path(home) / default).expanduser().absolute()
 
 
 def bytes_to_download(name: str, cache: Path) -> int:

@@ -16,10 +16,10 @@ from evalkit.core import Cell, EvalkitError, InputError, UnsupportedError, merge
 from evalkit.endpoints import ENDPOINTS, Endpoint
 from evalkit.formats import Case, Line, Turn
 from evalkit.models.profile import load_model
-from evalkit.paths import socket_folder
 from evalkit.playing.playlist import Playlist
 from evalkit.progress import say
 from evalkit.redaction import redact
+from evalkit.scratch import socket_folder
 from evalkit.sending.improvising import REASONING, answer_to, improvised_script, ways_to_write
 from evalkit.sending.instructions import worker_instructions
 from evalkit.validation.judge import Judge

@@ -14,8 +14,9 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from evalkit.core import EvalkitError
-from evalkit.paths import digest, socket_folder
+from evalkit.paths import digest
 from evalkit.processes.kept import KeptProcess
+from evalkit.scratch import socket_folder
 
 POOL_VARIABLE = "EVALKIT_WARM_POOL"
 _LIFELINE = "lifeline"

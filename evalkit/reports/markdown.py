@@ -3,7 +3,10 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _PUNCTUATION = re.compile(r"[\\`*\[\]<>&|~$!#]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])")
 # GitHub makes mentions and links of these even when they are escaped, but never inside a code span.
@@ -58,6 +61,12 @@ def table(heading: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
 
     rows = [heading, ["---"] * len(heading), *lines]
     return "\n".join(f"| {' | '.join(map(cell, row))} |" for row in rows)
+
+
+def frame_table(frame: "pd.DataFrame") -> str:
+    """A frame of texts, with its index as the first column."""
+    flat = frame.reset_index()
+    return table(list(flat.columns), flat.to_numpy().tolist())
 
 
 def json_text(value: Any, indent: int = 0) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.backends import DEFAULT_BACKEND
-from evalkit.core import AXES, flag_of
+from evalkit.core import AXES, flag_of, request_seed
 from evalkit.formats import catalog_files, write_document
 from evalkit.paths import digest
 from evalkit.redaction import redact_value
@@ -42,7 +42,8 @@ class Reruns:
         if not outcome.server.scripted or outcome.failed not in (0, outcome.judged):
             tries = 1 + max(trial.repeat for trial in outcome.trials)
             words += ["--repeat", str(tries)] if tries > 1 else []
-        if seed := self._survey.provenance(outcome.telling).get("seed"):
+        seed = request_seed(self._survey.provenance(outcome.telling))
+        if seed or (seed is not None and not outcome.server.scripted):
             words += ["--seed", str(seed)]
         return evalkit_line("run", source, *words) + (f" {_URL}" if settings.get("url") else "")
 

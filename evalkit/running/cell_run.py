@@ -70,7 +70,7 @@ class CellRun:
         plan = self._plan
         with contextlib.closing(Runner(server, plan.cell, plan.settings)) as runner:
             self.store(runner.run(list(plan.cases.values()), done), done, server.provenance())
-            provenance = full_provenance(server.provenance(), plan.settings.seed)
+            provenance = full_provenance(server.provenance(), plan.settings)
             if runner.acceptance.drafts:
                 provenance["acceptance"] = dataclasses.asdict(runner.acceptance)
             if server.is_ours and server.token_source.has_vllms_sampler:
@@ -83,7 +83,7 @@ class CellRun:
                 say(f"Note: the server never imported the patched {path}")
 
     def store(self, pairs: Iterable[Pair], done: set[Try], provenance: Provenance) -> None:
-        columns = self._begin(done, full_provenance(provenance, self._plan.settings.seed))
+        columns = self._begin(done, full_provenance(provenance, self._plan.settings))
         count, total = 0, self._plan.trial_count(done)
         start = last_said = time.monotonic()
         for pair in pairs:

@@ -183,7 +183,7 @@ class Runner:
             raise self._restart_error
         case, settings = trial.case, self._settings
         if case.scenario:
-            run_scenario(trial, self._server, settings.seed + trial.repeat, settings.timeout)
+            run_scenario(trial, self._server, settings.seed, settings.timeout)
             return
         if case.improvise and not case.script and self._source.follows_scripts:
             case = case.model_copy(update={"script": improvised_script(case, self._judge)})

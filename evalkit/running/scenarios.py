@@ -20,11 +20,13 @@ def _token_limit(server: Server) -> int:
     return int(min([_OWN_TOKEN_LIMIT, *(context // 2 for context in contexts)]))
 
 
-def run_scenario(trial: Trial, server: Server, seed: int, timeout: float) -> None:
+def run_scenario(trial: Trial, server: Server, first_seed: int | None, timeout: float) -> None:
+    seed = None if first_seed is None else first_seed + trial.repeat
     extra = {"max_tokens": _token_limit(server)}
     arguments = [
         *("--base-url", server.base_url, "--model", server.model_name, "--scenarios", str(trial.case.scenario)),
-        *("--seed", str(seed), "--timeout", str(timeout), "--backend-kwargs", json.dumps(extra)),
+        *(() if seed is None else ("--seed", str(seed))),
+        *("--timeout", str(timeout), "--backend-kwargs", json.dumps(extra)),
         *("--backend", "vllm", "--no-live", "--no-warmup", "--no-preflight", "--no-probe-engine"),
     ]
     report = run_tool(*arguments, api_key=server.api_key, timeout=timeout * _MOST_REQUESTS)

@@ -73,8 +73,10 @@ class Judging:
 
     def pair(self, pair: Pair) -> bool:
         """Returns whether the modes could be compared, which takes the same tokens in both. The stream is blamed."""
-        if {pair.whole.verdict, pair.streamed.verdict} - {"pass", "fail"}:
+        if pair.streamed.verdict not in ("pass", "fail"):
             return False
+        if pair.whole.verdict not in ("pass", "fail"):
+            return _not_compared(pair, "the plain reply was not judged")
         for whole, streamed in zip(pair.whole.exchanges, pair.streamed.exchanges, strict=False):
             if whole.was_blocked and streamed.was_blocked:
                 continue
@@ -83,9 +85,9 @@ class Judging:
             for plain, stream in zip(whole.choices, streamed.choices, strict=True):
                 tokens = [(each.trace or each.reply).token_ids for each in (plain, stream)]
                 if not self._server.token_source.follows_scripts and not (tokens[0] and tokens[0] == tokens[1]):
-                    why = "the modes sampled different tokens" if tokens[0] else "the server gives no token ids"
-                    pair.streamed.not_judged[f"check stream_parity: {why}"] = None
-                    return False
+                    cure = "" if "seed" in whole.request else ", as no seed was sent (--seed sends one)"
+                    differ = f"the modes sampled different tokens{cure}"
+                    return _not_compared(pair, differ if tokens[0] else "the server gives no token ids")
                 self._apply("pair", pair.streamed, pair.streamed.case, stream, plain=plain)
         return True
 
@@ -187,6 +189,12 @@ class Judging:
             return False
         is_spelled = any(isinstance(line, Turn) for line in case.script or []) or not case.script
         return is_spelled and not case.expect.prompt and (exchange.prompt or "").rstrip().endswith(end.replace("/", ""))
+
+
+def _not_compared(pair: Pair, why: str) -> bool:
+    skipped = ["stream_parity", *(["seed"] if pair.streamed.case.request.get("seed") is not None else [])]
+    pair.streamed.not_judged |= dict.fromkeys(f"check {name}: {why}" for name in skipped)
+    return False
 
 
 def _is_custom(call: ToolCall, exchange: Exchange) -> bool:

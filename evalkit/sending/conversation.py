@@ -25,10 +25,11 @@ _NOT_FOR_HISTORY = (*CONSTRAINT_KEYS, "text", "output_config", "tool_choice", "m
 
 class Conversation:
     def __init__(
-        self, server: Server, client: Client, profile: ModelProfile, case: Case, seed: int, repeat: int
+        self, server: Server, client: Client, profile: ModelProfile, case: Case, seed: int | None, repeat: int
     ) -> None:
         self._server, self._client, self._profile = server, client, profile
-        self._case, self._seed, self._repeat = case, seed, repeat
+        self._case, self._repeat = case, repeat
+        self._seed = None if seed is None else seed + repeat
 
     def hold(self, stream: bool) -> list[Exchange]:
         case, request = self._case, dict(self._case.request)
@@ -102,13 +103,7 @@ class Conversation:
     ) -> Exchange:
         server, source = self._server, self._server.token_source
         body = part.api.body(request | {"model": server.model_name}, stream)
-        if not source.follows_scripts:  # without a trace, token ids tell whether both modes sampled the same
-            added = part.api.sampling_keys(self._seed + self._repeat, server.is_vllm, not source.has_own_worker)
-            body |= {key: value for key, value in added.items() if key not in body}
-        elif source.has_vllms_sampler and "temperature" not in body:
-            # A script leaves nothing to chance, and interpreting the sampler's noise would triple the time.
-            # vLLM refuses several greedy choices, so those get a seed.
-            body = {"temperature": 0} | body if body.get("n") in (None, 1) else {"seed": self._seed} | body
+        body |= {key: value for key, value in self._added_keys(part, body).items() if key not in body}
         if source.has_own_worker:
             exchange = self._send_traced(part, body, script)
         else:
@@ -117,6 +112,20 @@ class Conversation:
             choice.earlier = list(earlier)
             choice.prompt = choice.trace.prompt if choice.trace else self._detokenized(choice.reply.prompt_token_ids)
         return exchange
+
+    def _added_keys(self, part: Case, body: dict[str, Any]) -> dict[str, Any]:
+        """A seed only on request: one request with a seed takes its whole batch off vLLM's usual sampler."""
+        server, source = self._server, self._server.token_source
+        if not source.follows_scripts:
+            seed = {} if self._seed is None else part.api.seed_keys(self._seed, server.is_vllm)
+            # Without a trace, token ids tell whether both modes sampled the same.
+            return seed | (part.api.token_id_keys if server.is_vllm and not source.has_own_worker else {})
+        if not source.has_vllms_sampler or "temperature" in body:
+            return {}
+        # A script leaves nothing to chance, and interpreting the sampler's noise would triple the time.
+        if body.get("n") in (None, 1):
+            return {"temperature": 0}
+        return {} if part.margin is None else {"seed": self._seed or 0}  # vLLM refuses several greedy choices
 
     def _send_traced(self, part: Case, body: dict[str, Any], script: list[Line] | None) -> Exchange:
         asked = {}

@@ -24,7 +24,7 @@ _HOW = {
 
 
 class Recorder:
-    def __init__(self, server: RemoteServer, profile: ModelProfile, seed: int, timeout: float) -> None:
+    def __init__(self, server: RemoteServer, profile: ModelProfile, seed: int | None, timeout: float) -> None:
         self._server, self._profile, self._seed, self._timeout = server, profile, seed, timeout
         tokenizer_file = ensure_model_folder(profile).path / "tokenizer.json"
         self._tokenizer = llguidance.LLTokenizer(tokenizer_file.read_text(encoding="utf-8"), eos_token=0)

@@ -9,7 +9,7 @@ from typing import Any
 
 import psutil
 
-from evalkit.core import Provenance
+from evalkit.core import Provenance, RunSettings
 
 
 @functools.cache
@@ -29,6 +29,7 @@ def evalkit_version() -> str:
     return importlib.metadata.version("vllm-evalkit")
 
 
-def full_provenance(of_server: Provenance, seed: int) -> Provenance:
+def full_provenance(of_server: Provenance, settings: RunSettings) -> Provenance:
     versions = of_server.get("versions", {}) | {"evalkit": evalkit_version()}
-    return of_server | {"versions": versions, "seed": seed, "machine": machine()}
+    seed, seeds_requests = settings.sample_seed, settings.seed is not None
+    return of_server | {"versions": versions, "seed": seed, "seeds_requests": seeds_requests, "machine": machine()}

@@ -3,13 +3,12 @@
 import json
 import os
 import subprocess
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from evalkit.core import EvalkitError
 from evalkit.formats import Case
+from evalkit.scratch import scratch_folder
 from evalkit.suites.fetching import installed_alone
 from evalkit.suites.selection import Selection
 
@@ -24,8 +23,8 @@ def run_tool(*arguments: str, api_key: str = "", timeout: float | None = None) -
     environment = {name: value for name, value in os.environ.items() if not name.startswith("TOOL_EVAL_")}
     environment["TOOL_EVAL_API_KEY"] = api_key  # a command line would show it
     environment["no_proxy"] = f"127.0.0.1,localhost,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}"
-    with tempfile.TemporaryDirectory(prefix="evalkit-") as folder:  # it leaves a database where it runs
-        (Path(folder) / ".env").touch()  # it would look for one in every folder above
+    with scratch_folder() as folder:  # it leaves a database where it runs
+        (folder / ".env").touch()  # it would look for one in every folder above
         command = [str(python), "-I", "-m", "tool_eval_bench", "run", "--json", *arguments]
         try:
             done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=timeout)

@@ -85,7 +85,7 @@ class Grid:
         elif key not in self._loaded:
             if odd := [each for each in sources if not isinstance(each, str | Path | Case | dict)]:
                 raise InputError(f"cases: expected a name, a path or a case, not {odd[0]!r}")
-            limit, seed = self._sweep.limit, self._sweep.seed
+            limit, seed = self._sweep.limit, self._sweep.sample_seed
             self._loaded[key] = load_cases(sources, limit=limit, seed=seed, model=model, beside=self._beside)
         return self._loaded[key]
 

@@ -21,11 +21,12 @@ from nbclient.exceptions import DeadKernelError
 
 from evalkit.core import EvalkitError, InputError
 from evalkit.formats import read_text
-from evalkit.paths import NOTEBOOKS, socket_folder, write_atomically
+from evalkit.paths import NOTEBOOKS, write_atomically
 from evalkit.processes import forkserver
 from evalkit.processes.warm import ForkedProcess, ImportFailedError, Order, own_pool
 from evalkit.redaction import hide_host_of, hide_secret, redact_value, redacted_json
 from evalkit.redaction.rules import SECRET
+from evalkit.scratch import socket_folder
 from evalkit.sweeps import kernel_host
 
 _START_SECONDS, _EXIT_SECONDS = 600, 10

@@ -28,7 +28,10 @@ peer, command = sys.argv[sys.argv.index("--") + 1 :]
 if peer == "unreachable":
     print("No route to host", file=sys.stderr)
     sys.exit(255)
-sys.exit(subprocess.run(command, shell=True, env=os.environ | {"PEER": peer}, start_new_session=True).returncode)
+# A command that comes through ssh has little in its environment.
+bare = {"PEER": peer, "PATH": os.path.dirname(sys.argv[0]) + "/../peer:/usr/bin:/bin"}
+bare |= {name: os.environ[name] for name in ("HOME", "IMAGE_ENVIRONMENT")}
+sys.exit(subprocess.run(command, shell=True, env=bare, start_new_session=True).returncode)
 """
 
 
@@ -46,9 +49,17 @@ def program(tmp_path, monkeypatch):
         (folder / name).chmod(0o755)
         return folder / name
 
+    for compiler in ("nvcc", "gcc", "c++"):
+        write(compiler, "")
+    (folder.parent / "Python.h").touch()
+    for name, value in {"CUDA_HOME": folder.parent, "CPATH": folder.parent, "CC": "gcc", "CXX": "c++"}.items():
+        monkeypatch.setenv(name, str(value))
     write("docker", _DOCKER)
     write("ssh", _SSH)
     write("nvidia-smi", "raise SystemExit('No devices were found')")
+    (folder.parent / "peer").mkdir()
+    for name in ("docker", "nvidia-smi"):
+        (folder.parent / "peer" / name).symlink_to(folder / name)
     return write
 
 

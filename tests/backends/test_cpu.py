@@ -102,6 +102,16 @@ def test_a_seed_gives_the_same_text_alone_and_in_a_batch(server):
     assert alone == again != different
 
 
+def test_no_seed_is_added_unless_it_is_asked_for(server):
+    case = Case(id="free", model="smollm2", request=chat(PROMPTS[0], temperature=2, max_tokens=8))
+    free = server.run(case)
+    assert all("seed" not in free.detail(stream=stream)["exchanges"][0]["request"] for stream in (False, True))
+    assert "stream_parity: the modes sampled different tokens, as no seed" in free.trials["not_judged"][1]
+    seeded = server.run(case, seed=0)
+    assert seeded.detail(stream=True)["exchanges"][0]["request"]["seed"] == 0
+    assert "stream_parity" not in seeded.trials["not_judged"][1]
+
+
 def test_the_mask_makes_the_model_write_what_it_would_not(server):
     request = chat(PROMPTS[0], structured_outputs={"choice": ["marzipan"]})
     results = server.run(Case(id="word", model="smollm2", request=request, expect={"content": "marzipan"}))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from evalkit.backends.serving.logs import exception_of, fatal_traceback
+from evalkit.backends.serving.logs import exception_of, fatal_traceback, start_failure
 
 LINES = ["Traceback (most recent call last):", '  File "core.py", line 1, in run', "    step()", "ValueError: cause"]
 
@@ -19,3 +19,11 @@ def test_a_traceback_that_was_cut_short_does_not_hide_the_whole_one(rest):
     frames = 'Traceback (most recent call last):\n  File "request.py", line 91, in key\n'
     log = f"{frames}ValueError: cause\nProcess EngineCore:\n{frames}{rest}"
     assert exception_of(fatal_traceback(log)) == "ValueError: cause"
+
+
+def test_a_parser_that_does_not_know_the_models_markers_is_unsupported():
+    cause = (
+        "RuntimeError: HYV3ReasoningParser reasoning parser could not locate think start/end tokens in the tokenizer!"
+    )
+    log = f'Traceback (most recent call last):\n  File "basic_parsers.py", line 65, in __init__\n{cause}\n'
+    assert start_failure(log, "").verdict == "unsupported"

@@ -10,6 +10,7 @@ import pytest
 from support import EVALKIT, chat_case, cli, survivors, verdicts
 
 import evalkit
+from evalkit.backends.serving.local import COLD_VARIABLE
 from evalkit.processes.warm import POOL_VARIABLE
 
 pytestmark = pytest.mark.e2e
@@ -44,6 +45,17 @@ def test_no_process_survives_its_owner(command, ending):
     assert survivors(family) == []
 
 
+def test_a_warm_start_equals_a_fresh_one(glm_server, monkeypatch):
+    """The warm server was forked beside others, and has served other tests."""
+    cases, same = ["schema-with-tools", "glm-call"], ["case", "stream", "verdict", "reason", "content", "reasoning"]
+    same += ["tool_calls", "finish_reason", "prompt_tokens", "completion_tokens"]
+    warm = glm_server.run(cases).trials[same].astype(str)
+    monkeypatch.setenv(COLD_VARIABLE, "1")
+    fresh = evalkit.run(cases, "0.32.0").trials[same].astype(str)
+    assert set(fresh["verdict"]) == {"pass", "fail"}
+    assert warm.to_dict("records") == fresh.to_dict("records")
+
+
 def test_a_failed_start_shows_the_cause_and_keeps_the_log(tmp_path):
     done = cli("run", "schema-with-tools", "--build", "0.32.0", "--option", "max-num-seqs=0", "--out", tmp_path)
     assert done.returncode == 2
@@ -57,9 +69,10 @@ def test_what_the_build_lacks_is_unsupported(options):
     assert verdicts(evalkit.run(ANSWER, "0.32.0", options=options)) == ["unsupported", "unsupported"]
 
 
-def test_a_request_that_kills_the_engine_fails_and_the_rest_go_on():
+@pytest.mark.parametrize("concurrency", [1, 2])
+def test_a_request_that_kills_the_engine_fails_and_the_rest_go_on(concurrency):
     killer = chat_case("Think.</think>{}", {"structured_outputs": {"json_object": False}}, id="killer")
-    results = evalkit.run([killer, ANSWER], "0.19.0")
+    results = evalkit.run([killer, ANSWER], "0.19.0", concurrency=concurrency)
     assert verdicts(results) == ["fail", "fail", "pass", "pass"]
     assert set(results.where(case="killer").trials["failed_checks"]) == {"alive"}
     assert "Traceback" in results.detail("killer")["traceback"]

@@ -21,6 +21,17 @@ from evalkit.running.cells import describe
 from evalkit.sweeps.sweep import plan_sweep
 
 HARDWARE_SWEEPS = sorted((CATALOG / "sweeps" / "hardware").glob("*.yaml"))
+# Whether each needs its own dependencies here: a model that can see imports torchvision.
+BUILDS = {"0.19.0": False, "0.23.0 with transformers==5.12.0": False, "0.31.0": True, "0.32.0": True}
+# What each config.json names. Its other values are left at their defaults.
+CHECKPOINTS = {
+    "zai-org/GLM-5.1-FP8": ("GlmMoeDsaForCausalLM", "glm_moe_dsa"),
+    "zai-org/GLM-5.2-FP8": ("GlmMoeDsaForCausalLM", "glm_moe_dsa"),
+    "nvidia/GLM-5.3-Flash-NVFP4": ("Glm5NextForConditionalGeneration", "glm5_next"),
+    "incoai/GLM-5.3-Flash-DFlash2": ("DFlash2DraftModel", "qwen3"),
+    "openai/gpt-oss-120b": ("GptOssForCausalLM", "gpt_oss"),
+    "Qwen/Qwen3.5-9B": ("Qwen3_5ForConditionalGeneration", "qwen3_5"),
+}
 
 
 def cell(hardware=None, model="glm", build="0.32.0", **settings):
@@ -53,7 +64,7 @@ def test_two_sparks_get_a_head_and_a_headless_peer(monkeypatch):
         "192.0.2.1",
     ]
     assert text.count("NCCL_SOCKET_IFNAME=eth1") == 2
-    assert text.count("VLLM_HOST_IP=") == 1
+    assert ("VLLM_HOST_IP=192.0.2.1" in text, "VLLM_HOST_IP='<its-address>'" in text) == (True, True)
     assert text.startswith("# 0.32.0 glm native glm-5.3-flash-2x-spark spec 7\n")
 
 
@@ -103,6 +114,23 @@ def test_an_image_of_ones_own_takes_no_build(hardware, monkeypatch):
     assert "not-to-be-shown" not in text
     with pytest.raises(InputError, match="leave out the build"):
         describe(cell(profile, "gpt-oss"))
+
+
+def test_a_container_gets_the_hugging_face_login_as_a_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HOME", str(tmp_path))
+    monkeypatch.delenv("HF_TOKEN_PATH", raising=False)
+    assert "HF_TOKEN_PATH" not in describe(cell("container", "gpt-oss"))
+    (tmp_path / "token").write_text("not-to-be-shown")
+    text = describe(cell("container", "gpt-oss"))
+    assert f"--volume {tmp_path}/token:/evalkit/huggingface-login:ro" in text
+    assert "--env HF_TOKEN_PATH=/evalkit/huggingface-login" in text
+    assert "not-to-be-shown" not in text
+
+
+def test_pinned_devices_are_numbered_as_nvidia_smi_numbers_them(hardware):
+    assert "CUDA_VISIBLE_DEVICES=2,3 CUDA_DEVICE_ORDER=PCI_BUS_ID" in " ".join(
+        describe(cell(hardware("devices: [2, 3]"), "gpt-oss")).replace("\\", "").split()
+    )
 
 
 def test_the_printed_command_gives_a_shell_the_same_words(hardware, program, tmp_path):
@@ -181,23 +209,39 @@ def shipped_commands():
 
 def test_every_cell_of_the_shipped_sweeps_has_a_command(shipped_commands):
     assert len(HARDWARE_SWEEPS) == 5
-    assert sorted(shipped_commands) == ["0.19.0", "0.31.0", "0.32.0"]
+    assert sorted(shipped_commands) == list(BUILDS)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("build", ["0.19.0", "0.31.0", "0.32.0"])
-def test_the_release_that_a_sweep_names_accepts_its_commands(shipped_commands, build):
-    commands = shipped_commands[build]
-    wrong = [[*commands[0], "--no-such-option"], [*commands[0], "--speculative-config", '{"method": "guess"}']]
+@pytest.mark.parametrize("build", BUILDS)
+def test_the_release_that_a_sweep_names_knows_its_flags_models_and_drafters(shipped_commands, build, tmp_path):
+    commands = list(map(list, dict.fromkeys(map(tuple, shipped_commands[build]))))
+    wrong = {
+        "--no-such-option": [*commands[0], "--no-such-option"],
+        "guess": [*commands[0], "--speculative-config", '{"method": "guess"}'],
+    }
+    if build == "0.19.0":
+        wrong["does not know the model type glm_moe_dsa"] = commands_in(describe(cell("glm-5.1-8x-h200", build=build)))[
+            0
+        ]
+    if build == "0.31.0":
+        wrong["hidden states that dflash"] = commands_in(describe(cell("glm-5.3-flash-2x-spark", build=build, spec=7)))[
+            0
+        ]
+    text = json.dumps([*wrong.values(), *commands])
+    for number, (name, (architecture, model_type)) in enumerate(CHECKPOINTS.items()):
+        config = {"architectures": [architecture], "model_type": model_type, "num_nextn_predict_layers": 1}
+        (folder := tmp_path / str(number)).mkdir()
+        (folder / "config.json").write_text(json.dumps(config | {"dtype": "bfloat16"}))
+        text = text.replace(name, str(folder))
     done = subprocess.run(
-        [ensure_build(build).python, Path(__file__).parent / "in_build" / "parse_commands.py"],
-        input=json.dumps(wrong + commands),
+        [ensure_build(build, native=BUILDS[build]).python, Path(__file__).parent / "in_build" / "parse_commands.py"],
+        input=text,
         env=os.environ | server_environment(None) | BACKENDS["scripted"].environment,
         capture_output=True,
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    unknown_option, unknown_method, *objections = json.loads(done.stdout.splitlines()[-1])
-    assert "--no-such-option" in unknown_option
-    assert "guess" in unknown_method
-    assert objections == [None] * len(commands)
+    objections = json.loads(done.stdout.splitlines()[-1])
+    assert [words for words, objection in zip(wrong, objections, strict=False) if words not in str(objection)] == []
+    assert objections[len(wrong) :] == [None] * len(commands)

@@ -75,9 +75,8 @@ def test_a_build_with_a_cpu_torch_is_refused_for_a_gpu(program, hardware):
         prepare(Cell(model="glm", build=build, backend="native", hardware=hardware("weights: .")))
 
 
-@pytest.mark.slow
 @pytest.mark.e2e
-@pytest.mark.parametrize("in_container", [False, True])
+@pytest.mark.parametrize("in_container", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_a_real_vllm_is_launched_with_its_patch(program, hardware, monkeypatch, tmp_path, in_container):
     """With no GPU, the profile's own settings give that vLLM the scripted worker."""
     python = ensure_build("0.32.0").python
@@ -88,6 +87,7 @@ def test_a_real_vllm_is_launched_with_its_patch(program, hardware, monkeypatch, 
         "environment": BACKENDS["scripted"].environment | {"PYTHONPATH": str(plugin_folder())},
         "options": WORKER_OPTIONS | BACKENDS["scripted"].engine_options(scripted, 4096) | {"max-model-len": 4096},
         "image": "vllm:v{build}" if in_container else None,
+        "skip_checks": [] if in_container else ["model"],  # which imports vLLM once more
     }
     monkeypatch.setenv("IMAGE_ENVIRONMENT", str(python.parents[1]))
     if in_container:

@@ -1,14 +1,19 @@
 """What would stop a native server is said in one line, before anything is installed or downloaded."""
 
+import platform
 import shutil
+import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import huggingface_hub.constants  # noqa: F401 (reads the real cache's place before a test moves it)
 import pytest
 
 from evalkit.backends import native
+from evalkit.backends.native.devices import Device
 from evalkit.backends.native.plan import plan_native
-from evalkit.backends.native.preflight import Device, check_peers_have, preflight
+from evalkit.backends.native.preflight import before_the_build, check_peers_have, surveyed
+from evalkit.builds.build import Build
 from evalkit.core.cell import Cell
 from evalkit.core.errors import EvalkitError
 from evalkit.models.sources.checkpoint import fetch_repository
@@ -39,8 +44,8 @@ def free_disk(monkeypatch, gib):
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=gib * GIB))
 
 
-def cell(hardware=None, model="smollm2", **settings):
-    return Cell(model=model, build="0.32.0", backend="native", hardware=hardware, **settings)
+def cell(hardware=None, model="smollm2", build="0.32.0", **settings):
+    return Cell(model=model, build=build, backend="native", hardware=hardware, **settings)
 
 
 def refusal(*arguments, **settings):
@@ -76,7 +81,83 @@ def test_unified_memory_is_not_taken_for_none(gpus, hardware, monkeypatch):
     gpus(1, SPARK)
     free_disk(monkeypatch, 100)
     plan = plan_native(cell(hardware("{device_memory_gib: 100, weights: ., peers: [second], address: first}")))
-    assert preflight(plan, "0.32.0") == [Device("NVIDIA GB10", None, "580.65")] * 2
+    assert before_the_build(plan, "0.32.0") == {
+        peer: [Device("NVIDIA GB10", None, "580.65")] for peer in (None, "second")
+    }
+
+
+def passes(profile, build="0.32.0"):
+    return bool(before_the_build(plan_native(cell(profile, build=build)), build))
+
+
+def test_a_driver_too_old_for_the_releases_cuda(gpus, hardware, monkeypatch):
+    gpus(1, H100.replace("580.65", "570.86.15"))
+    free_disk(monkeypatch, 100)
+    monkeypatch.setattr(platform, "machine", lambda: "x86_64")
+    for profile in (None, "container"):
+        assert "has 570.86.15, and vLLM 0.32.0 is built for CUDA 13, which needs 580" in refusal(profile)
+    assert passes(hardware("weights: ."), "0.19.0")
+    assert passes(hardware("{weights: ., image: 'vllm/vllm-openai:v{build}-cu129'}"))
+    assert passes(hardware("{weights: ., skip_checks: [driver]}"))
+    gpus(1, H100.replace("580.65", "520.61"))
+    assert "CUDA 12, which needs 525" in refusal(build="0.19.0")
+
+
+def test_a_torch_that_has_no_cuda_on_aarch64(gpus, hardware, monkeypatch):
+    gpus(1, SPARK)
+    free_disk(monkeypatch, 100)
+    monkeypatch.setattr(platform, "machine", lambda: "aarch64")
+    monkeypatch.setattr(native.preflight, "uv_environment", dict)
+    assert "on aarch64, the torch that vLLM 0.19.0 takes" in refusal(build="0.19.0")
+    assert passes(hardware("weights: ."), "0.20.0")
+
+
+@pytest.mark.parametrize(
+    ("variable", "words"), [("CUDA_HOME", "nvcc"), ("CC", "a C compiler"), ("CXX", "a C++ compiler")]
+)
+def test_a_missing_compiler(gpus, hardware, monkeypatch, variable, words):
+    gpus(1)
+    free_disk(monkeypatch, 100)
+    monkeypatch.setenv(variable, "/not/there")
+    assert f"this machine lacks {words} (" in refusal()
+    assert passes(hardware("{weights: ., skip_checks: [compilers]}"))
+    assert passes(hardware("{weights: ., extends: container}"))
+
+
+def test_a_python_without_its_headers(gpus, program, monkeypatch):
+    gpus(1)
+    bare = "import sys, sysconfig; source, sys.argv = sys.argv[2], ['-c']\n"
+    bare += "sysconfig.get_paths = lambda **_: {'include': '/not/there'}; exec(source)"
+    monkeypatch.setenv("EVALKIT_PYTHON", str(program("bare-python", bare)))
+    monkeypatch.delenv("CPATH")
+    assert "lacks Python.h (install python3." in refusal()
+
+
+def survey(profile, tmp_path, cuda="13.0", driver="580.65"):
+    """With a build that is this Python, and a torch that only states its CUDA."""
+    (tmp_path / "torch").mkdir(exist_ok=True)
+    (tmp_path / "torch" / "__init__.py").write_text("raise SystemExit('it must not be imported')")
+    (tmp_path / "torch" / "version.py").write_text(f"cuda = {cuda!r}")
+    placement = native.place(plan_native(cell(profile)), [str(tmp_path)])
+    devices = {peer: [Device("GPU", 80, driver)] for peer in (None, *placement.hardware.peers)}
+    return surveyed(placement, Build("mine", Path(sys.executable), tmp_path, {}, ""), devices)
+
+
+def test_an_installed_build_is_held_to_its_own_torch(program, hardware, tmp_path):
+    profile = hardware("weights: .")
+    assert survey(profile, tmp_path, "12.9", "535.1").addresses == {}
+    with pytest.raises(EvalkitError, match="built for CUDA 13, which needs 580"):
+        survey(profile, tmp_path, "13.0", "535.1")
+    with pytest.raises(EvalkitError, match="cannot use a GPU"):
+        survey(profile, tmp_path, None)
+
+
+def test_a_peer_finds_the_compilers_and_announces_its_own_address(program, hardware, tmp_path, monkeypatch):
+    monkeypatch.delenv("CUDA_HOME")
+    monkeypatch.setenv("CC", program("only-on-my-path", "").name)
+    placement = survey(hardware("{peers: [second], address: 127.0.0.1}"), tmp_path)
+    assert placement.addresses == {"second": "127.0.0.1"}
+    assert placement.parts(["vllm"], {}, None)[1].environment["VLLM_HOST_IP"] == "127.0.0.1"
 
 
 def test_too_little_disk_counts_the_weights_and_the_build(gpus, monkeypatch):

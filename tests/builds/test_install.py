@@ -11,7 +11,7 @@ from local_index import write_vllm, write_wheel
 
 from evalkit import EvalkitError
 from evalkit.builds import index
-from evalkit.builds.install import cpu_torch_is_offered
+from evalkit.builds.install import cpu_torch_is_offered, not_for_cpu
 from evalkit.builds.resolve import cached_builds, ensure_build, expand_builds, source_fingerprint
 
 ENSURE = [sys.executable, "-c", "from evalkit.builds.resolve import *; print(ensure_build('0.32.0').fingerprint)"]
@@ -153,3 +153,8 @@ def test_warm_caches_work_offline(host, checkout, capsys):
     assert "`latest` is the newest installed, 0.31.1" in capsys.readouterr().err
     with pytest.raises(EvalkitError, match="index could not be asked"):
         ensure_build("0.32.0")
+
+
+def test_a_native_build_never_takes_a_torch_for_the_cpu():
+    requires = ["torch==2.13.0", "torchvision==0.28.0", "torchcodec>=0.14", "torch==2.9.0+cu129", "tilelang==0.1.12"]
+    assert not_for_cpu(requires) == ["torch!=2.13.0+cpu", "torchvision!=0.28.0+cpu"]

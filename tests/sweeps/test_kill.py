@@ -1,10 +1,12 @@
 """Sweeps that are really killed. `make test-kill` runs the long one."""
 
+import contextlib
 import os
 import random
 import signal
 import time
 
+import psutil
 import pytest
 from sweep_support import assert_each_trial_once, greeting, start_sweep, stored_rows, survivors, wait_until, write_sweep
 
@@ -17,18 +19,32 @@ def size_of(folder, name):
     return sum(file.stat().st_size for file in folder.glob(f"out/cells/*/{name}"))
 
 
+def scratch_folders_of(sweep):
+    """Each has a janitor, whose last argument names it."""
+    found = []
+    for child in psutil.Process(sweep.pid).children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            found += child.cmdline()[-1:] if child.name() == "sh" else []
+    return found
+
+
 def kill_and_finish(folder, moments, trials, environment):
     """Kills the sweep at each moment: a delay after a file of the cells grows, or after the start."""
     kept = []
+    (temporary := folder / "temporary").mkdir()
+    environment = environment | {"TMPDIR": str(temporary)}
     for name, delay in moments:
         before = size_of(folder, name) if name else -1
         sweep = start_sweep(folder, env=environment, start_new_session=True)
         wait_until(lambda: not name or size_of(folder, name) > before or sweep.poll() is not None)  # noqa: B023
         time.sleep(delay)
         assert sweep.poll() is None, sweep.communicate()[0]
+        scratch = scratch_folders_of(sweep)
         (os.killpg if len(kept) % 4 else os.kill)(sweep.pid, signal.SIGKILL)
         sweep.communicate()
         wait_until(lambda: not survivors(folder), 60)
+        assert scratch or not name
+        wait_until(lambda: not any(map(os.path.exists, scratch)) and not any(temporary.glob("evalkit-*")), 60)  # noqa: B023
         rows = stored_rows(folder / "out")
         assert all(row in rows for row in kept)
         kept = [row for row in rows if row["stream"]]
@@ -38,6 +54,7 @@ def kill_and_finish(folder, moments, trials, environment):
     assert_each_trial_once(folder / "out", trials)
     rows = stored_rows(folder / "out")
     assert kept
+    assert not list(folder.glob("out/**/.writing-*"))
     assert all(row in rows for row in kept)
     assert {row["verdict"] for row in rows} == {"pass"}
     wait_until(lambda: not survivors(folder), 60)

@@ -23,10 +23,11 @@ from sweep_support import (
     write_sweep,
 )
 
+from evalkit.backends.protocol import Needs
 from evalkit.paths import CATALOG, cache_root
 from evalkit.processes.kept import KeptProcess
 
-pytestmark = [pytest.mark.e2e, pytest.mark.slow]
+pytestmark = pytest.mark.e2e
 pytest.importorskip("ray")
 LOOPBACK_ONLY = {
     "RAY_AUTH_MODE": "token",
@@ -77,6 +78,7 @@ def kernels_of(folder):
     return [command for command in commands if "kernel_host" in command]
 
 
+@pytest.mark.slow
 def test_files_travel_results_return_and_a_lost_node_costs_nothing(tmp_path, cluster):
     address, nodes = cluster
     (tmp_path / "mine.diff").write_text((CATALOG / "patches/schema-only-on-auto/from-0.32.diff").read_text())
@@ -127,6 +129,16 @@ def test_with_no_cluster_one_is_started_and_ended(tmp_path, glm_server):
     assert_each_trial_once(tmp_path / "out", 2)
 
 
+def test_a_cell_with_pinned_devices_books_all_of_a_nodes_gpus(monkeypatch):
+    from evalkit.sweeps.executors import on_ray
+
+    nodes = [{"Alive": True, "Resources": {"CPU": 16, "GPU": gpus, "memory": 2**40}} for gpus in (2, 8)]
+    monkeypatch.setattr(on_ray.ray, "nodes", lambda: nodes)
+    assert on_ray._request(Needs(3, 1, gpus=2))["num_gpus"] == 2
+    assert on_ray._request(Needs(3, 1, gpus=2, alone=True))["num_gpus"] == 8
+
+
+@pytest.mark.slow
 def test_an_audit_runs_on_the_cluster(tmp_path, cluster):
     log = Path(__file__).parents[1] / "auditing" / "glm.jsonl"
     asked = ["--model", "glm", "--from", "0.31.0", "--to", "0.32.0", "--no-known-bugs", "--out", tmp_path / "out"]

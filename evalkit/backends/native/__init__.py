@@ -5,12 +5,19 @@ import functools
 import os
 from pathlib import Path
 
+from evalkit.backends.native import preflight
 from evalkit.backends.native.container import image_build
 from evalkit.backends.native.placement import Placement
 from evalkit.backends.native.plan import NativePlan, plan_native
-from evalkit.backends.native.preflight import check_peers_have, preflight
 from evalkit.backends.protocol import Backend, Needs
-from evalkit.backends.serving.dry_run import build_notes, comment, known_version, patches_with_diffs, shell_command
+from evalkit.backends.serving.dry_run import (
+    DEFAULT_PORT,
+    build_notes,
+    comment,
+    known_version,
+    patches_with_diffs,
+    shell_command,
+)
 from evalkit.backends.serving.launch import (
     COMMON_ENVIRONMENT,
     Launch,
@@ -22,11 +29,11 @@ from evalkit.backends.serving.local import LocalServer
 from evalkit.backends.serving.parser_detection import with_parsers
 from evalkit.builds.overlay import ensure_overlay
 from evalkit.builds.resolve import ensure_build
-from evalkit.core import Cell, EvalkitError, InputError, Provenance, UnsupportedError
+from evalkit.core import Cell, InputError, Provenance, UnsupportedError
 from evalkit.formats import load_patches
 from evalkit.models.folder import origins
 from evalkit.models.profile import load_model
-from evalkit.models.weights import hub_cache
+from evalkit.models.weights import hub_cache, login_file
 from evalkit.paths import GIB
 from evalkit.processes.keeper import GRACE_VARIABLE
 from evalkit.redaction import hide_host_of
@@ -78,7 +85,7 @@ def prepare(cell: Cell) -> Launch:
     hardware, patches = plan.hardware, load_patches(cell.patches)
     for host in filter(None, [*hardware.peers, hardware.address]):
         hide_host_of(f"//{host}")
-    devices = preflight(plan, cell.build)
+    devices = preflight.before_the_build(plan, cell.build)
     if hardware.image:
         build = image_build(hardware, with_sources=any(patch.variants for patch in patches))
         hub_cache(plan.environment).mkdir(parents=True, exist_ok=True)  # or the engine makes it, for root
@@ -86,19 +93,19 @@ def prepare(cell: Cell) -> Launch:
         build = ensure_build(cell.build, native=True)
         if not build.python.with_name("vllm").exists():  # any other on the PATH would serve in its name
             raise InputError(f"build {cell.build}: there is no `vllm` command beside that interpreter")
-    if hardware.accelerator == "nvidia" and build.versions.get("torch", "").endswith("+cpu"):
-        raise EvalkitError(f"the build {build.name} has torch {build.versions['torch']}, which cannot use a GPU")
     overlay = ensure_overlay(build, patches)
     # Only a patch needs evalkit inside the server, to witness which files it imports.
     imports = server_environment(overlay)["PYTHONPATH"].split(":") if overlay else []
     placement = place(plan, imports)
-    check_peers_have(hardware, [*([] if hardware.image else [str(build.python.parents[1])]), *placement.inputs])
+    environments = [] if hardware.image else [str(build.python.parents[1])]
+    preflight.check_peers_have(hardware, [*environments, *placement.inputs])
+    placement = preflight.surveyed(placement, build, devices)
     provenance: Provenance = {
         "weights": plan.weights,
         "tokenizer": plan.options.get("tokenizer") or plan.weights,
         "chat_template": plan.options.get("chat-template") or "the tokenizer's own",
         "hardware": hardware.model_dump(exclude_defaults=True),
-        "devices": [dataclasses.asdict(device) for device in devices],
+        "devices": [dataclasses.asdict(device) for own in devices.values() for device in own],
     }
     profile, options = load_model(cell.model), plan.options_for(build.version if hardware.image else build)
     if provenance["tokenizer"] == profile.tokenizer:  # else only the server ever sees those files
@@ -106,6 +113,7 @@ def prepare(cell: Cell) -> Launch:
     if not hardware.image:
         options, guesses = with_parsers(options, profile, build)
         provenance |= guesses
+    preflight.check_model(placement, build, serve_command(plan.weights, options, DEFAULT_PORT))
     return Launch(
         build=None if hardware.image else build,
         overlay=overlay,
@@ -126,4 +134,5 @@ def place(plan: NativePlan, imports: list[str]) -> Placement:
         environment["VLLM_PLUGINS"] = f"{plugins},evalkit"
     named = [*plan.all_weights, *(value for value in plan.options.values() if isinstance(value, str))]
     files = [name for name in named if name.startswith("/") and Path(name).exists()]
-    return Placement(plan.hardware, environment, (*imports, *files))
+    logged_in = (None,) if login_file(environment).is_file() else ()
+    return Placement(plan.hardware, environment, (*imports, *files), logged_in)

@@ -5,7 +5,7 @@ import os
 import re
 from typing import Any, NamedTuple
 
-from evalkit.backends.serving.launch import LOOPBACK, cell_options, per_request_acceptance
+from evalkit.backends.serving.launch import LOOPBACK, cell_options, only_gpus, per_request_acceptance
 from evalkit.builds.build import Build
 from evalkit.builds.names import parse_build
 from evalkit.core import Cell, InputError, UnsupportedError
@@ -65,7 +65,7 @@ def plan_native(cell: Cell) -> NativePlan:
         options[_SPECULATION] = None
     environment = load_model(cell.model).environment | {"VLLM_HOST_IP": hardware.address or LOOPBACK}
     if isinstance(hardware.devices, list):
-        environment["CUDA_VISIBLE_DEVICES"] = ",".join(map(str, hardware.devices))
+        environment |= only_gpus(map(str, hardware.devices))
     return NativePlan(hardware, _weights(cell, hardware), options, environment | hardware.environment)
 
 

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -51,6 +51,11 @@ class Launch:
 
 def serve_command(model: str, options: dict[str, Any], port: int) -> list[str]:
     return ["vllm", "serve", model, *as_arguments(options | {"host": LOOPBACK, "port": port})]
+
+
+def only_gpus(names: Iterable[str]) -> dict[str, str]:
+    """nvidia-smi numbers GPUs by bus, and CUDA by speed unless it is told otherwise."""
+    return {"CUDA_VISIBLE_DEVICES": ",".join(names), "CUDA_DEVICE_ORDER": "PCI_BUS_ID"}
 
 
 def cell_options(cell: Cell, *defaults: dict[str, Any]) -> dict[str, Any]:

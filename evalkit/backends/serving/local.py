@@ -5,7 +5,6 @@ import json
 import os
 import shlex
 import socket
-import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,6 +20,7 @@ from evalkit.endpoints import as_list
 from evalkit.processes.kept import KeptProcess
 from evalkit.processes.warm import ForkedProcess, ImportFailedError, Order, Process, own_pool, shared_pool
 from evalkit.redaction import redact, redact_file
+from evalkit.scratch import scratch_folder
 from evalkit.worker.branches import take_marks
 from evalkit.worker.settings import (
     FAULT_FILE,
@@ -65,8 +65,7 @@ class LocalServer:
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as resources:
-            state = tempfile.TemporaryDirectory(prefix="evalkit-", ignore_cleanup_errors=True)
-            self._state = Path(resources.enter_context(state))
+            self._state = resources.enter_context(scratch_folder())
             self.log = (self._given_log or self._state / "server.log").absolute()
             self.log.parent.mkdir(parents=True, exist_ok=True)
             self._http = resources.enter_context(httpx2.Client(trust_env=False, verify=False, timeout=_PROBE_SECONDS))
@@ -121,7 +120,7 @@ class LocalServer:
         if launch.wrap:
             command = launch.wrap(command, {SETTINGS_VARIABLE: own[SETTINGS_VARIABLE]}, self._state)
         path = [str(launch.build.python.parent)] if launch.build else []
-        own["PATH"] = os.pathsep.join([*path, os.environ.get("PATH", os.defpath)])
+        own["PATH"] = os.pathsep.join([*path, launch.environment.get("PATH") or os.environ.get("PATH", os.defpath)])
         return KeptProcess(command, launch.environment | own, self.log)
 
     def _await_health(self, process: Process) -> None:

@@ -16,7 +16,7 @@ _USAGE_ERROR = re.compile(r"^(?:vllm|\S+\.py)(?: serve)?: error: .*", re.MULTILI
 _AFTERMATH = ("EngineDeadError", "Engine core initialization failed")
 _LACKING = re.compile(
     r"unrecognized arguments|invalid choice|invalid tool call parser|parser '[^']+' not found"
-    r"|Unexpected keyword argument",
+    r"|Unexpected keyword argument|parser could not locate .* tokens? in the tokenizer",
     re.IGNORECASE,
 )
 

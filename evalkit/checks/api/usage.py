@@ -13,7 +13,7 @@ def usage(evidence: Evidence) -> str | None:
         return None
     for key in (key for key in counts if as_count(counts[key]) is None):
         return f"usage has {quoted(counts[key])} for {key}, which is not a count"
-    prompt, completion = counts.get("prompt_tokens"), counts.get("completion_tokens")
+    prompt, completion = evidence.reply.prompt_tokens, counts.get("completion_tokens")
     reasoning = "".join(reply.reasoning or "" for reply in exchange.replies)
     if counts.get("reasoning_tokens") == 0 and reasoning.strip():
         return f"usage counts no reasoning tokens, but the reasoning is {quoted(reasoning, 100)}"
@@ -32,7 +32,7 @@ def usage(evidence: Evidence) -> str | None:
         return f"usage counts {completion} completion tokens, past the limit of {limit}"
     if not completion and (reasoning or exchange.content or exchange.reply.tool_calls):
         return "usage counts no completion tokens, but the reply has output"
-    return _unlike_the_engine(exchange, prompt + counts.get("cache_read_input_tokens", 0), completion)
+    return _unlike_the_engine(exchange, prompt, completion)
 
 
 def _unlike_the_engine(exchange: Exchange, prompt: int, completion: int) -> str | None:

@@ -5,7 +5,6 @@ import json
 import os
 import re
 import subprocess
-import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -24,6 +23,7 @@ from evalkit.issues.repro.templates import modules_in, rendered
 from evalkit.models.profile import load_model
 from evalkit.progress import say
 from evalkit.running.cells import make_cell
+from evalkit.scratch import scratch_folder
 
 _REQUESTS = {"chat": ("chat_completion", "ChatCompletionRequest"), "responses": ("responses", "ResponsesRequest")}
 # How vLLM's parsers are called: as one from 0.23 on, before that one by one, and before 0.18 with no tools.
@@ -57,8 +57,8 @@ def parser_test(run: Run, passing: Run | None, claim: Claim | None) -> ParserTes
         return None
     say(f"Trying {run.case.id} on vLLM's parsers alone")
     cells = [make_cell(**dict(each.cell)) for each in (run, passing) if each]
-    with tempfile.TemporaryDirectory(prefix="evalkit-") as scratch, ThreadPoolExecutor() as threads:
-        files = [Path(scratch) / f"test_{number}.py" for number in range(len(sources))]
+    with scratch_folder() as scratch, ThreadPoolExecutor() as threads:
+        files = [scratch / f"test_{number}.py" for number in range(len(sources))]
         for file, source in zip(files, sources, strict=True):
             file.write_text(source, encoding="utf-8", errors="backslashreplace")
         bad, *good = threads.map(lambda cell: _tried_on(cell, claim, files), cells)

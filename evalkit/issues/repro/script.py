@@ -41,10 +41,19 @@ def attempts(run: Run) -> int:
     return min(math.ceil(math.log(_MISS_CHANCE) / math.log(1 - rate)), _MOST_ATTEMPTS)
 
 
+def _first_seed(run: Run) -> int | None:
+    """None if the attempts go without, as the trials did. Two modes can only be compared on the same draw."""
+    seed = run.telling.exchanges[0]["request"].get("seed") if run.telling.exchanges else None
+    if run.scripted or type(seed) is not int:
+        return 0 if "stream_parity" in run.failures and not run.scripted else None
+    return seed
+
+
 def repro_script(run: Run, claim: Claim | None, portable: dict[str, Any], in_doubt: Sequence[int] = ()) -> str:
     """`portable` is the case as its file holds it. `in_doubt` are the exit statuses that mean nothing, since the case
     has lost its prompts."""
     shared = {"base_url": BASE_URL, "attempts": attempts(run), "in_doubt": in_doubt, "is_scripted": run.scripted}
+    shared["first_seed"] = _first_seed(run)
     # Only evalkit's worker shows a prompt to a plain client.
     if claim is None or (claim.field == "prompt" and not run.scripted):
         case = {key: value for key, value in portable.items() if key not in ("title", "notes")}
@@ -73,7 +82,6 @@ def repro_script(run: Run, claim: Claim | None, portable: dict[str, Any], in_dou
         headers=_headers(run.case),
         is_traced=is_traced,
         uses_parsed=claim.field == "calls" or "parsed(" in claim.holds,
-        first_seed=request["seed"] if type(request.get("seed")) is int else 0,
         wanted_status=run.case.parts[claim.turn if run.case.steps else 0].expect.status,
         wrong_status=repr(claim.values(run.pair)[0]),
         **shared,

@@ -5,6 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable
 
+from evalkit.backends.serving.launch import only_gpus
 from evalkit.processes.warm import POOL_VARIABLE, own_pool, shared_pool
 from evalkit.store.folder import ResultsFolder
 from evalkit.sweeps.executors.resources import Machine
@@ -31,8 +32,7 @@ class LocalExecutor:
             self._pools[job.imports] = str(shared_pool() or stack.enter_context(own_pool())), stack
         environment = {POOL_VARIABLE: self._pools[job.imports][0]}
         if gpus := self._machine.take(job, job.needs):
-            # nvidia-smi numbers GPUs by bus, and CUDA by speed unless it is told otherwise.
-            environment |= {"CUDA_VISIBLE_DEVICES": ",".join(gpus), "CUDA_DEVICE_ORDER": "PCI_BUS_ID"}
+            environment |= only_gpus(gpus)
         kernel = KernelSettings(environment, job.recipe.timeout, self._cancelled, self._kernels)
         return lambda folder: job.execute(folder, kernel)
 

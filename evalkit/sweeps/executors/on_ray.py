@@ -6,7 +6,6 @@ import functools
 import logging
 import os
 import secrets
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -21,6 +20,7 @@ from evalkit.core import EvalkitError
 from evalkit.formats import with_controls
 from evalkit.progress import say
 from evalkit.running.cell_run import CellRun
+from evalkit.scratch import socket_folder
 from evalkit.store.folder import ResultsFolder
 from evalkit.sweeps.executors.parcel import Parcel
 from evalkit.sweeps.executors.ray_node import run_parcel
@@ -39,6 +39,11 @@ def _request(needs: Needs) -> dict[str, float]:
     nodes = [node for node in nodes if node.get("GPU", 0) >= needs.gpus]
     if not nodes:
         raise EvalkitError(f"no live node of the Ray cluster has {needs}")
+    if needs.alone:  # Ray books a count of GPUs, and would hand those that a profile names to another task
+        largest = max(nodes, key=lambda node: (node.get("GPU", 0), node["CPU"]))
+        cores = min(needs.cores, largest["CPU"]) if needs.gpus else largest["CPU"]
+        memory = min(needs.memory, largest.get("memory", 0))
+        return {"num_cpus": cores, "memory": memory, "num_gpus": largest.get("GPU", 0)}
     best = max(nodes, key=lambda node: (min(node.get("memory", 0), needs.memory), node["CPU"]))
     memory = min(needs.memory, best.get("memory", 0))
     return {"num_cpus": min(needs.cores, best["CPU"]), "memory": memory, "num_gpus": needs.gpus}
@@ -113,7 +118,8 @@ def ray_executor(most_at_once: int | None) -> Iterator[RayExecutor]:
                 if address:
                     raise EvalkitError(f"no Ray cluster answers at RAY_ADDRESS, which is {address}") from None
                 say("No Ray cluster was found, so one is started on this machine alone. RAY_ADDRESS names another.")
-                _start_private_cluster(Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="evalkit-"))))
+                _start_private_cluster(stack.enter_context(socket_folder()))
+                stack.callback(ray.shutdown)  # before its folder goes
         yield RayExecutor(most_at_once)
 
 
@@ -130,6 +136,7 @@ def _start_private_cluster(scratch: Path) -> None:
         ray.init(
             "local",
             include_dashboard=False,
+            _temp_dir=str(scratch),
             object_store_memory=_OBJECT_STORE_BYTES,
             runtime_env={"env_vars": {"HOME": home}},
             logging_level=logging.ERROR,

@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evalkit.backends import backend_of
+from evalkit.backends.serving.launch import only_gpus
 from evalkit.core import EvalkitError
 from evalkit.paths import write_atomically
 from evalkit.processes.warm import POOL_VARIABLE, own_pool, shared_pool
 from evalkit.redaction import redact, redact_file
 from evalkit.running.cell_run import CellRun
 from evalkit.running.plan import Try
+from evalkit.scratch import scratch_folder
 from evalkit.store.folder import CELL_FILE, LOG_FILE, NOTEBOOK_FILE, ResultsFolder
 from evalkit.sweeps.executors.parcel import Parcel
 from evalkit.sweeps.notebooks import KernelSettings
@@ -68,8 +70,8 @@ def run_parcel(parcel: Parcel) -> Delivery:
         return Delivery({}, redact(str(error)))
     environment = {POOL_VARIABLE: str(_warmth().pool_for(job.imports))}
     if backend_of(job.cell).uses_gpus:  # Ray sets it anew for each task
-        environment["CUDA_VISIBLE_DEVICES"] = os.environ.get("CUDA_VISIBLE_DEVICES", "")
-    with tempfile.TemporaryDirectory(prefix="evalkit-results-") as scratch:
+        environment |= only_gpus([os.environ.get("CUDA_VISIBLE_DEVICES", "")])
+    with scratch_folder() as scratch:
         folder = ResultsFolder.create(scratch)
         path, failure = folder.cell_path(job.cell.key), None
         try:

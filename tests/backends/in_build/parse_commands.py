@@ -1,4 +1,4 @@
-"""Run by a build's Python: gives each command to vLLM's own parser, and prints what it objects to, as JSON."""
+"""Run by a build's Python: prints what vLLM objects to in each command and in its model's configuration, as JSON."""
 
 import contextlib
 import dataclasses
@@ -11,6 +11,7 @@ import vllm.platforms
 
 _ = vllm.platforms.current_platform
 
+from evalkit_worker import model_support  # noqa: E402
 from vllm.config.speculative import SpeculativeConfig, SpeculativeMethod  # noqa: E402
 from vllm.entrypoints.cli.serve import ServeSubcommand  # noqa: E402
 from vllm.reasoning import ReasoningParserManager  # noqa: E402
@@ -35,7 +36,7 @@ def objection(command):
     unknown |= {speculation["method"]} - set(typing.get_args(SpeculativeMethod))
     unknown |= {arguments.reasoning_parser} - set(ReasoningParserManager.list_registered())
     unknown |= {arguments.tool_call_parser} - set(ToolParserManager.list_registered())
-    return f"unknown: {sorted(unknown)}" if unknown else None
+    return f"unknown: {sorted(unknown)}" if unknown else model_support.objection(command, "nvidia")
 
 
 print(json.dumps([objection(command) for command in json.load(sys.stdin)]))
