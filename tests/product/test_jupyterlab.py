@@ -1,6 +1,7 @@
 """A researcher's session in JupyterLab, in real Chromium."""
 
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -21,7 +22,8 @@ pytestmark = [
     pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium"),
 ]
 
-PATIENCE_MS = 240_000
+PATIENCE_MS = 900_000  # one wait covers three cold starts, and on a first run their installs and bytecode
+ERROR = '[data-mime-type="application/vnd.jupyter.stderr"]:has-text("Traceback")'
 KERNEL_IS_IDLE = "() => window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
 
 
@@ -76,7 +78,8 @@ def test_change_a_parameter_run_all_and_interrupt(lab, tmp_path):
 
         set_parameters(page, "turn_tokens, token_budget = 100, 300")
         command(page, "notebook:run-all-cells")
-        page.wait_for_selector(".jp-RenderedImage img")
+        page.wait_for_selector(f".jp-RenderedImage img, {ERROR}")
+        assert page.locator(ERROR).all_inner_texts() == []
         expect(page.locator(".jp-RenderedHTML table").first).to_contain_text("300")
         page.wait_for_function(KERNEL_IS_IDLE)
         page.screenshot(path=tmp_path / "lab.png")
@@ -87,7 +90,8 @@ def test_change_a_parameter_run_all_and_interrupt(lab, tmp_path):
         while not any("EngineCore" in each.info["name"] for each in descendants(process)):
             assert time.monotonic() < deadline
             time.sleep(0.2)
-        servers = [each for each in descendants(process) if "ipykernel" not in " ".join(each.info["cmdline"] or [])]
+        # The kernel stays, and so does the janitor of its results.
+        servers = [each for each in descendants(process) if not re.search("ipykernel|rm -rf", " ".join(each.info["cmdline"] or []))]
         command(page, "notebook:interrupt-kernel")
         page.wait_for_selector("text=KeyboardInterrupt")
         assert survivors(servers) == []
