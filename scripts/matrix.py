@@ -117,7 +117,9 @@ def write(results: evalkit.Results, cases: list[evalkit.Case], out: Path) -> Non
     shown = [case for case in cases if case.id not in controls or table.loc[case.id].eq("fail").any()]
     out.mkdir(parents=True, exist_ok=True)
     table.to_csv(out / "verdicts.csv")
-    picture = plots.verdict_matrix(results.where(case=[case.id for case in shown]), "Known faults by vLLM release")
+    picture = plots.verdict_matrix(
+        results.where(case=[case.id for case in shown]), "Known faults by vLLM release", most_cases=len(shown)
+    )
     picture.savefig(out / "matrix.png", dpi=100)
     page = _PAGE.format(
         date=datetime.date.today(),

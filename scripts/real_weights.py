@@ -28,7 +28,8 @@ _PAGE = """\
 # Real weights: {model}
 
 Made on {date} by `make real-weights`. {note}
-The model has its own tokenizer and template, and writes greedily, with at most {cap} tokens a reply.
+The model has its own tokenizer and template, and writes greedily, with at most {cap} tokens a reply. A value that this
+limit cuts is `inconclusive`, and a schema that the server refuses is `unsupported`; neither is part of a rate.
 
 ## Rates
 
@@ -80,15 +81,16 @@ def rate_table(results: evalkit.Results) -> pd.DataFrame:
             for rate in results.where(suite=suite).rates(["build", *by]).reset_index().to_dict("records"):
                 name = f"· {rate[part]}" if by else f"**{suite}**"
                 text = "{passed:g} of {cases:g}, {rate:.0%} ({low:.0%} to {high:.0%})".format_map(rate)
-                lines.setdefault(name, {})[rate["build"]] = text
+                unjudged = ", ".join(f"{rate[key]} {key}" for key in ("inconclusive", "unsupported") if rate[key])
+                lines.setdefault(name, {})[rate["build"]] = text + (f"; {unjudged}" if unjudged else "")
     return pd.DataFrame.from_dict(lines, orient="index").fillna("").rename_axis("cases that pass, with 95% intervals")
 
 
 def failure_table(results: evalkit.Results) -> pd.DataFrame:
-    trials = results.trials[results.trials["verdict"] != "pass"].astype({"build": str, "suite": str, "verdict": str})
-    why = trials["failed_checks"].astype(str).where(trials["verdict"] == "fail", trials["outcome"].astype(str))
-    label = trials["suite"] + ": " + trials["verdict"] + ", `" + why + "`"
-    counts = trials.groupby([label.rename("cases"), "build"])["case"].nunique()
+    trials = results.where(verdict="fail").trials.astype({"build": str, "suite": str})
+    why = trials["failed_checks"].astype(str)
+    label = trials["suite"] + ": " + why.map("`{}`".format)
+    counts = trials.groupby([label.rename("cases, by the checks that failed"), "build"])["case"].nunique()
     return counts.unstack(fill_value=0).astype(str)
 
 

@@ -3,8 +3,6 @@
 import functools
 import re
 
-from packaging.version import Version
-
 from evalkit.core import Document, InputError
 from evalkit.endpoints import as_list
 from evalkit.formats import read_document, validated
@@ -25,11 +23,6 @@ class Signature(Document):
     stream: bool | None = None
     reason: str = ""
     """A pattern that is searched for in what the check said."""
-    fixed_by: str | None = None
-    """A release that does not have it, for a case that the published matrix lacks."""
-
-    def may_be_in(self, version: str) -> bool:
-        return not self.fixed_by or Version(version).release < Version(self.fixed_by).release
 
     def fits(self, sighting: Sighting) -> bool:
         return (
@@ -54,8 +47,7 @@ def signatures_on(version: str) -> list[Signature]:
         failing, _ = failing_on(version)
     except InputError:
         failing, _ = failing_on(list(next(iter(verdicts.values())))[-1])
-    in_matrix = (each for each in all_signatures() if each.case in failing)
-    return [*in_matrix, *(each for each in all_signatures() if each.case not in verdicts and each.may_be_in(version))]
+    return [each for each in all_signatures() if each.case in failing or each.case not in verdicts]
 
 
 def known_as(sighting: Sighting, signatures: list[Signature]) -> str | None:

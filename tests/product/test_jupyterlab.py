@@ -91,7 +91,11 @@ def test_change_a_parameter_run_all_and_interrupt(lab, tmp_path):
             assert time.monotonic() < deadline
             time.sleep(0.2)
         # The kernel stays, and so does the janitor of its results.
-        servers = [each for each in descendants(process) if not re.search("ipykernel|rm -rf", " ".join(each.info["cmdline"] or []))]
+        servers = [
+            each
+            for each in descendants(process)
+            if not re.search("ipykernel|rm -rf", " ".join(each.info["cmdline"] or []))
+        ]
         command(page, "notebook:interrupt-kernel")
         page.wait_for_selector("text=KeyboardInterrupt")
         assert survivors(servers) == []

@@ -12,15 +12,15 @@ from evalkit.analysis.style import VERDICT_COLOURS, VERDICT_SIGNS
 from evalkit.analysis.tables import backend_note
 from evalkit.core import InputError
 
-_MOST_CASES, _MOST_COLUMNS, _MOST_WORDED_COLUMNS = 150, 60, 10
+_MOST_COLUMNS, _MOST_WORDED_COLUMNS = 60, 10
 
 
-def verdict_matrix(results: Results, title: str = "Verdicts") -> Figure:
-    """One square for each case on each server. Past 150 cases, those that fail most are shown."""
+def verdict_matrix(results: Results, title: str = "Verdicts", *, most_cases: int = 150) -> Figure:
+    """One square for each case on each server. Past `most_cases`, those that fail most are shown."""
     if without_controls(results.trials).empty:
         raise InputError("there are no trials to draw")
     whole = verdict_grid(results.trials)
-    telling = whole.isin(["fail", "error"]).sum(axis=1).nlargest(_MOST_CASES).index
+    telling = whole.isin(["fail", "error"]).sum(axis=1).nlargest(most_cases).index
     grid = whole.loc[whole.index.isin(telling)].iloc[:, :_MOST_COLUMNS]
     worded = len(grid.columns) <= _MOST_WORDED_COLUMNS
     note = backend_note(results.trials)
