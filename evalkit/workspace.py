@@ -14,7 +14,7 @@ def make_workspace(folder: Path) -> tuple[list[Path], list[Path]]:
     if folder.is_file():
         raise InputError(f"{folder} is a file; a workspace needs a folder")
     sources = {Path("notebooks", file.name): file for file in NOTEBOOKS.glob("*.ipynb")}
-    sources |= {file.relative_to(_STARTER): file for file in _STARTER.rglob("*.yaml")}
+    sources |= {file.relative_to(_STARTER): file for file in _STARTER.rglob("*.*")}
     texts = {name: file.read_text(encoding="utf-8") for name, file in sources.items()}
     texts |= {Path("schemas", name): text for name, text in schema_files().items()}
     kept = [name for name in texts if (folder / name).exists()]
