@@ -76,9 +76,10 @@ def audit(
     `patches` go on the builds of `end`, and `spec` and `options` on all. The same `out` resumes.
     """
     check_executor(executor, jobs)
-    paths, cell = log_paths(logs), make_cell(None, "audit", build=start, model=str(model), spec=spec, options=options)
+    paths = log_paths(logs)
     for missing in itertools.filterfalse(Path.exists, paths):
         raise InputError(f"{missing}: No such file")
+    cell = make_cell(None, "audit", build=start, model=str(model), spec=spec, options=options)  # may fetch a tokenizer
     patched = tuple(dict.fromkeys(map(portable_patch, names_in(patches))))
     named = [part for name in names_in(end) for part in (name.split(",") if re.fullmatch(r"[\w.,]+", name) else [name])]
     sides = [Side(build, patched) for build in sorted(expand_builds(filter(None, named)), key=build_order)]
