@@ -119,7 +119,7 @@ def test_a_fault_that_real_weights_show_only_sometimes_is_repeated_until_it_woul
     case["request"] = {"prompt": "It was the first", "max_tokens": 1, "temperature": 1.3, "top_k": 1}
     source = repository / "vllm" / "sampling_params.py"
     source.write_text(source.read_text().replace("top_k=top_k,", "top_k=0,"))
-    search = evalkit.bisect(case, f"{repository}@main", str(repository), backend="cpu", out=tmp_path / "out")
+    search = evalkit.bisect(case, f"{repository}@main", str(repository), backend="cpu", seed=0, out=tmp_path / "out")
     passing, failing = search.steps
     assert search.first_different == str(repository)
     assert 0 < failing.failed_repeats < failing.repeats == 10

@@ -43,6 +43,7 @@ def test_the_parsers_that_no_profile_names_are_listed():
 @pytest.mark.slow
 @pytest.mark.parametrize("model", ["deepseek-v3.2", "ministral-3-reasoning"])
 def test_vllms_own_renderer_spells_the_turns_of_a_model_without_jinja(model):
-    trials = evalkit.run("suite:round-trip/chat,answer,two-calls", "0.32.0", model=model).trials
+    build = "0.32.0 with mistral-common==1.12.0"  # it allows later ones, whose grammars it cannot call
+    trials = evalkit.run("suite:round-trip/chat,answer,two-calls", build, model=model).trials
     assert list(trials["verdict"]) == ["pass"] * 4
     assert set(trials["chat_template"]) == {"vLLM's own renderer"}
