@@ -2,6 +2,7 @@
 
 import ast
 import http.server
+import json
 import re
 import socket
 import threading
@@ -16,6 +17,7 @@ from evalkit.issues.evidence import CaseHistory
 from evalkit.issues.repro.claims import claim_of
 from evalkit.issues.repro.script import repro_script
 from evalkit.store.folder import ResultsFolder
+from evalkit.worker.settings import REQUEST_KEY
 
 pytestmark = pytest.mark.e2e
 
@@ -215,6 +217,11 @@ def test_it_cannot_tell_without_a_server(tmp_path, source):
     assert run_repro(script, "nonsense").returncode == 2
 
 
+def lines_sent(results, case):
+    told = results.detail(case)["exchanges"][0]["request"].get("vllm_xargs", {}).get(REQUEST_KEY, "{}")
+    return len(json.loads(told).get("script", []))
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("model", ["glm", "gpt-oss", "qwen3-coder", "llama3"])
 def test_it_agrees_with_evalkit_on_the_catalog(tmp_path, model):
@@ -223,7 +230,8 @@ def test_it_agrees_with_evalkit_on_the_catalog(tmp_path, model):
     cases = [case for case in cases if not (case.options or case.spec or case.needs_weights or case.loop)]
     scripts = {}
     with evalkit.serve("0.19.0", model, out=tmp_path) as server:
-        trials = server.run(cases).trials
+        old = server.run(cases)
+        trials = old.trials
         for name in trials.loc[trials["verdict"] == "fail", "case"].unique():
             scripts[name] = repro_for(tmp_path, name), ", ".join(trials.loc[trials["case"] == name, "failed_checks"])
             done = run_repro(scripts[name][0], server.base_url, packages=True)
@@ -245,5 +253,7 @@ def test_it_agrees_with_evalkit_on_the_catalog(tmp_path, model):
                 if set(now["verdict"]) == {"pass"}
                 else {0, 125}
             )
+            if allowed == {0} and lines_sent(results, name) < lines_sent(old, name):
+                allowed = {125}  # evalkit got past a dead end with a second request, and the script sends only one
             done = run_repro(script, server.base_url, packages=True)
             assert done.returncode in allowed, (name, done.stdout + done.stderr)
