@@ -70,7 +70,7 @@ def record(live: Cell, folder: Path) -> None:
 def differences(live: evalkit.Results, replayed: evalkit.Results) -> pd.Series:
     """For each replayed trial, the columns in which it differs from the live one."""
     before, after = (each.trials.astype({"case": str}).set_index(["case", "stream"]) for each in (live, replayed))
-    unequal = before.loc[after.index, SAME].map(repr) != after[SAME].map(repr)
+    unequal = before.loc[after.index, SAME].astype(object).map(repr) != after[SAME].astype(object).map(repr)
     return unequal.apply(lambda line: ", ".join(line.index[line]), axis="columns")
 
 
@@ -84,6 +84,14 @@ def rate_table(results: evalkit.Results) -> pd.DataFrame:
                 unjudged = ", ".join(f"{rate[key]} {key}" for key in ("inconclusive", "unsupported") if rate[key])
                 lines.setdefault(name, {})[rate["build"]] = text + (f"; {unjudged}" if unjudged else "")
     return pd.DataFrame.from_dict(lines, orient="index").fillna("").rename_axis("cases that pass, with 95% intervals")
+
+
+def changes(results: evalkit.Results, old: str, new: str) -> str:
+    lines = []
+    for suite in ("bfcl", "jsonschemabench"):
+        comparison = evalkit.compare(*(results.where(build=build, suite=suite) for build in (old, new)))
+        lines.append(f"- {suite}: {comparison.conclusion}")
+    return f"`evalkit compare`, with {old} as A and {new} as B:\n\n" + "\n".join(lines)
 
 
 def failure_table(results: evalkit.Results) -> pd.DataFrame:
@@ -113,7 +121,7 @@ def main(
         note=backend_note(rates.trials),
         cap=SWEEP["options"]["override-generation-config"]["max_new_tokens"],
         rates=frame_table(rate_table(rates)),
-        changes=f"From {old} to {new}: {evalkit.compare(rates.where(build=old), rates.where(build=new)).conclusion}",
+        changes=changes(rates, old, new),
         failures=frame_table(failure_table(rates)),
         count=sum(RECORDED.values()),
         build=new,

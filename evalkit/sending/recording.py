@@ -39,6 +39,7 @@ class Recorder:
         origin = f"Recorded from {self._server.model_name}" + (f" on vLLM {version}." if version else ".")
         changes: dict[str, Any] = {"model": model, "script": [lines[0]], "controls": controls, "drafts": {}}
         changes["deltas"] = None if "parsed" in kinds else "parts"
+        changes["needs_weights"] = ""  # the script is now a real model's
         changes["notes"] = " ".join([origin, *(_HOW[kind] for kind in dict.fromkeys(kinds)), case.notes]).strip()
         if case.steps:
             steps = zip(case.as_document()["steps"], lines[1:], strict=False)

@@ -52,6 +52,12 @@ def test_another_tokenizer_replays_the_text_in_the_same_deltas(tmp_path, glm_ser
     assert [each for each in pieces(replayed) if any(each)] == [each for each in pieces(original) if any(each)]
 
 
+def test_a_case_that_needed_weights_replays_once_it_is_recorded(tmp_path, glm_server):
+    file = record(tmp_path, chat_case("Hm.</think>Yes.", needs_weights="no answer is known"), glm_server)
+    trials = glm_server.run(file).trials
+    assert set(zip(trials["verdict"], trials["content"], strict=True)) == {("pass", "Yes.")}
+
+
 def test_each_turn_of_a_loop_is_recorded(tmp_path, glm_server):
     loop = {"turns": [{"script": "Done.</think>It rains."}]}
     file = record(tmp_path, chat_case(f"Think.</think>{WEATHER_CALL}", {"tools": [WEATHER]}, loop=loop), glm_server)
