@@ -27,8 +27,8 @@ def pieces(results):
 def test_real_weights_replay_on_scripted_with_the_same_reply_and_deltas(tmp_path):
     body = {"model": "prod", "messages": [{"role": "user", "content": "Name a fruit."}], "max_tokens": 12}
     with evalkit.serve("0.32.0", "smollm2", backend="cpu") as live:
-        file = record(tmp_path, body, live, "--model", "smollm2")
-        original = live.run(file)
+        file = record(tmp_path, body, live, "--model", "smollm2", "--seed", "0")
+        original = live.run(file, seed=0)
     replayed = evalkit.run(file, "0.32.0")
     assert set(replayed.trials["backend"]) == {"scripted"}
     assert "tokens" in read_document(file)["script"][0][0]
