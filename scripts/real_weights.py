@@ -22,6 +22,8 @@ from evalkit.sending.recording import Recorder
 SWEEP = read_document(locate("sweeps", "granite-rates"))
 (MODEL,) = SWEEP["models"]
 RECORDED = dict(zip(SWEEP["cases"], (40, 10), strict=True))  # how many replies of each suite
+CAP = SWEEP["options"]["override-generation-config"]["max_new_tokens"]
+PART_OF_SUITE = {"bfcl": "category", "jsonschemabench": "split"}
 REPLAYED_ON = ("scripted", "runner")
 SAME = ["verdict", "failed_checks", "finish_reason", "content", "reasoning", "tool_calls", "completion_tokens"]
 _PAGE = """\
@@ -55,14 +57,13 @@ def record(live: Cell, folder: Path) -> None:
     cases = [case for suite, n in RECORDED.items() for case in evalkit.load_cases(suite, limit=n, model=MODEL)]
     if not (missing := [case for case in cases if not (folder / f"{case.id}.yaml").exists()]):
         return
-    cap = SWEEP["options"]["override-generation-config"]["max_new_tokens"]
     with (
         evalkit.serve(live.build, MODEL, backend=live.backend, options=live.options) as server,
         RemoteServer(make_cell(url=server.base_url, model=MODEL)) as remote,
         ThreadPoolExecutor(SWEEP["concurrency"]) as threads,
     ):
         recorder = Recorder(remote, load_model(MODEL), None, SWEEP["timeout"])
-        capped = [case.replace(request=case.api.with_limit(case.request, cap)) for case in missing]
+        capped = [case.replace(request=case.api.with_limit(case.request, CAP)) for case in missing]
         for case in threads.map(lambda case: recorder.record(case, MODEL), capped):
             write_document(folder / f"{case.id}.yaml", case.as_document())
 
@@ -76,7 +77,7 @@ def differences(live: evalkit.Results, replayed: evalkit.Results) -> pd.Series:
 
 def rate_table(results: evalkit.Results) -> pd.DataFrame:
     lines: dict[str, dict[str, str]] = {}
-    for suite, part in (("bfcl", "category"), ("jsonschemabench", "split")):
+    for suite, part in PART_OF_SUITE.items():
         for by in ([], [part]):
             for rate in results.where(suite=suite).rates(["build", *by]).reset_index().to_dict("records"):
                 name = f"· {rate[part]}" if by else f"**{suite}**"
@@ -88,7 +89,7 @@ def rate_table(results: evalkit.Results) -> pd.DataFrame:
 
 def changes(results: evalkit.Results, old: str, new: str) -> str:
     lines = []
-    for suite in ("bfcl", "jsonschemabench"):
+    for suite in PART_OF_SUITE:
         comparison = evalkit.compare(*(results.where(build=build, suite=suite) for build in (old, new)))
         lines.append(f"- {suite}: {comparison.conclusion}")
     return f"`evalkit compare`, with {old} as A and {new} as B:\n\n" + "\n".join(lines)
@@ -119,7 +120,7 @@ def main(
         model=MODEL,
         date=datetime.date.today(),
         note=backend_note(rates.trials),
-        cap=SWEEP["options"]["override-generation-config"]["max_new_tokens"],
+        cap=CAP,
         rates=frame_table(rate_table(rates)),
         changes=changes(rates, old, new),
         failures=frame_table(failure_table(rates)),

@@ -43,10 +43,12 @@ def attempts(run: Run) -> int:
 
 def _first_seed(run: Run) -> int | None:
     """None if the attempts go without, as the trials did. Two modes can only be compared on the same draw."""
+    if run.scripted:
+        return None
     seed = run.telling.exchanges[0]["request"].get("seed") if run.telling.exchanges else None
-    if run.scripted or type(seed) is not int:
-        return 0 if "stream_parity" in run.failures and not run.scripted else None
-    return seed
+    if type(seed) is int:
+        return seed
+    return 0 if "stream_parity" in run.failures else None
 
 
 def repro_script(run: Run, claim: Claim | None, portable: dict[str, Any], in_doubt: Sequence[int] = ()) -> str:
