@@ -49,7 +49,7 @@ lint: setup
 
 # Run after a change to a format or a check.
 schemas: setup
-	$(BIN)/python -m evalkit.schemas schemas
+	$(BIN)/python -m evalkit.jobs.schemas schemas
 	$(BIN)/python scripts/check_table.py docs/checks.md
 
 lab: setup

@@ -4,13 +4,13 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from evalkit.coverage.branch_map import PARSER_FOLDERS, BranchMap, numbers_in
-from evalkit.hunt.family import Order
-from evalkit.hunt.hunting import catalog_families, coverage_of
-from evalkit.hunt.spreading import hunt_families
-from evalkit.processes.warm import warm_pool
-from evalkit.reports import markdown as md
-from evalkit.running.cells import make_cell
+from evalkit.jobs.hunt.family import Order
+from evalkit.jobs.hunt.hunting import catalog_families, coverage_of
+from evalkit.jobs.hunt.spreading import hunt_families
+from evalkit.pages import markdown as md
+from evalkit.servers.cells import make_cell
+from evalkit.servers.coverage.branch_map import PARSER_FOLDERS, BranchMap, numbers_in
+from evalkit.servers.processes.warm import warm_pool
 
 _PAGE = """\
 # Branches that hunts take in vLLM {build}

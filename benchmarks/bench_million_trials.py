@@ -21,10 +21,10 @@ BUILDS = [f"0.{minor}.0" for minor in range(26, 36)]
 def write_results(path: Path, trials: int) -> None:
     """Ten builds, each with the same cases in both modes. More trials mean more cases, the hardest way to grow."""
     from evalkit.core.cell import Cell
+    from evalkit.core.store.folder import CELL_FILE, ROWS_FILE, ResultsFolder
     from evalkit.formats.case import Case
     from evalkit.running.rows import cell_columns, trial_row
     from evalkit.running.trial import Trial
-    from evalkit.store.folder import CELL_FILE, ROWS_FILE, ResultsFolder
 
     folder, chance = ResultsFolder.create(path), random.Random(0)
     blank = Trial(Case(id="case", model="glm", request={"messages": []}), stream=False, repeat=0)

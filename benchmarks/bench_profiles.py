@@ -16,9 +16,9 @@ SOURCES = {
 _START = """
 import sys
 from evalkit.api import plan_run
-from evalkit.backends.scripted import BACKEND
+from evalkit.servers.backends.scripted import BACKEND
 from evalkit.models.profile import load_model
-from evalkit.sending.instructions import worker_instructions
+from evalkit.running.sending.instructions import worker_instructions
 
 request = {"messages": [{"role": "user", "content": "Hello."}]}
 case = {"id": "greeting", "model": "glm", "request": request, "script": {"reasoning": "Greet.", "content": "Hello."}}

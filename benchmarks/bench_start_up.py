@@ -6,10 +6,10 @@ import statistics
 import sys
 import time
 
-from evalkit.backends import scripted
-from evalkit.backends.serving.local import COLD_VARIABLE, LocalServer
-from evalkit.processes.warm import warm_pool
-from evalkit.running.cells import make_cell
+from evalkit.servers.backends import scripted
+from evalkit.servers.cells import make_cell
+from evalkit.servers.processes.warm import warm_pool
+from evalkit.servers.serving.local import COLD_VARIABLE, LocalServer
 
 BUILD, ROUNDS, TARGET = "0.32.0", 3, 1 / 6
 

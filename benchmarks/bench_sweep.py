@@ -15,10 +15,10 @@ import time
 from pathlib import Path
 
 import evalkit
-from evalkit.backends.serving.local import COLD_VARIABLE
-from evalkit.processes.warm import POOL_VARIABLE
-from evalkit.sweeps.executors.resources import usable_cores
-from evalkit.sweeps.notebooks import shipped_notebook
+from evalkit.running.sweeps.executors.resources import usable_cores
+from evalkit.running.sweeps.notebooks import shipped_notebook
+from evalkit.servers.processes.warm import POOL_VARIABLE
+from evalkit.servers.serving.local import COLD_VARIABLE
 
 TARGET = 1 / 3
 GRID = {"builds": ["0.31.0", "0.32.0"], "patches": [[], ["schema-only-on-auto"]], "spec": [0, 3, 7]}

@@ -18,10 +18,10 @@ from typing import Any
 from audit_logs import Traffic, line, write_log
 
 import evalkit
-from evalkit.builds.resolve import ensure_build
-from evalkit.paths import digest
-from evalkit.running.catalog_bugs import conformance_cases, published_verdicts
-from evalkit.store.folder import ResultsFolder
+from evalkit.core.paths import digest
+from evalkit.core.store.folder import ResultsFolder
+from evalkit.servers.builds.resolve import ensure_build
+from evalkit.sources.catalog_bugs import conformance_cases, published_verdicts
 
 TARGET, ORDINARY = 0.95, 24
 HARMS = ("worse", "changed", "at_risk")

@@ -18,10 +18,10 @@ from prove_checks_mutations import mutants_of, read_events, title_of, written
 from prove_checks_replay import Relay, Slot, Tape
 
 from evalkit import Case
-from evalkit.backends import backend_of
 from evalkit.core import RunSettings
-from evalkit.running.cells import make_cell
 from evalkit.running.runner import Runner
+from evalkit.servers.backends import backend_of
+from evalkit.servers.cells import make_cell
 
 TARGET = 0.98
 CRASH = "crash"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import httpx2
 
 from evalkit import Case
-from evalkit.backends.protocol import Server
+from evalkit.servers.backends.protocol import Server
 
 
 class Slot(NamedTuple):

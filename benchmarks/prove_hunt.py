@@ -12,13 +12,13 @@ import tempfile
 from pathlib import Path
 
 from evalkit.formats import read_document
-from evalkit.hunt.family import Order, hunt_family
-from evalkit.hunt.hunting import hunt
-from evalkit.hunt.known import all_signatures
-from evalkit.hunt.sightings import Sighting
-from evalkit.processes.warm import warm_pool
-from evalkit.running.cells import make_cell
-from evalkit.sweeps.executors.resources import usable_cores
+from evalkit.jobs.hunt.family import Order, hunt_family
+from evalkit.jobs.hunt.hunting import hunt
+from evalkit.jobs.hunt.known import all_signatures
+from evalkit.jobs.hunt.sightings import Sighting
+from evalkit.running.sweeps.executors.resources import usable_cores
+from evalkit.servers.cells import make_cell
+from evalkit.servers.processes.warm import warm_pool
 
 HERE = Path(__file__).parent
 PLANTED_IN, FIXED_TARGET, PLANTED_TARGET = "0.32.0", 0.7, 0.8

@@ -7,11 +7,11 @@ import sys
 
 import evalkit
 from evalkit.core import UnsupportedError
-from evalkit.coverage.branch_map import BranchMap, functions_in
-from evalkit.coverage.changes import Change
 from evalkit.formats import catalog_files, load_patch
-from evalkit.issues.suspects import measure, suspects
-from evalkit.running.cells import make_cell
+from evalkit.jobs.issue.suspects import measure, suspects
+from evalkit.servers.cells import make_cell
+from evalkit.servers.coverage.branch_map import BranchMap, functions_in
+from evalkit.servers.coverage.changes import Change
 
 TARGET = 0.7
 

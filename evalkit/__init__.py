@@ -7,31 +7,31 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from evalkit.analysis.bisection import Bisection
+    from evalkit.analysis.bisection.record import Bisection
     from evalkit.analysis.comparison import Comparison, compare
     from evalkit.analysis.results import Results
     from evalkit.api import Server, bisect, load, run, serve, sweep
-    from evalkit.auditing.audit import Audit, audit
     from evalkit.core.errors import EvalkitError, InputError, UnsupportedError
     from evalkit.formats.case import Case
-    from evalkit.issues.issue import write_issue
-    from evalkit.processes.warm import warm_pool
-    from evalkit.reports.report import write_report
-    from evalkit.running.loading import load_cases
+    from evalkit.jobs.audit.audit import Audit, audit
+    from evalkit.jobs.issue.issue import write_issue
+    from evalkit.jobs.report.report import write_report
+    from evalkit.servers.processes.warm import warm_pool
+    from evalkit.sources.loading import load_cases
 
 # Imported on first use, so that the command line and pytest start without pandas.
 _HOMES = {
     **dict.fromkeys(("Server", "bisect", "load", "run", "serve", "sweep"), "api"),
     **dict.fromkeys(("EvalkitError", "InputError", "UnsupportedError"), "core.errors"),
     **dict.fromkeys(("Comparison", "compare"), "analysis.comparison"),
-    **dict.fromkeys(("Audit", "audit"), "auditing.audit"),
-    "Bisection": "analysis.bisection",
+    **dict.fromkeys(("Audit", "audit"), "jobs.audit.audit"),
+    "Bisection": "analysis.bisection.record",
     "Case": "formats.case",
     "Results": "analysis.results",
-    "load_cases": "running.loading",
-    "warm_pool": "processes.warm",
-    "write_issue": "issues.issue",
-    "write_report": "reports.report",
+    "load_cases": "sources.loading",
+    "warm_pool": "servers.processes.warm",
+    "write_issue": "jobs.issue.issue",
+    "write_report": "jobs.report.report",
 }
 __all__ = [
     "Audit", "Bisection", "Case", "Comparison", "EvalkitError", "InputError", "Results", "Server", "UnsupportedError",

@@ -8,21 +8,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from evalkit.analysis.bisection import Bisection
+from evalkit.analysis.bisection.bisector import Bisector
+from evalkit.analysis.bisection.candidates import candidates_between
+from evalkit.analysis.bisection.record import Bisection
 from evalkit.analysis.results import Results, results_of
-from evalkit.backends import protocol
-from evalkit.bisection.bisector import Bisector
-from evalkit.bisection.candidates import candidates_between
 from evalkit.core import Cell, InputError, RunSettings, merge_options
+from evalkit.core.scratch import scratch_folder
+from evalkit.core.store.folder import LOG_FILE, ResultsFolder
 from evalkit.formats import Case, validated
-from evalkit.playing.player import cell_for, playing
-from evalkit.processes.warm import warm_pool
 from evalkit.running.cell_run import CellRun
-from evalkit.running.cells import make_cell
-from evalkit.running.loading import CaseSource, load_cases
 from evalkit.running.plan import Plan, cells_for, make_plans
-from evalkit.scratch import scratch_folder
-from evalkit.store.folder import LOG_FILE, ResultsFolder
+from evalkit.running.playing.player import cell_for, playing
+from evalkit.servers.backends import protocol
+from evalkit.servers.cells import make_cell
+from evalkit.servers.processes.warm import warm_pool
+from evalkit.sources.loading import CaseSource, load_cases
 
 Cases = CaseSource | Iterable[CaseSource]
 
@@ -154,7 +154,7 @@ def sweep(
     `jobs` is the most cells to run at once. A cell that cannot run gives `error` trials, not an exception.
     `changes` replace keys of the sweep, as if they stood in its file.
     """
-    from evalkit.sweeps.sweep import check_executor, plan_sweep, run_sweep  # papermill is slow to import
+    from evalkit.running.sweeps.sweep import check_executor, plan_sweep, run_sweep  # papermill is slow to import
 
     check_executor(executor, jobs)
     planned = plan_sweep(sweep, changes)

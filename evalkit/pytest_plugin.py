@@ -39,8 +39,8 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 
 def _marked_cases(folder: Path, *sources: str, model: str | None = None) -> list[Any]:
+    from evalkit.core.paths import CATALOG
     from evalkit.models.sources.naming import portable_model
-    from evalkit.paths import CATALOG
 
     cases = evalkit.load_cases(sources or CATALOG / "cases", model=model, beside=folder)
     wanted = model and portable_model(model, folder)

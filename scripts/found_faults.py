@@ -14,14 +14,14 @@ import typer
 
 import evalkit
 from evalkit.core import Cell, counted
+from evalkit.core.paths import CATALOG
 from evalkit.formats import Patch, catalog_files, load_patch
-from evalkit.hunt.first_bad import first_bad, releases_up_to, verdicts_in
-from evalkit.hunt.outcomes import HARMS
+from evalkit.jobs.hunt.first_bad import first_bad, releases_up_to, verdicts_in
+from evalkit.jobs.hunt.outcomes import HARMS
 from evalkit.models.profile import load_model
-from evalkit.paths import CATALOG
-from evalkit.reports import markdown as md
-from evalkit.running.catalog_bugs import conformance_cases, published_verdicts
-from evalkit.running.cells import make_cell
+from evalkit.pages import markdown as md
+from evalkit.servers.cells import make_cell
+from evalkit.sources.catalog_bugs import conformance_cases, published_verdicts
 
 ROOT = Path(__file__).parents[1]
 _PAGE = """\

@@ -12,14 +12,14 @@ import evalkit
 from evalkit import plots
 from evalkit.analysis.frames import build_order
 from evalkit.analysis.grouping import verdicts_by
-from evalkit.analysis.style import VERDICT_SIGNS
 from evalkit.analysis.tables import backend_note
+from evalkit.core.store.folder import ResultsFolder
 from evalkit.core.verdicts import EXIT_STATUS
 from evalkit.formats.case import with_controls
 from evalkit.formats.catalog import locate
 from evalkit.formats.documents import read_document
-from evalkit.reports.markdown import frame_table
-from evalkit.store.folder import ResultsFolder
+from evalkit.pages.markdown import frame_table
+from evalkit.pages.style import VERDICT_SIGNS
 
 SWEEP = locate("sweeps", "matrix")
 NOT_RUN = ""

@@ -11,13 +11,13 @@ import typer
 import evalkit
 from evalkit.analysis.frames import build_order
 from evalkit.analysis.tables import backend_note
-from evalkit.backends.url import RemoteServer
 from evalkit.core import Cell
 from evalkit.formats import locate, read_document, write_document
 from evalkit.models.profile import load_model
-from evalkit.reports.markdown import frame_table
-from evalkit.running.cells import make_cell
-from evalkit.sending.recording import Recorder
+from evalkit.pages.markdown import frame_table
+from evalkit.running.sending.recording import Recorder
+from evalkit.servers.backends.url import RemoteServer
+from evalkit.servers.cells import make_cell
 
 SWEEP = read_document(locate("sweeps", "granite-rates"))
 (MODEL,) = SWEEP["models"]

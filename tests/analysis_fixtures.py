@@ -5,12 +5,12 @@ import pytest
 import evalkit
 from evalkit.core import RunSettings
 from evalkit.core.cell import Cell
-from evalkit.endpoints.exchange import Exchange
-from evalkit.endpoints.reply import Reply
+from evalkit.core.store.folder import ResultsFolder
+from evalkit.protocol.endpoints.exchange import Exchange
+from evalkit.protocol.endpoints.reply import Reply
 from evalkit.running.cell_run import CellRun
 from evalkit.running.plan import Plan
 from evalkit.running.trial import Pair
-from evalkit.store.folder import ResultsFolder
 
 _SET_ASIDE = {"i": "inconclusive", "u": "unsupported", "e": "error"}
 

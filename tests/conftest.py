@@ -3,7 +3,7 @@ import contextlib
 import pytest
 
 import evalkit
-from evalkit.processes.warm import warm_pool
+from evalkit.servers.processes.warm import warm_pool
 
 pytest_plugins = ["analysis_fixtures", "build_fixtures", "report_fixtures"]
 

@@ -10,9 +10,9 @@ from unittest import mock
 
 import httpx2
 
-from evalkit.endpoints import ENDPOINTS
-from evalkit.endpoints.rules.frames import DONE_DATA, frames_of
-from evalkit.sending.client import Client
+from evalkit.protocol.endpoints import ENDPOINTS
+from evalkit.protocol.rules.frames import DONE_DATA, frames_of
+from evalkit.running.sending.client import Client
 
 RECORDED = Path(__file__).parent / "endpoints" / "recorded"
 NAMES = sorted(path.stem for path in RECORDED.glob("*.sse"))

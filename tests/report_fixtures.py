@@ -39,4 +39,4 @@ def small_results(glm_server, tmp_path_factory):
 @pytest.fixture
 def no_collect_env(monkeypatch):
     """It takes 7 s of imports, so one test alone runs it. On another machine, the recorded versions stand in."""
-    monkeypatch.setattr("evalkit.issues.environment.machine", dict)
+    monkeypatch.setattr("evalkit.jobs.issue.environment.machine", dict)

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import evalkit
-from evalkit.store.folder import ROWS_FILE, ResultsFolder
+from evalkit.core.store.folder import ROWS_FILE, ResultsFolder
 
 
 def run_into(server, folder, cases, **settings):

@@ -12,8 +12,8 @@ import nbformat
 import psutil
 from support import EVALKIT
 
-from evalkit.store.folder import ResultsFolder
-from evalkit.sweeps.notebooks import shipped_notebook
+from evalkit.core.store.folder import ResultsFolder
+from evalkit.running.sweeps.notebooks import shipped_notebook
 
 
 def greeting(name, word="Hello."):

@@ -14,7 +14,7 @@ from evalkit.analysis.results import Results
 from evalkit.analysis.statistics import holm, mcnemar_p, paired_interval
 from evalkit.analysis.tables import Table
 from evalkit.core import AXES, InputError, Verdict, axis_label, counted
-from evalkit.store.folder import ResultsFolder
+from evalkit.core.store.folder import ResultsFolder
 
 ALL = "all"
 _MISSING = "missing"  # in place of a verdict

@@ -15,7 +15,7 @@ import pyarrow.json
 from packaging.version import InvalidVersion, Version
 
 from evalkit.core import BY_WEIGHT, FORMAT_VERSION, NO_PATCH, Row, StoredCall
-from evalkit.store.folder import ROWS_FILE, ResultsFolder
+from evalkit.core.store.folder import ROWS_FILE, ResultsFolder
 
 _BLOCK_BYTES = 8 * 2**20
 _BLOCK_ROWS = 10_000

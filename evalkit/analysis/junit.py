@@ -6,7 +6,7 @@ from typing import Any
 from xml.etree import ElementTree as xml
 
 from evalkit.analysis.comparison import Comparison
-from evalkit.paths import write_atomically
+from evalkit.core.paths import write_atomically
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}

@@ -9,7 +9,7 @@ from evalkit.analysis.grouping import varying, without_controls
 from evalkit.analysis.rates import attempts
 from evalkit.analysis.results import Results
 from evalkit.core import AXES, InputError, request_seed, suggestion
-from evalkit.store.folder import ResultsFolder
+from evalkit.core.store.folder import ResultsFolder
 
 CELLS = ["cell_a", "cell_b"]
 NO_CELL = ""

@@ -13,8 +13,8 @@ from evalkit.analysis.grouping import By, varying
 from evalkit.analysis.rates import failures, notes_on_verdicts, outcomes, rates
 from evalkit.analysis.tables import ShownAsTable, Table, backend_note, delta_table, trace_table, verdict_table
 from evalkit.core import EvalkitError, InputError, Verdict, axis_label, overall
+from evalkit.core.store.folder import ResultsFolder
 from evalkit.running.plan import Plan
-from evalkit.store.folder import ResultsFolder
 
 
 class Results(ShownAsTable):

@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from evalkit.analysis.grouping import varying
-from evalkit.analysis.style import VERDICT_TINTS
 from evalkit.core import counted, overall
-from evalkit.endpoints import ENDPOINTS, quoted
+from evalkit.pages.style import VERDICT_TINTS
+from evalkit.protocol.endpoints import ENDPOINTS, quoted
 
 
 def backend_note(trials: pd.DataFrame) -> str:

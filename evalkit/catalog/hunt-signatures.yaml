@@ -1,5 +1,5 @@
 # How each of the catalog's bugs looks in a hunt: patterns for the twists that it shrinks to, and the checks that may
-# name it. With no `parsers`, it lies in code that they share. `evalkit/hunt/known.py` has the other keys.
+# name it. With no `parsers`, it lies in code that they share. `evalkit/jobs/hunt/known.py` has the other keys.
 
 # Fixed by the newest release.
 gemma4-boolean-split: {twists: [call, boolean], checks: &changed [expect.tool_calls], parsers: &gemma [gemma4], stream: true}

@@ -1,5 +1,5 @@
 from evalkit.checks.check import Evidence, NotApplicableError, check
-from evalkit.endpoints import quoted, written_name
+from evalkit.protocol.endpoints import quoted, written_name
 
 
 @check(40, "a tool call does not fit the tools offered")

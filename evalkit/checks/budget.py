@@ -1,6 +1,6 @@
 from evalkit.checks.check import Evidence, check
-from evalkit.endpoints import spent_tokens
-from evalkit.sending.conversation import next_messages
+from evalkit.formats.loops import next_messages
+from evalkit.protocol.endpoints import spent_tokens
 
 
 @check(35, "an agent's loop never finishes", "end", is_standing=False)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from evalkit.endpoints import Demands, Exchange, Reply
 from evalkit.formats import Case
 from evalkit.models.profile import ModelProfile
-from evalkit.validation.judge import Judge
+from evalkit.protocol.endpoints import Demands, Exchange, Reply
+from evalkit.protocol.validation.judge import Judge
 
 # `answer`: on each exchange. `reply`: on each choice of one that has a reply. `end`: on each choice of a step's or a
 # case's last reply. `pair`: on each streamed reply, beside the plain one. `history`: on the answer to a reply's calls,

@@ -1,7 +1,7 @@
 from evalkit.checks.check import Evidence, NotApplicableError, check
-from evalkit.endpoints import Constraint, quoted
-from evalkit.validation.judge import UnjudgedError
-from evalkit.validation.structural_tags import structural_tag_problem
+from evalkit.protocol.endpoints import Constraint, quoted
+from evalkit.protocol.validation.judge import UnjudgedError
+from evalkit.protocol.validation.structural_tags import structural_tag_problem
 
 
 @check(20, "the constraint is not enforced")

@@ -5,11 +5,11 @@ from typing import Any
 
 import regex
 
+from evalkit.checks.accepted_calls import unaccepted
 from evalkit.checks.check import Evidence, check
-from evalkit.endpoints import ToolCall, as_list, as_mapping, parsed_or_text, quoted, quoted_calls, same_json
 from evalkit.formats import Expect, ExpectedCall, TextMatch
-from evalkit.validation.accepted_calls import unaccepted
-from evalkit.validation.judge import VALIDATION_SECONDS, UnjudgedError
+from evalkit.protocol.endpoints import ToolCall, as_list, as_mapping, parsed_or_text, quoted, quoted_calls, same_json
+from evalkit.protocol.validation.judge import VALIDATION_SECONDS, UnjudgedError
 
 
 @check(80, "finish_reason is wrong", "end", is_standing=False)

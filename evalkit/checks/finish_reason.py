@@ -1,5 +1,5 @@
 from evalkit.checks.check import Evidence, check
-from evalkit.endpoints import quoted
+from evalkit.protocol.endpoints import quoted
 
 
 @check(60, "finish_reason disagrees with the reply")

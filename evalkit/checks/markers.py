@@ -1,7 +1,7 @@
 import json
 
 from evalkit.checks.check import Evidence, check
-from evalkit.endpoints import parsed_or_text, quoted
+from evalkit.protocol.endpoints import parsed_or_text, quoted
 
 
 @check(30, "the model's markers leak into the reply")

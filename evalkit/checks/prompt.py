@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 from evalkit.checks.check import Evidence, NotApplicableError, check
-from evalkit.endpoints import Demands, Exchange, Said, quoted
+from evalkit.protocol.endpoints import Demands, Exchange, Said, quoted
 
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-f]{2})|U[0-9a-f]{8}|[nrtbf])")
 _NOT_COMPARED = re.compile(r"[\W_\U00010000-\U0010ffff]+")

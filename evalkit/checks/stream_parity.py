@@ -1,5 +1,5 @@
 from evalkit.checks.check import Evidence, check
-from evalkit.endpoints import call_values, quoted, quoted_calls, same_json
+from evalkit.protocol.endpoints import call_values, quoted, quoted_calls, same_json
 
 
 @check(55, "the streamed reply differs from the plain one", "pair")

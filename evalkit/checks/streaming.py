@@ -3,7 +3,7 @@ import math
 from typing import Any
 
 from evalkit.checks.check import Evidence, check
-from evalkit.endpoints import Exchange, as_mapping, parsed_or_text, written_name
+from evalkit.protocol.endpoints import Exchange, as_mapping, parsed_or_text, written_name
 
 _LONG_TEXT = 120  # characters; a parser may well hold back a shorter one
 _SMALL_DELTA = 8  # tokens

@@ -1,5 +1,5 @@
 from evalkit.checks.check import Evidence, check
-from evalkit.endpoints import quoted_calls, written_name
+from evalkit.protocol.endpoints import quoted_calls, written_name
 
 
 @check(50, "tool_choice is not obeyed")

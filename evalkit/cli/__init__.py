@@ -10,7 +10,7 @@ import typer
 
 from evalkit.cli import commands
 from evalkit.core import EXIT_STATUS, EvalkitError
-from evalkit.redaction import redact
+from evalkit.core.redaction import redact
 
 app = typer.Typer(
     help="Reproduce, measure, bisect and report faults in vLLM's structured outputs and tool calls.",

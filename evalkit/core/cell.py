@@ -13,9 +13,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from evalkit.core.options import Options
+from evalkit.core.paths import digest
 from evalkit.core.records import Document
-from evalkit.paths import digest
-from evalkit.redaction import redact_value
+from evalkit.core.redaction import redact_value
 
 NO_PATCH = "none"
 _FIRST_IN_A_LABEL = ("build", "url", "patches", "model", "backend", "hardware")

@@ -10,8 +10,8 @@ from pydantic import BeforeValidator, ConfigDict, PlainSerializer
 from typing_extensions import TypedDict
 
 from evalkit.core.cell import Axes
+from evalkit.core.redaction import Redactor
 from evalkit.core.verdicts import Verdict
-from evalkit.redaction import Redactor
 
 FORMAT_VERSION = 2
 

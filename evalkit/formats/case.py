@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, PositiveInt, model_validator
 
 from evalkit.core import ID_PATTERN, Document, InputError, Options
-from evalkit.endpoints import ENDPOINTS, Endpoint, as_mapping
 from evalkit.formats.build_wide import BuildWide
 from evalkit.formats.expect import Expect
 from evalkit.formats.script import Drafts, Script
 from evalkit.formats.steps import EndpointName, Headers, Step, as_sent
+from evalkit.protocol.endpoints import ENDPOINTS, Endpoint, as_mapping
 
 SET_BY_EVALKIT = ("model", "stream", "stream_options")  # for each trial, so a case's request needs none
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.core import InputError, merge_options, suggestion
+from evalkit.core.paths import CATALOG
 from evalkit.formats.documents import read_document
-from evalkit.paths import CATALOG
 
 _NOUNS = {"cases": "case", "patches": "patch", "models": "model", "sweeps": "sweep", "hardware": "hardware profile"}
 _MAX_EXTENDS = 8

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evalkit.core import InputError
-from evalkit.git import complaint, run_git
-from evalkit.scratch import scratch_folder
+from evalkit.core.git import complaint, run_git
+from evalkit.core.scratch import scratch_folder
 
 _DEEPEST_PREFIX = 16
 

@@ -11,9 +11,9 @@ from typing import Any
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from evalkit.core import InputError
+from evalkit.core.paths import write_atomically
 from evalkit.formats.faults import dotted
 from evalkit.formats.yaml_dialect import MAX_DEPTH, MAX_FILE_BYTES, dump_yaml, parse_yaml
-from evalkit.paths import write_atomically
 
 MAX_VALUES = 1_000_000  # counted with aliases expanded
 _UNSEEN = {"\xa0": "a no-break space is there: retype it", "\t": "YAML is indented with spaces, not tabs"}

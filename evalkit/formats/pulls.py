@@ -6,10 +6,10 @@ import time
 from pathlib import Path
 
 from evalkit.core import InputError
-from evalkit.download import DownloadError, fetch
+from evalkit.core.download import DownloadError, fetch
+from evalkit.core.paths import cached_folder, write_atomically
+from evalkit.core.progress import say
 from evalkit.formats.diffs import parse_diff
-from evalkit.paths import cached_folder, write_atomically
-from evalkit.progress import say
 
 GITHUB_VARIABLE = "EVALKIT_GITHUB_URL"
 _UPSTREAM = "vllm-project/vllm"

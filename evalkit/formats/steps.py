@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from evalkit.core import Document
-from evalkit.endpoints import ENDPOINTS, as_mapping
 from evalkit.formats.expect import Expect
 from evalkit.formats.script import Script
+from evalkit.protocol.endpoints import ENDPOINTS, as_mapping
 
 if TYPE_CHECKING:
     EndpointName = str

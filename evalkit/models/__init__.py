@@ -1,0 +1,1 @@
+"""Model profiles, their chat templates, and how each spells a turn."""

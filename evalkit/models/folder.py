@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from evalkit.core import InputError, Provenance
+from evalkit.core.paths import cached_folder, digest
+from evalkit.core.progress import say
 from evalkit.formats import read_text
 from evalkit.models.profile import ModelProfile, StandIn
 from evalkit.models.sources.checkpoint import TEKKEN_FILE, TOKENIZER_FILES, Checkpoint
 from evalkit.models.templates.published import template_file, template_origin
-from evalkit.paths import cached_folder, digest
-from evalkit.progress import say
 
 SCRIPTED_CONTEXT = 262_144
 _GENERIC_CLASS = {"tokenizer_class": "PreTrainedTokenizerFast"}

@@ -11,7 +11,6 @@ from jinja2.sandbox import SandboxedEnvironment
 from pydantic import Field, field_validator
 
 from evalkit.core import ID_PATTERN, Document, EvalkitError, InputError, Options, UnsupportedError
-from evalkit.endpoints import as_mapping
 from evalkit.formats import Turn, locate, read_extending, read_text, validated
 from evalkit.models.sources.checkpoint import Checkpoint, read_checkpoint
 from evalkit.models.sources.documents import RENDERED_BY_VLLM
@@ -22,6 +21,7 @@ from evalkit.models.templates.markup import reasoning_blocks
 from evalkit.models.templates.prompt import DEFAULT_CALL_ID, Prompt
 from evalkit.models.templates.published import is_published, template_file
 from evalkit.models.templates.sandbox import Render, jinja_renderer
+from evalkit.protocol.endpoints import as_mapping
 
 Marker = Annotated[str, Field(min_length=1)]
 

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from evalkit.core import EvalkitError, InputError
+from evalkit.core.paths import GIB
+from evalkit.core.progress import say
 from evalkit.models.sources.checkpoint import fetch_repository
-from evalkit.paths import GIB
-from evalkit.progress import say
 
 WEIGHT_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
 

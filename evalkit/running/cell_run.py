@@ -7,18 +7,18 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from evalkit.backends import backend_of
-from evalkit.backends.protocol import Server
 from evalkit.core import EvalkitError, Provenance, Row, Verdict
-from evalkit.progress import say
+from evalkit.core.progress import say
+from evalkit.core.store.folder import LOG_FILE, ResultsFolder
+from evalkit.core.store.provenance import full_provenance
+from evalkit.core.store.writer import CellWriter
 from evalkit.running.plan import Plan, Try
 from evalkit.running.rows import cell_columns, trial_detail, trial_row
 from evalkit.running.runner import Runner
+from evalkit.running.sending.acceptance import read_scheduler_counters
 from evalkit.running.trial import Pair, modes_of
-from evalkit.sending.acceptance import read_scheduler_counters
-from evalkit.store.folder import LOG_FILE, ResultsFolder
-from evalkit.store.provenance import full_provenance
-from evalkit.store.writer import CellWriter
+from evalkit.servers.backends import backend_of
+from evalkit.servers.backends.protocol import Server
 
 _PROGRESS_SECONDS = 15
 

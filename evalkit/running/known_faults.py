@@ -2,8 +2,8 @@
 
 import functools
 
+from evalkit.core.paths import CATALOG
 from evalkit.formats import Case, read_document, validated
-from evalkit.paths import CATALOG
 from evalkit.running.trial import Excuse
 
 BUILD_WIDE_CASES = CATALOG / "cases" / "build-wide"

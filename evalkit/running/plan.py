@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from evalkit.backends import backend_of
 from evalkit.core import Cell, InputError, Row, RunSettings, merge_options
+from evalkit.core.paths import digest
+from evalkit.core.store.provenance import evalkit_version
 from evalkit.formats import Case, with_controls
-from evalkit.paths import digest
-from evalkit.running.cells import cell_fingerprint, make_cell
 from evalkit.running.trial import modes_of
-from evalkit.store.provenance import evalkit_version
+from evalkit.servers.backends import backend_of
+from evalkit.servers.cells import cell_fingerprint, make_cell
 
 Try = tuple[str, int]  # a case's id, and which repeat of it
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from evalkit.backends import BACKENDS
 from evalkit.core import Cell, Detail, Provenance, Row, short_name
-from evalkit.endpoints import Exchange, Reply, spent_tokens
 from evalkit.formats import load_patches
 from evalkit.models.profile import load_model
+from evalkit.protocol.endpoints import Exchange, Reply, spent_tokens
+from evalkit.running.sending.acceptance import Acceptance
 from evalkit.running.trial import Trial
-from evalkit.sending.acceptance import Acceptance
+from evalkit.servers.backends import BACKENDS
 
 _ORIGINS = ("tokenizer", "tokenizer_revision", "tokenizer_sha256", "chat_template", "chat_template_sha256")
 _STORED = ("request", "status", "body", "deltas", "prompt")

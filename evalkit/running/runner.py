@@ -5,24 +5,24 @@ import threading
 from collections.abc import Callable, Container, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from evalkit.backends.protocol import Server
-from evalkit.backends.serving.local import LocalServer
-from evalkit.backends.serving.logs import exception_of
 from evalkit.core import Cell, EvalkitError, RunSettings
-from evalkit.endpoints import spent_tokens
 from evalkit.formats import Case
 from evalkit.models.profile import load_model
 from evalkit.models.sources.documents import PARSER_OPTIONS
+from evalkit.protocol.endpoints import spent_tokens
+from evalkit.protocol.validation.judge import Judge
 from evalkit.running.known_faults import excuses_for
 from evalkit.running.scenarios import run_scenario
+from evalkit.running.sending.acceptance import Acceptance, read_counters
+from evalkit.running.sending.blowup import blowup_kind
+from evalkit.running.sending.client import Client
+from evalkit.running.sending.conversation import Conversation
 from evalkit.running.trial import Pair, Trial
 from evalkit.running.verdict import Judging
-from evalkit.sending.acceptance import Acceptance, read_counters
-from evalkit.sending.blowup import blowup_kind
-from evalkit.sending.client import Client
-from evalkit.sending.conversation import Conversation
-from evalkit.sending.improvising import improvised_script
-from evalkit.validation.judge import Judge
+from evalkit.servers.backends.protocol import Server
+from evalkit.servers.serving.local import LocalServer
+from evalkit.servers.serving.logs import exception_of
+from evalkit.sources.turns.improvising import improvised_script
 
 _BATCH_FOR_EACH_THREAD, _SMALLEST_BATCH = 2, 24  # pairs between two looks at the server's health
 _DOWN_UNDER_LOAD = "the server went down with several requests in flight; run with --concurrency 1 to find the cause"

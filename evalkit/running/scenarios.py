@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
-from evalkit.backends.protocol import Server
 from evalkit.core import EvalkitError
-from evalkit.endpoints import Exchange, Reply
+from evalkit.protocol.endpoints import Exchange, Reply
 from evalkit.running.trial import Trial
-from evalkit.suites.tool_eval_bench import PACKAGE, run_tool
+from evalkit.servers.backends.protocol import Server
+from evalkit.sources.suites.tool_eval_bench import PACKAGE, run_tool
 
 _OWN_TOKEN_LIMIT = 16384  # what it asks for, whatever the model's context
 _MOST_REQUESTS = 20  # in one scenario: its turns, follow-ups and probes

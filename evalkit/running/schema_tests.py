@@ -2,8 +2,8 @@
 
 import re
 
-from evalkit.endpoints import Exchange
 from evalkit.formats import Turn
+from evalkit.protocol.endpoints import Exchange
 from evalkit.running.trial import Trial
 
 _TOO_LONG = re.compile(r"context length", re.IGNORECASE)

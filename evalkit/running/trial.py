@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from evalkit.core import Verdict
-from evalkit.endpoints import Exchange
 from evalkit.formats import Case
-from evalkit.sending.acceptance import Acceptance
+from evalkit.protocol.endpoints import Exchange
+from evalkit.running.sending.acceptance import Acceptance
 
 
 @dataclass(frozen=True)

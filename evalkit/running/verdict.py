@@ -2,20 +2,22 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable
 
-from evalkit.backends.protocol import Server
-from evalkit.backends.serving.logs import exception_of
 from evalkit.checks import checks_at
 from evalkit.checks.check import Evidence, NotApplicableError, Stage
 from evalkit.core import Verdict
-from evalkit.endpoints import Exchange, ToolCall, parsed_or_text, written_name
 from evalkit.formats import KEY_PLACEHOLDER, Case, Turn
 from evalkit.models.profile import ModelProfile
+from evalkit.protocol.endpoints import Exchange, ToolCall, Trace, parsed_or_text, written_name
+from evalkit.protocol.validation.judge import Judge, UnjudgedError
 from evalkit.running.schema_tests import judge_passage, settled_by_grammar
+from evalkit.running.sending.conversation import brings_credentials
 from evalkit.running.trial import Pair, Trial
-from evalkit.sending.conversation import brings_credentials
-from evalkit.validation.judge import Judge, UnjudgedError
+from evalkit.servers.backends.protocol import Server
+from evalkit.servers.serving.logs import exception_of
+from evalkit.servers.worker.deltas import Pacer
 
 _LACKING = re.compile(
     r"requires --|maximum context length|context length is only|does not support \w+ API"
@@ -178,7 +180,7 @@ class Judging:
         if (draft := case.drafts.place) and source.follows_scripts and not trace.placed and not exchange.reply.error:
             return "inconclusive", f"no draft could put {draft.token} in slot {draft.slot}"
         is_paced = self._server.groups_deltas and exchange.demands.choices == 1
-        if is_paced and case.deltas != "parts" and not trace.grouped_as(case.deltas or [1]):
+        if is_paced and case.deltas != "parts" and not _is_grouped_as(trace, case.deltas or [1]):
             return "error", f"the deltas were not grouped as asked: {trace.deltas[:20]}"
         return None
 
@@ -200,3 +202,13 @@ def _not_compared(pair: Pair, why: str) -> bool:
 def _is_custom(call: ToolCall, exchange: Exchange) -> bool:
     tool = exchange.demands.tools.get(written_name(call.namespace, call.name))
     return bool(tool and tool.is_custom)
+
+
+def _is_grouped_as(trace: Trace, sizes: list[int]) -> bool:
+    """Whether the parser got the steps in the groups asked for. The last delta may be cut short."""
+    if len(trace.deltas) < 2:  # as in every plain reply
+        return True
+    pacer = Pacer(sizes, count_tokens=int)
+    for step_size in Counter(trace.step).values():
+        pacer.add(step_size, last=False)
+    return all(sum(pacer.take()) == delta for delta in trace.deltas[:-1])

@@ -9,7 +9,7 @@ from support import cli
 from traffic_support import ASK, call_reply, chat_reply, json_lines, logged, saved_log
 
 import evalkit
-from evalkit.sweeps.notebooks import execute_notebook, shipped_notebook
+from evalkit.running.sweeps.notebooks import execute_notebook, shipped_notebook
 
 pytestmark = pytest.mark.e2e
 HERE = Path(__file__).parent

@@ -3,10 +3,10 @@ import json
 import pytest
 from traffic_support import call_reply, logged, saved_log
 
-from evalkit.auditing.sampling import SMALL_LOG, Sampler
-from evalkit.auditing.shapes import Shaper
+from evalkit.jobs.audit.sampling import SMALL_LOG, Sampler
+from evalkit.jobs.audit.shapes import Shaper
 from evalkit.models.profile import load_model
-from evalkit.traffic.reading import read_logs
+from evalkit.sources.traffic.reading import read_logs
 
 COUNT, RARE = 400, 333
 

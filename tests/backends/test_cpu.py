@@ -10,12 +10,12 @@ import httpx2
 import pytest
 
 import evalkit
-from evalkit.backends.serving.launch import server_environment
-from evalkit.builds.resolve import ensure_build
 from evalkit.formats.case import Case
 from evalkit.models.profile import load_model
 from evalkit.models.sources.checkpoint import fetch_repository
 from evalkit.models.weights import WEIGHT_FILES
+from evalkit.servers.builds.resolve import ensure_build
+from evalkit.servers.serving.launch import server_environment
 
 pytestmark = pytest.mark.e2e
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from evalkit.backends.serving.logs import exception_of, fatal_traceback, start_failure
+from evalkit.servers.serving.logs import exception_of, fatal_traceback, start_failure
 
 LINES = ["Traceback (most recent call last):", '  File "core.py", line 1, in run', "    step()", "ValueError: cause"]
 

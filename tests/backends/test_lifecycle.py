@@ -10,8 +10,8 @@ import pytest
 from support import EVALKIT, chat_case, cli, survivors, verdicts
 
 import evalkit
-from evalkit.backends.serving.local import COLD_VARIABLE
-from evalkit.processes.warm import POOL_VARIABLE
+from evalkit.servers.processes.warm import POOL_VARIABLE
+from evalkit.servers.serving.local import COLD_VARIABLE
 
 pytestmark = pytest.mark.e2e
 
@@ -79,7 +79,7 @@ def test_a_request_that_kills_the_engine_fails_and_the_rest_go_on(concurrency):
 
 
 def test_a_fault_in_our_worker_is_an_error(monkeypatch):
-    from evalkit.sending import conversation
+    from evalkit.running.sending import conversation
 
     # A slot that is not a number makes the worker raise while it drafts.
     broken = {"script": ["Think it over.</think>Hello."], "drafts": {"place": {"token": "eos", "slot": "first"}}}

@@ -9,16 +9,16 @@ from pathlib import Path
 import pytest
 from support import cli
 
-from evalkit.backends import BACKENDS
-from evalkit.backends.serving.launch import server_environment
-from evalkit.builds.resolve import ensure_build
 from evalkit.core.cell import Cell
 from evalkit.core.errors import InputError
+from evalkit.core.paths import CATALOG
 from evalkit.formats.catalog import catalog_files
 from evalkit.formats.hardware import load_hardware
-from evalkit.paths import CATALOG
-from evalkit.running.cells import describe
-from evalkit.sweeps.sweep import plan_sweep
+from evalkit.running.sweeps.sweep import plan_sweep
+from evalkit.servers.backends import BACKENDS
+from evalkit.servers.builds.resolve import ensure_build
+from evalkit.servers.cells import describe
+from evalkit.servers.serving.launch import server_environment
 
 HARDWARE_SWEEPS = sorted((CATALOG / "sweeps" / "hardware").glob("*.yaml"))
 # Whether each needs its own dependencies here: a model that can see imports torchvision.

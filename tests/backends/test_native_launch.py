@@ -8,17 +8,17 @@ import psutil
 import pytest
 
 import evalkit
-from evalkit.backends import BACKENDS
-from evalkit.backends.native import place, prepare
-from evalkit.backends.native.plan import plan_native
-from evalkit.backends.serving.launch import plugin_folder, serve_command
-from evalkit.backends.serving.own_worker import WORKER_OPTIONS
-from evalkit.builds.resolve import ensure_build
 from evalkit.core.cell import Cell
 from evalkit.core.errors import EvalkitError
 from evalkit.models.folder import ensure_model_folder
 from evalkit.models.profile import load_model
-from evalkit.processes.kept import KeptProcess
+from evalkit.servers.backends import BACKENDS
+from evalkit.servers.backends.native import place, prepare
+from evalkit.servers.backends.native.plan import plan_native
+from evalkit.servers.builds.resolve import ensure_build
+from evalkit.servers.processes.kept import KeptProcess
+from evalkit.servers.serving.launch import plugin_folder, serve_command
+from evalkit.servers.serving.own_worker import WORKER_OPTIONS
 
 WAITS = """
 import json, os, sys, time

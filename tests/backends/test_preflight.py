@@ -9,16 +9,16 @@ from types import SimpleNamespace
 import huggingface_hub.constants  # noqa: F401 (reads the real cache's place before a test moves it)
 import pytest
 
-from evalkit.backends import native
-from evalkit.backends.native.devices import Device
-from evalkit.backends.native.plan import plan_native
-from evalkit.backends.native.preflight import before_the_build, check_peers_have, surveyed
-from evalkit.builds.build import Build
 from evalkit.core.cell import Cell
 from evalkit.core.errors import EvalkitError
+from evalkit.core.paths import GIB
 from evalkit.models.sources.checkpoint import fetch_repository
 from evalkit.models.weights import WEIGHT_FILES, bytes_to_download
-from evalkit.paths import GIB
+from evalkit.servers.backends import native
+from evalkit.servers.backends.native.devices import Device
+from evalkit.servers.backends.native.plan import plan_native
+from evalkit.servers.backends.native.preflight import before_the_build, check_peers_have, surveyed
+from evalkit.servers.builds.build import Build
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 H100 = "{0}, GPU-{0}abc, NVIDIA H100 80GB HBM3, 81559, 580.65"

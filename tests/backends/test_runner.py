@@ -8,9 +8,9 @@ import pytest
 
 import evalkit
 from evalkit import plots
-from evalkit.backends import BACKENDS
-from evalkit.builds.resolve import ensure_build
 from evalkit.core import Cell
+from evalkit.servers.backends import BACKENDS
+from evalkit.servers.builds.resolve import ensure_build
 
 pytestmark = pytest.mark.e2e
 BUILD = "0.32.0"

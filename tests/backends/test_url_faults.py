@@ -11,12 +11,12 @@ from types import SimpleNamespace
 import pytest
 
 import evalkit
-from evalkit.backends.url import KEY_VARIABLES, api_url
 from evalkit.core.errors import InputError
-from evalkit.endpoints import ENDPOINTS
+from evalkit.core.store.folder import ResultsFolder
 from evalkit.formats.case import Case
-from evalkit.sending.client import Client
-from evalkit.store.folder import ResultsFolder
+from evalkit.protocol.endpoints import ENDPOINTS
+from evalkit.running.sending.client import Client
+from evalkit.servers.backends.url import KEY_VARIABLES, api_url
 
 CASE = Case(
     id="hello", model="glm", request={"messages": [{"role": "user", "content": "Hi"}]}, expect={"content": "Hello"}

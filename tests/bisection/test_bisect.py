@@ -10,10 +10,10 @@ from support import EVALKIT, cli, exported_rows
 
 import evalkit
 from evalkit import plots
-from evalkit.bisection.search import repeats_needed
-from evalkit.builds.resolve import ensure_build
-from evalkit.paths import CATALOG
-from evalkit.sweeps.notebooks import execute_notebook, shipped_notebook
+from evalkit.analysis.bisection.search import repeats_needed
+from evalkit.core.paths import CATALOG
+from evalkit.running.sweeps.notebooks import execute_notebook, shipped_notebook
+from evalkit.servers.builds.resolve import ensure_build
 
 pytestmark = pytest.mark.e2e
 CASE = "schema-with-tools"

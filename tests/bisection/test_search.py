@@ -4,8 +4,8 @@ import pytest
 from local_index import commit, git
 
 from evalkit import InputError
-from evalkit.bisection.candidates import candidates_between
-from evalkit.bisection.search import MOST_REPEATS, bracket, next_position, repeats_needed
+from evalkit.analysis.bisection.candidates import candidates_between
+from evalkit.analysis.bisection.search import MOST_REPEATS, bracket, next_position, repeats_needed
 
 
 def search(truth):

@@ -8,11 +8,11 @@ from typer.testing import CliRunner
 
 from evalkit import InputError
 from evalkit.cli import app
-from evalkit.paths import COMPLETE_MARK, cached_folder
+from evalkit.core.paths import COMPLETE_MARK, cached_folder
 
 USE = """
 import sys
-from evalkit.paths import cached_folder
+from evalkit.core.paths import cached_folder
 def wait(_=None):
     print(flush=True)
     sys.stdin.read()

@@ -4,7 +4,7 @@ import shutil
 
 from local_index import PARSER, commit, git, tree_state, write_vllm, write_wheel
 
-from evalkit.builds.resolve import ensure_build, resolve_build, source_fingerprint
+from evalkit.servers.builds.resolve import ensure_build, resolve_build, source_fingerprint
 
 
 def sources(build):

@@ -10,11 +10,15 @@ import pytest
 from local_index import write_vllm, write_wheel
 
 from evalkit import EvalkitError
-from evalkit.builds import index
-from evalkit.builds.install import cpu_torch_is_offered, not_for_cpu
-from evalkit.builds.resolve import cached_builds, ensure_build, expand_builds, source_fingerprint
+from evalkit.servers.builds import index
+from evalkit.servers.builds.install import cpu_torch_is_offered, not_for_cpu
+from evalkit.servers.builds.resolve import cached_builds, ensure_build, expand_builds, source_fingerprint
 
-ENSURE = [sys.executable, "-c", "from evalkit.builds.resolve import *; print(ensure_build('0.32.0').fingerprint)"]
+ENSURE = [
+    sys.executable,
+    "-c",
+    "from evalkit.servers.builds.resolve import *; print(ensure_build('0.32.0').fingerprint)",
+]
 
 
 def start_install():

@@ -5,9 +5,9 @@ import pytest
 from local_index import git, write_vllm, write_wheel
 
 from evalkit import EvalkitError, InputError
-from evalkit.builds.names import parse_build
-from evalkit.builds.resolve import expand_builds, resolve_build
 from evalkit.formats.documents import read_document
+from evalkit.servers.builds.names import parse_build
+from evalkit.servers.builds.resolve import expand_builds, resolve_build
 
 
 def test_releases_and_ranges_become_lasting_names(host):

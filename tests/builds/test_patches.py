@@ -5,10 +5,10 @@ import pytest
 from local_index import PARSER, commit, git, tree_state
 
 from evalkit import EvalkitError, InputError, UnsupportedError
-from evalkit.builds.build import Build
-from evalkit.builds.overlay import ensure_overlay
 from evalkit.formats import pulls
 from evalkit.formats.patches import load_patch, portable_patch
+from evalkit.servers.builds.build import Build
+from evalkit.servers.builds.overlay import ensure_overlay
 
 PATCHED = PARSER.replace("strip", "lower")
 HUNK = "@@ -1,4 +1,4 @@\n def parse(text):\n-    text = text.strip()\n+    text = text.lower()\n \n     return text\n"

@@ -1,6 +1,6 @@
 from support import cli
 
-from evalkit.builds.resolve import ensure_build
+from evalkit.servers.builds.resolve import ensure_build
 
 
 def listed(*options):

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 import evalkit
+from evalkit.core.paths import CATALOG
 from evalkit.formats.catalog import catalog_files
 from evalkit.formats.documents import read_document
-from evalkit.paths import CATALOG
 
 ROOT = Path(__file__).parents[2]
 SCRIPT = ROOT / "scripts" / "matrix.py"

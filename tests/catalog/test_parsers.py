@@ -1,12 +1,12 @@
 import pytest
 
 import evalkit
-from evalkit.backends.serving.parser_coverage import parser_coverage
-from evalkit.builds.resolve import ensure_build
 from evalkit.core import EvalkitError
 from evalkit.formats import Turn, catalog_files
 from evalkit.models.profile import load_model
 from evalkit.models.templates import published
+from evalkit.servers.builds.resolve import ensure_build
+from evalkit.servers.serving.parser_coverage import parser_coverage
 
 
 @pytest.mark.parametrize(

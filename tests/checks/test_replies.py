@@ -5,10 +5,10 @@ import pytest
 import evalkit
 from evalkit.checks import CHECKS
 from evalkit.checks.check import Evidence
-from evalkit.endpoints import ENDPOINTS
-from evalkit.endpoints.exchange import Exchange
-from evalkit.endpoints.reply import Reply, ToolCall
 from evalkit.models.profile import load_model
+from evalkit.protocol.endpoints import ENDPOINTS
+from evalkit.protocol.endpoints.exchange import Exchange
+from evalkit.protocol.endpoints.reply import Reply, ToolCall
 
 
 def evidence(reply, model="glm", question="Hello.", **more):

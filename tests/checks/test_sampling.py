@@ -7,9 +7,9 @@ import pytest
 import evalkit
 from evalkit.checks import CHECKS
 from evalkit.checks.check import Evidence, NotApplicableError
-from evalkit.endpoints import Exchange, Logprob, Reply, Trace
 from evalkit.models.profile import load_model
-from evalkit.validation.judge import UnjudgedError
+from evalkit.protocol.endpoints import Exchange, Logprob, Reply, Trace
+from evalkit.protocol.validation.judge import UnjudgedError
 
 IDS = {" a": 1, " b": 2, " bad": 3, "ly": 4, "</think>": 5, "So": 6, "<eos>": 7, " badge": 8, "<think>": 9}
 THINKING = {"start": [9], "natural_end": [5], "end": [5, 6], "end_text": "</think>So", "in_prompt": 0}

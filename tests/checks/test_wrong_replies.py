@@ -9,9 +9,9 @@ from replaying import replayed
 import evalkit
 from evalkit.checks import CHECKS
 from evalkit.checks.check import Evidence, NotApplicableError
-from evalkit.endpoints import ENDPOINTS, Exchange, Trace
 from evalkit.models.profile import load_model
-from evalkit.validation.judge import Judge, UnjudgedError
+from evalkit.protocol.endpoints import ENDPOINTS, Exchange, Trace
+from evalkit.protocol.validation.judge import Judge, UnjudgedError
 
 ASK = {"messages": [{"role": "user", "content": "Hi."}]}
 COUNT = {"name": "count", "parameters": {"type": "object", "properties": {"a": {"type": "integer"}}, "required": ["a"]}}

@@ -2,10 +2,10 @@ import ast
 
 import pytest
 
-from evalkit.builds.resolve import ensure_build
-from evalkit.coverage.branch_map import numbers_in
-from evalkit.coverage.changes import Change
-from evalkit.worker.branches import Marker
+from evalkit.servers.builds.resolve import ensure_build
+from evalkit.servers.coverage.branch_map import numbers_in
+from evalkit.servers.coverage.changes import Change
+from evalkit.servers.worker.branches import Marker
 
 FILE = "vllm/tool_parsers/mine.py"
 SOURCE = '''\

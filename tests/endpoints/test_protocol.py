@@ -5,8 +5,8 @@ import pytest
 from recorded_replies import NAMES, as_stream, received, recorded_body, recorded_events, recorded_stream
 
 from evalkit.checks import CHECKS
-from evalkit.endpoints import ENDPOINTS
-from evalkit.endpoints.rules import API_RULES
+from evalkit.protocol.endpoints import ENDPOINTS
+from evalkit.protocol.rules import API_RULES
 
 GONE = object()
 

@@ -1,6 +1,6 @@
 import pytest
 
-from evalkit.endpoints import Reply
+from evalkit.protocol.endpoints import Reply
 
 CACHED = {"cache_read_input_tokens": 32, "cache_creation_input_tokens": 16}
 

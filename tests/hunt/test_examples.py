@@ -9,11 +9,11 @@ import jsonschema
 import pytest
 
 from evalkit.formats.catalog import catalog_files
-from evalkit.hunt.examples.abilities import Abilities
-from evalkit.hunt.examples.cases import case_of
-from evalkit.hunt.examples.generation import Generator
-from evalkit.hunt.examples.twists import Repertoire, Twist, kinds_of
+from evalkit.jobs.hunt.generation import Generator
 from evalkit.models.profile import load_model
+from evalkit.sources.turns.abilities import Abilities
+from evalkit.sources.turns.cases import case_of
+from evalkit.sources.turns.twists import Repertoire, Twist, kinds_of
 
 CALL = Twist("call")
 DEMANDS = ("tool_choice", "allowed_tools", "single_call", "constraints", "max_tokens", "stops", "thinking")
@@ -72,7 +72,8 @@ def test_a_seed_gives_the_same_examples_in_another_process_and_leaves_no_files(e
     program = """
 import itertools
 from evalkit.models.profile import load_model
-from evalkit.hunt.examples import abilities, generation, twists
+from evalkit.sources.turns import abilities, twists
+from evalkit.jobs.hunt import generation
 hermes = twists.Repertoire(abilities.Abilities(load_model("hermes")))
 for seed in (0, 1):
     print(ascii(list(itertools.islice(generation.Generator(hermes, str(seed)), 20))))

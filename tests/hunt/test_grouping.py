@@ -5,16 +5,16 @@ import pandas as pd
 import pytest
 
 import evalkit
+from evalkit.core.paths import CATALOG, VERDICTS
 from evalkit.formats import catalog_files, read_document
-from evalkit.hunt.findings import Aimed, Summary, store
-from evalkit.hunt.first_bad import first_bad
-from evalkit.hunt.journal import Journal
-from evalkit.hunt.known import all_signatures, signatures_on
-from evalkit.hunt.outcomes import Outcome, Symptom
-from evalkit.hunt.places import faults_of
-from evalkit.hunt.sightings import Sighting
-from evalkit.paths import CATALOG, VERDICTS
-from evalkit.worker.branches import Branch
+from evalkit.jobs.hunt.findings import Aimed, Summary, store
+from evalkit.jobs.hunt.first_bad import first_bad
+from evalkit.jobs.hunt.journal import Journal
+from evalkit.jobs.hunt.known import all_signatures, signatures_on
+from evalkit.jobs.hunt.outcomes import Outcome, Symptom
+from evalkit.jobs.hunt.places import faults_of
+from evalkit.jobs.hunt.sightings import Sighting
+from evalkit.servers.worker.branches import Branch
 
 BRANCHES = [
     Branch("vllm/entrypoints/openai/serving.py", "serve", 1, 2, "plain"),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from evalkit.builds.resolve import ensure_build
+from evalkit.servers.builds.resolve import ensure_build
 
 FAULT = Path(__file__).parents[2] / "benchmarks/planted/glm/merged-arguments-overwrite.diff"
 

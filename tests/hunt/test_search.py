@@ -1,11 +1,11 @@
 """The search alone, with a rule in place of a server. `test_command.py` hunts in a real one."""
 
-from evalkit.hunt.examples.abilities import Abilities
-from evalkit.hunt.examples.twists import Repertoire, Twist, kinds_of
-from evalkit.hunt.oracle import Oracle
-from evalkit.hunt.outcomes import Outcome, Symptom
-from evalkit.hunt.search import Search
+from evalkit.jobs.hunt.oracle import Oracle
+from evalkit.jobs.hunt.outcomes import Outcome, Symptom
+from evalkit.jobs.hunt.search import Search
 from evalkit.models.profile import load_model
+from evalkit.sources.turns.abilities import Abilities
+from evalkit.sources.turns.twists import Repertoire, Twist, kinds_of
 
 CALL, REF, QUOTE = Twist("call"), Twist("ref", "$defs"), Twist("value-quote", ('"', "middle"))
 NOISE = (Twist("history", "answer"), Twist("reasoning-unicode", ("é", "end")), Twist("further-argument"))

@@ -12,9 +12,9 @@ from report_support import multiplied, run_into, run_repro
 from support import WEATHER, chat_case, cli
 
 import evalkit
+from evalkit.core.store.folder import ROWS_FILE
 from evalkit.formats.catalog import catalog_files
-from evalkit.issues.issue_text import MOST_BYTES
-from evalkit.store.folder import ROWS_FILE
+from evalkit.jobs.issue.issue_text import MOST_BYTES
 
 pytestmark = pytest.mark.e2e
 

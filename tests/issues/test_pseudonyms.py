@@ -4,7 +4,7 @@ import jsonschema
 from support import chat_case
 
 from evalkit import Case
-from evalkit.issues.pseudonyms import with_pseudonyms
+from evalkit.jobs.issue.pseudonyms import with_pseudonyms
 from evalkit.models.profile import load_model
 
 SCHEMA = {

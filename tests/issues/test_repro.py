@@ -12,12 +12,12 @@ from report_support import run_into, run_repro
 from support import WEATHER, WEATHER_CALL, chat_case
 
 import evalkit
+from evalkit.core.store.folder import ResultsFolder
 from evalkit.formats.catalog import catalog_files
-from evalkit.issues.evidence import CaseHistory
-from evalkit.issues.repro.claims import claim_of
-from evalkit.issues.repro.script import repro_script
-from evalkit.store.folder import ResultsFolder
-from evalkit.worker.settings import REQUEST_KEY
+from evalkit.jobs.issue.evidence import CaseHistory
+from evalkit.jobs.issue.repro.claims import claim_of
+from evalkit.jobs.issue.repro.script import repro_script
+from evalkit.servers.worker.settings import REQUEST_KEY
 
 pytestmark = pytest.mark.e2e
 

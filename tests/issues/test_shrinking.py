@@ -5,9 +5,9 @@ import pytest
 from support import WEATHER, chat_case
 
 import evalkit
+from evalkit.analysis.sentences import reason_kind
 from evalkit.core.cell import RunSettings
-from evalkit.issues.shrinking import NotReproducedError, shrink_case
-from evalkit.reports.sentences import reason_kind
+from evalkit.jobs.issue.shrinking import NotReproducedError, shrink_case
 from evalkit.running.runner import Runner
 
 PROSE = "This sentence is here to be long and has nothing at all to do with the fault in question. "

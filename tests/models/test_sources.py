@@ -9,7 +9,7 @@ from evalkit.core import EvalkitError, InputError
 from evalkit.formats import Turn
 from evalkit.models.folder import ensure_model_folder
 from evalkit.models.profile import load_model
-from evalkit.running.cells import describe, make_cell
+from evalkit.servers.cells import describe, make_cell
 
 KEY = "not-a-real-key"
 PARSERS = "--enable-auto-tool-choice --tool-call-parser qwen3_coder --reasoning-parser qwen3"

@@ -2,8 +2,8 @@ import pytest
 from support import chat_case
 
 from evalkit import Case, InputError
-from evalkit.endpoints import ENDPOINTS
-from evalkit.playing.playlist import Playlist
+from evalkit.protocol.endpoints import ENDPOINTS
+from evalkit.running.playing.playlist import Playlist
 
 CALL, RESULT = {"role": "assistant", "tool_calls": [{}]}, {"role": "tool", "content": "ok"}
 

@@ -7,11 +7,11 @@ import pytest
 from support import chat_case, cli, exported_rows
 
 import evalkit
+from evalkit.core.paths import NOTEBOOKS, PACKAGE
 from evalkit.core.verdicts import EXIT_STATUS, overall
 from evalkit.formats.catalog import catalog_files
 from evalkit.formats.documents import read_document
-from evalkit.paths import NOTEBOOKS, PACKAGE
-from evalkit.schemas import schema_files
+from evalkit.jobs.schemas import schema_files
 
 CONTRACT_COLUMNS = {
     *("case", "build", "patches", "model", "backend", "spec", "stream", "verdict", "failed_checks"),

@@ -3,8 +3,8 @@
 import pytest
 
 import evalkit
-from evalkit.builds.resolve import expand_builds
-from evalkit.paths import CATALOG
+from evalkit.core.paths import CATALOG
+from evalkit.servers.builds.resolve import expand_builds
 
 pytestmark = pytest.mark.e2e
 

@@ -14,7 +14,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import cli, survivors
 
-from evalkit.processes.warm import POOL_VARIABLE
+from evalkit.servers.processes.warm import POOL_VARIABLE
 
 pytestmark = [
     pytest.mark.e2e,

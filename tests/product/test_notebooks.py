@@ -6,8 +6,8 @@ import pytest
 from support import cli
 
 import evalkit
-from evalkit.demo import REPORTS
-from evalkit.sweeps.notebooks import execute_notebook, shipped_notebook
+from evalkit.jobs.demo import REPORTS
+from evalkit.running.sweeps.notebooks import execute_notebook, shipped_notebook
 
 pytestmark = pytest.mark.e2e
 

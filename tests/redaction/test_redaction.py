@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evalkit import redaction
+from evalkit.core import redaction
+from evalkit.core.redaction import holds_credentials, redact, redact_value, redactor
 from evalkit.formats.catalog import catalog_files
 from evalkit.formats.documents import read_document
-from evalkit.redaction import holds_credentials, redact, redact_value, redactor
 
 TOKEN = "hf_" + "Ab1" * 10
 RANDOM = "9f8Qx2LmZ7vT41pWk0aa"

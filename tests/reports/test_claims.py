@@ -6,14 +6,14 @@ import subprocess
 import pytest
 
 import evalkit
-from evalkit.analysis.bisection import Bisection, Step
+from evalkit.analysis.bisection.record import Bisection, Step
 from evalkit.cli.options import _parse_server_options
-from evalkit.reports import figures
-from evalkit.reports.contents import Contents
-from evalkit.reports.hunts import stored_hunt
-from evalkit.reports.shell import option_word, shell_line
-from evalkit.reports.survey import Survey
-from evalkit.store.folder import CELL_FILE, ResultsFolder
+from evalkit.core.store.folder import CELL_FILE, ResultsFolder
+from evalkit.jobs.report import figures
+from evalkit.jobs.report.contents import Contents
+from evalkit.jobs.report.hunts import stored_hunt
+from evalkit.jobs.report.survey import Survey
+from evalkit.pages.shell import option_word, shell_line
 
 SCRIPTED = {"backend": "scripted"}
 PATCH = "schema-only-on-auto"
@@ -188,7 +188,7 @@ def test_only_a_newer_release_that_ran_the_same_case_fixes_it(stored, contents, 
 
 
 def test_a_build_at_home_is_a_path_to_run_and_a_label_to_draft(stored, contents, tmp_path, monkeypatch):
-    monkeypatch.setattr("evalkit.running.cells.source_fingerprint", str)
+    monkeypatch.setattr("evalkit.servers.cells.source_fingerprint", str)
     stored("f", tmp_path, build="python:/home/bob/env/bin/python", **SCRIPTED)
     commands = contents().entries[0].commands
     assert commands["Rerun"].endswith('--build python:"$HOME"/env/bin/python')

@@ -1,7 +1,7 @@
 import pytest
 
 from evalkit.core import FullRow
-from evalkit.reports.contrast import contrast, marked_against
+from evalkit.jobs.report.contrast import contrast, marked_against
 
 
 def row(failures=(), calls=(), **fields):

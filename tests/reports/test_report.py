@@ -13,8 +13,8 @@ from report_support import multiplied
 from support import cli
 
 import evalkit
-from evalkit.paths import cache_root
-from evalkit.store.folder import ResultsFolder
+from evalkit.core.paths import cache_root
+from evalkit.core.store.folder import ResultsFolder
 
 pytestmark = pytest.mark.e2e
 
@@ -129,7 +129,7 @@ def test_by_keyboard_alone_each_step_has_an_address_and_back_undoes_it(open_repo
 
 
 def test_dark_on_a_screen_and_whole_in_print(open_report, small_results, tmp_path, monkeypatch):
-    monkeypatch.setattr("evalkit.reports.figures.pictures", lambda *_, **__: [])
+    monkeypatch.setattr("evalkit.jobs.report.figures.pictures", lambda *_, **__: [])
     builds = [f"0.{minor}.0" for minor in range(17, 37)]
     page = open_report(evalkit.write_report(multiplied(small_results, tmp_path, builds, 1)), 700)
     page.emulate_media(color_scheme="dark")
@@ -144,7 +144,7 @@ def test_dark_on_a_screen_and_whole_in_print(open_report, small_results, tmp_pat
 
 def test_the_rerun_command_runs_as_pasted(open_report, small_results, tmp_path, monkeypatch):
     """The case is in no catalog, and its report lies in a home folder whose name has a space."""
-    monkeypatch.setattr("evalkit.reports.figures.pictures", lambda *_, **__: [])
+    monkeypatch.setattr("evalkit.jobs.report.figures.pictures", lambda *_, **__: [])
     folder = shutil.copytree(small_results, tmp_path / "my home" / "results")
     draft = folder / "issues" / "completions-grammar" / "issue.md"
     draft.parent.mkdir(parents=True)
@@ -224,7 +224,7 @@ def test_results_in_which_no_server_started_still_give_a_report(tmp_path):
 @pytest.mark.parametrize("copies", [24, pytest.param(1430, marks=pytest.mark.slow)])  # 1,680 and 100,100 trials
 def test_many_trials_are_paged_and_all_can_be_found(open_report, small_results, tmp_path, monkeypatch, copies):
     if copies < 100:
-        monkeypatch.setattr("evalkit.reports.details.MOST_FULL_PAIRS", 20)
+        monkeypatch.setattr("evalkit.jobs.report.details.MOST_FULL_PAIRS", 20)
     folder = multiplied(small_results, tmp_path, [f"0.{minor}.0" for minor in range(28, 33)], copies)
     path = evalkit.write_report(folder)
     assert path.stat().st_size < 20 * 2**20

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from evalkit.reports import markdown
-from evalkit.reports.sentences import modes
-from evalkit.reports.withholding import Withholder
+from evalkit.analysis.sentences import modes
+from evalkit.pages import markdown
+from evalkit.pages.withholding import Withholder
 
 GITHUB = MarkdownIt("commonmark").enable("table")
 PIECES = st.lists(st.sampled_from([*"`|\\*_[]()<>#-. \na", "@me", "<b>", "&lt;", "1"]), max_size=10).map("".join)

@@ -6,9 +6,9 @@ import pytest
 from support import chat_case, cli, exported_rows
 
 import evalkit
-from evalkit.redaction import HIDDEN_HOSTS_VARIABLE
+from evalkit.core.redaction import HIDDEN_HOSTS_VARIABLE
+from evalkit.core.store.writer import CellWriter
 from evalkit.running import plan
-from evalkit.store.writer import CellWriter
 
 pytestmark = pytest.mark.e2e
 

@@ -7,7 +7,7 @@ import pytest
 from support import WEATHER, WEATHER_CALL, chat_case, verdicts
 
 import evalkit
-from evalkit.sending.client import Client
+from evalkit.running.sending.client import Client
 
 pytestmark = pytest.mark.e2e
 

@@ -5,10 +5,10 @@ import json
 import pytest
 
 import evalkit
-from evalkit.endpoints.reply import ToolCall
-from evalkit.suites.bfcl import make_case
-from evalkit.validation.accepted_calls import unaccepted
-from evalkit.validation.validators import json_problem
+from evalkit.checks.accepted_calls import unaccepted
+from evalkit.protocol.endpoints.reply import ToolCall
+from evalkit.protocol.validation.validators import json_problem
+from evalkit.sources.suites.bfcl import make_case
 
 LEFT_OUT = ""
 TEXT, INTEGER = {"type": "string"}, {"type": "integer"}

@@ -5,9 +5,9 @@ import subprocess
 import pytest
 
 import evalkit
-from evalkit.endpoints.reply import ToolCall
-from evalkit.suites import bfcl, fetching, jsonschemabench
-from evalkit.validation.accepted_calls import unaccepted
+from evalkit.checks.accepted_calls import unaccepted
+from evalkit.protocol.endpoints.reply import ToolCall
+from evalkit.sources.suites import bfcl, fetching, jsonschemabench
 
 
 def ids(source, **settings):

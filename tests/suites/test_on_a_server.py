@@ -4,9 +4,9 @@ import threading
 import pytest
 
 import evalkit
-from evalkit.suites.json_schema import make_case, schema_request
-from evalkit.sweeps.notebooks import execute_notebook, shipped_notebook
-from evalkit.validation.judge import Judge, UnjudgedError
+from evalkit.protocol.validation.judge import Judge, UnjudgedError
+from evalkit.running.sweeps.notebooks import execute_notebook, shipped_notebook
+from evalkit.sources.suites.json_schema import make_case, schema_request
 
 pytestmark = pytest.mark.e2e
 PAIR = {"type": "object", "properties": {"a": {"type": "integer"}, "b": {"type": "integer"}}, "required": ["a", "b"]}

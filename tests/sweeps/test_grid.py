@@ -5,7 +5,7 @@ from support import cli
 from sweep_support import greeting, notebook_with, write_sweep
 
 from evalkit import InputError
-from evalkit.sweeps.sweep import plan_sweep
+from evalkit.running.sweeps.sweep import plan_sweep
 
 BASE = {"builds": ["0.31.0", "0.32.0"], "cases": ["schema-with-tools"]}
 FIX = "schema-only-on-auto"

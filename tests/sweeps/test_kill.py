@@ -10,7 +10,7 @@ import psutil
 import pytest
 from sweep_support import assert_each_trial_once, greeting, start_sweep, stored_rows, survivors, wait_until, write_sweep
 
-from evalkit.processes.warm import POOL_VARIABLE
+from evalkit.servers.processes.warm import POOL_VARIABLE
 
 pytestmark = pytest.mark.e2e
 

@@ -9,15 +9,15 @@ import pytest
 from sweep_support import assert_each_trial_once, greeting, notebook_with, write_sweep
 
 from evalkit import EvalkitError
+from evalkit.core.paths import CATALOG
+from evalkit.core.store.folder import ResultsFolder
 from evalkit.formats.hardware import load_hardware
 from evalkit.formats.patches import load_patches
 from evalkit.models.profile import load_model
-from evalkit.paths import CATALOG
 from evalkit.running.cell_run import CellRun
-from evalkit.store.folder import ResultsFolder
-from evalkit.sweeps.executors.parcel import Parcel
-from evalkit.sweeps.executors.ray_node import run_parcel
-from evalkit.sweeps.sweep import plan_sweep
+from evalkit.running.sweeps.executors.parcel import Parcel
+from evalkit.running.sweeps.executors.ray_node import run_parcel
+from evalkit.running.sweeps.sweep import plan_sweep
 
 DIFF = (CATALOG / "patches/schema-only-on-auto/from-0.32.diff").read_text()
 

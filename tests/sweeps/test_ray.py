@@ -23,9 +23,9 @@ from sweep_support import (
     write_sweep,
 )
 
-from evalkit.backends.protocol import Needs
-from evalkit.paths import CATALOG, cache_root
-from evalkit.processes.kept import KeptProcess
+from evalkit.core.paths import CATALOG, cache_root
+from evalkit.servers.backends.protocol import Needs
+from evalkit.servers.processes.kept import KeptProcess
 
 pytestmark = pytest.mark.e2e
 pytest.importorskip("ray")
@@ -130,7 +130,7 @@ def test_with_no_cluster_one_is_started_and_ended(tmp_path, glm_server):
 
 
 def test_a_cell_with_pinned_devices_books_all_of_a_nodes_gpus(monkeypatch):
-    from evalkit.sweeps.executors import on_ray
+    from evalkit.running.sweeps.executors import on_ray
 
     nodes = [{"Alive": True, "Resources": {"CPU": 16, "GPU": gpus, "memory": 2**40}} for gpus in (2, 8)]
     monkeypatch.setattr(on_ray.ray, "nodes", lambda: nodes)

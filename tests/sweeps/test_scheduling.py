@@ -4,11 +4,11 @@ import random
 
 from sweep_support import greeting
 
-from evalkit.backends.protocol import Needs
-from evalkit.paths import GIB
-from evalkit.sweeps.executors.resources import Machine
-from evalkit.sweeps.scheduler import Queue
-from evalkit.sweeps.sweep import plan_sweep
+from evalkit.core.paths import GIB
+from evalkit.running.sweeps.executors.resources import Machine
+from evalkit.running.sweeps.scheduler import Queue
+from evalkit.running.sweeps.sweep import plan_sweep
+from evalkit.servers.backends.protocol import Needs
 
 
 def admitted(machine, needs):

@@ -8,11 +8,11 @@ import psutil
 import pytest
 from sweep_support import wait_until
 
-from evalkit.scratch import scratch_folder
+from evalkit.core.scratch import scratch_folder
 
 HOLD = """
 import sys
-from evalkit.scratch import scratch_folder
+from evalkit.core.scratch import scratch_folder
 with scratch_folder(sys.argv[1]) as folder:
     (folder / "file").touch()
     print(folder, flush=True)

@@ -22,12 +22,12 @@ from sweep_support import (
 )
 
 import evalkit
-from evalkit.backends.serving.local import COLD_VARIABLE
-from evalkit.paths import CATALOG
-from evalkit.redaction import HIDDEN_HOSTS_VARIABLE
-from evalkit.store.folder import ResultsFolder
-from evalkit.sweeps.notebooks import shipped_notebook
-from evalkit.sweeps.sweep import plan_sweep, trials_left
+from evalkit.core.paths import CATALOG
+from evalkit.core.redaction import HIDDEN_HOSTS_VARIABLE
+from evalkit.core.store.folder import ResultsFolder
+from evalkit.running.sweeps.notebooks import shipped_notebook
+from evalkit.running.sweeps.sweep import plan_sweep, trials_left
+from evalkit.servers.serving.local import COLD_VARIABLE
 
 pytestmark = pytest.mark.e2e
 FIX = "schema-only-on-auto"

@@ -10,7 +10,7 @@ from support import cli
 from traffic_support import ASK, call_reply, chat_reply, json_lines, logged, saved_log
 
 import evalkit
-from evalkit.traffic.importing import import_logs
+from evalkit.sources.traffic.importing import import_logs
 
 KEY = "sk-Zq81mW3nT7vB5xK2pL9dR4sY6hF0aC"
 URL, REPLY = "https://llm.example.com/v1/chat/completions", call_reply(reasoning="Look it up.")

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from evalkit.endpoints.reply import ToolCall
+from evalkit.checks.accepted_calls import unaccepted
 from evalkit.formats.expect import AcceptedCall
-from evalkit.validation.accepted_calls import unaccepted
+from evalkit.protocol.endpoints.reply import ToolCall
 
 BOOK = AcceptedCall(
     name="book",

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evalkit.validation.validators import json_problem
+from evalkit.protocol.validation.validators import json_problem
 
 INTEGER, STRING = {"type": "integer"}, {"type": "string"}
 AGE = {"type": "object", "properties": {"age": INTEGER}, "required": ["age"], "additionalProperties": False}

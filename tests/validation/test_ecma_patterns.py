@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evalkit.validation.ecma_patterns import matches, may_match
-from evalkit.validation.judge import UnjudgedError
-from evalkit.validation.validators import json_problem
+from evalkit.protocol.validation.ecma_patterns import matches, may_match
+from evalkit.protocol.validation.judge import UnjudgedError
+from evalkit.protocol.validation.validators import json_problem
 
 DIGIT_KEYS = {"patternProperties": {r"^\d+$": True}}
 CLOSED = {"unevaluatedProperties": False}

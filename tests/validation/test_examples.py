@@ -3,7 +3,7 @@ import re
 import jsonschema
 import pytest
 
-from evalkit.validation.examples import example_of, text_matching
+from evalkit.protocol.validation.examples import example_of, text_matching
 
 
 @pytest.mark.parametrize(

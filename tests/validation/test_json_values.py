@@ -2,8 +2,8 @@
 
 import pytest
 
-from evalkit.validation.judge import UnjudgedError
-from evalkit.validation.validators import json_problem
+from evalkit.protocol.validation.judge import UnjudgedError
+from evalkit.protocol.validation.validators import json_problem
 
 A = {"properties": {"a": {"type": "integer"}}}
 DRAFT_4 = {"$schema": "http://json-schema.org/draft-04/schema#"}

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evalkit.validation.drafts import meta_validator
-from evalkit.validation.judge import Judge, UnjudgedError
-from evalkit.validation.structural_tags import structural_tag_problem
+from evalkit.protocol.validation.drafts import meta_validator
+from evalkit.protocol.validation.judge import Judge, UnjudgedError
+from evalkit.protocol.validation.structural_tags import structural_tag_problem
 
 OBJECT = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]}
 GREEDY = 'root ::= word "s"\nword ::= [a-z]+'  # a greedy lexer would take the last letter too

@@ -1,6 +1,6 @@
 import re
 
-from evalkit.backends.serving.launch import plugin_folder
+from evalkit.servers.serving.launch import plugin_folder
 
 
 def test_what_runs_inside_a_build_imports_nothing_of_evalkit():

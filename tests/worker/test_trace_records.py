@@ -1,4 +1,4 @@
-from evalkit.worker.settings import append_record, read_records
+from evalkit.servers.worker.settings import append_record, read_records
 
 
 def test_a_half_written_record_is_left_out(tmp_path):

@@ -12,8 +12,8 @@ from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from evalkit.analysis.style import PALETTE
 from evalkit.core import InputError
+from evalkit.pages.style import PALETTE
 
 MOST_ROWS = 150
 

@@ -9,8 +9,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from evalkit.analysis.acceptance import acceptance_frame, drafted_trials
 from evalkit.analysis.plots import figure
 from evalkit.analysis.results import Results
-from evalkit.analysis.style import PALETTE
 from evalkit.analysis.tables import backend_note
+from evalkit.pages.style import PALETTE
 
 
 def acceptance(results: Results, title: str = "Acceptance of draft tokens") -> Figure:

@@ -2,9 +2,9 @@
 
 from matplotlib.figure import Figure
 
-from evalkit.analysis.bisection import Bisection
+from evalkit.analysis.bisection.record import Bisection
 from evalkit.analysis.plots import figure
-from evalkit.analysis.style import VERDICT_COLOURS
+from evalkit.pages.style import VERDICT_COLOURS
 
 _MARKERS = {"pass": "o", "fail": "X"}
 _MOST_LABELS = 30

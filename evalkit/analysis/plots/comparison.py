@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 
 from evalkit.analysis.comparison import Comparison
 from evalkit.analysis.plots import figure, label_rows, rows_size
-from evalkit.analysis.style import VERDICT_COLOURS
+from evalkit.pages.style import VERDICT_COLOURS
 
 _COLOURS = {"regression": VERDICT_COLOURS["fail"], "improvement": VERDICT_COLOURS["pass"]}
 

@@ -8,9 +8,9 @@ from matplotlib.patches import Patch, Rectangle
 from evalkit.analysis.grouping import verdict_grid, without_controls
 from evalkit.analysis.plots import figure
 from evalkit.analysis.results import Results
-from evalkit.analysis.style import VERDICT_COLOURS, VERDICT_SIGNS
 from evalkit.analysis.tables import backend_note
 from evalkit.core import InputError
+from evalkit.pages.style import VERDICT_COLOURS, VERDICT_SIGNS
 
 _MOST_COLUMNS, _MOST_WORDED_COLUMNS = 60, 10
 

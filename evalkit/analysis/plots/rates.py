@@ -12,9 +12,9 @@ from evalkit.analysis.alike import case_sets
 from evalkit.analysis.grouping import By, group_label, grouping, without_controls
 from evalkit.analysis.plots import MOST_ROWS, figure, label_rows, row_colours, rows_size
 from evalkit.analysis.results import Results
-from evalkit.analysis.style import PALETTE
 from evalkit.analysis.tables import backend_note
 from evalkit.core import counted
+from evalkit.pages.style import PALETTE
 
 # Blues are right, warm colours are wrong, and the rest say nothing of the grammar.
 _OUTCOME_COLOURS = {

@@ -7,9 +7,9 @@ from matplotlib.patches import Patch
 
 from evalkit.analysis.plots import figure
 from evalkit.analysis.results import Results
-from evalkit.analysis.style import VERDICT_COLOURS
 from evalkit.analysis.tables import backend_note
 from evalkit.analysis.tokens import token_frame
+from evalkit.pages.style import VERDICT_COLOURS
 
 _MOST_BARS = 40
 _LOG_FROM_RATIO = 30

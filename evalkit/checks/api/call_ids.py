@@ -1,5 +1,5 @@
 from evalkit.checks.check import Evidence, check
-from evalkit.endpoints import quoted
+from evalkit.protocol.endpoints import quoted
 
 
 @check(52, "tool calls cannot be told apart by their ids")

@@ -1,7 +1,7 @@
 import json
 
 from evalkit.checks.check import Evidence, check
-from evalkit.endpoints import as_mapping
+from evalkit.protocol.endpoints import as_mapping
 
 
 @check(15, "the reply has the wrong choices", "answer")

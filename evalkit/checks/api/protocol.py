@@ -1,9 +1,9 @@
 from evalkit.checks.check import Evidence, NotApplicableError, check
-from evalkit.endpoints import Exchange
-from evalkit.endpoints.rules import API_RULES
-from evalkit.endpoints.rules.api_rules import ApiRules
-from evalkit.endpoints.rules.clients import SDK_LOCK
-from evalkit.endpoints.rules.frames import frames_of
+from evalkit.protocol.endpoints import Exchange
+from evalkit.protocol.rules import API_RULES
+from evalkit.protocol.rules.api_rules import ApiRules
+from evalkit.protocol.rules.clients import SDK_LOCK
+from evalkit.protocol.rules.frames import frames_of
 
 
 def rules_for(exchange: Exchange) -> ApiRules:

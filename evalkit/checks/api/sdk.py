@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from evalkit.checks.api.protocol import rules_for
 from evalkit.checks.check import Evidence, check
-from evalkit.endpoints import Reply, parsed_or_text, same_json
-from evalkit.endpoints.rules.clients import SDK_LOCK
-from evalkit.endpoints.rules.frames import bytes_for_sdk
+from evalkit.protocol.endpoints import Reply, parsed_or_text, same_json
+from evalkit.protocol.rules.clients import SDK_LOCK
+from evalkit.protocol.rules.frames import bytes_for_sdk
 
 
 @check(92, "the API's own client cannot read the stream", "answer")

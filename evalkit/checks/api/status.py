@@ -1,5 +1,5 @@
 from evalkit.checks.check import Evidence, check
-from evalkit.validation.judge import UnjudgedError
+from evalkit.protocol.validation.judge import UnjudgedError
 
 
 @check(10, "the request gets the wrong status", "answer")

@@ -1,6 +1,6 @@
 from evalkit.checks.check import Evidence, NotApplicableError, check
 from evalkit.core import as_count
-from evalkit.endpoints import Exchange, quoted
+from evalkit.protocol.endpoints import Exchange, quoted
 
 
 @check(70, "usage disagrees with the reply", "answer")

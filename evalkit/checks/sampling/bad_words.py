@@ -2,8 +2,8 @@ import itertools
 import re
 
 from evalkit.checks.check import Evidence, check
-from evalkit.endpoints import as_list, quoted
-from evalkit.validation.judge import UnjudgedError
+from evalkit.protocol.endpoints import as_list, quoted
+from evalkit.protocol.validation.judge import UnjudgedError
 
 
 @check(61, "a banned word is written")

@@ -3,7 +3,7 @@ import re
 
 from evalkit.checks.check import Evidence, NotApplicableError, check
 from evalkit.core import as_count
-from evalkit.endpoints import Logprob, Trace, quoted
+from evalkit.protocol.endpoints import Logprob, Trace, quoted
 
 _TOLERANCE = 0.01
 

@@ -1,7 +1,7 @@
 from typing import Any
 
 from evalkit.checks.check import Evidence, NotApplicableError, check
-from evalkit.endpoints import as_mapping, quoted
+from evalkit.protocol.endpoints import as_mapping, quoted
 
 _STEERING = ("logit_bias", "presence_penalty", "frequency_penalty", "repetition_penalty")
 _OVERRULING = ("bad_words", "min_tokens", "allowed_token_ids", "thinking_token_budget")

@@ -1,5 +1,5 @@
 from evalkit.checks.check import Evidence, NotApplicableError, check
-from evalkit.endpoints import quoted
+from evalkit.protocol.endpoints import quoted
 
 
 @check(54, "one seed gives two outputs", "pair")

@@ -1,6 +1,6 @@
 from evalkit.checks.check import Evidence, NotApplicableError, check
 from evalkit.core import as_count
-from evalkit.endpoints import as_list
+from evalkit.protocol.endpoints import as_list
 
 
 @check(63, "a stop token does not end the output")

@@ -1,6 +1,6 @@
 from evalkit.checks.check import Evidence, NotApplicableError, check
 from evalkit.core import as_count
-from evalkit.endpoints import quoted
+from evalkit.protocol.endpoints import quoted
 
 
 @check(25, "the thinking budget is not kept as configured")

@@ -20,8 +20,8 @@ def show() -> None:
     """List the entries, with their size and last use."""
     from rich.filesize import decimal
 
-    from evalkit.builds.cache import entries
-    from evalkit.paths import cache_root
+    from evalkit.core.paths import cache_root
+    from evalkit.servers.builds.cache import entries
 
     found, total = entries(), 0
     counted: set[int] = set()
@@ -45,7 +45,7 @@ def prune(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Says what would go, and removes nothing.")] = False,
 ) -> None:
     """Remove entries, but none that a running evalkit uses. They are made again when needed."""
-    from evalkit.builds.cache import entries
+    from evalkit.servers.builds.cache import entries
 
     found = entries()
     for name in names or []:

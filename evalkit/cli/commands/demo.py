@@ -18,7 +18,7 @@ _PLACES = {
 def command(out: Annotated[Path, typer.Option(help="The results folder.")] = Path("results/demo")) -> None:
     """Reproduce the four founding bugs on official vLLM releases, with no GPU, and report on them."""
     from evalkit.cli.output import print_verdicts
-    from evalkit.demo import run_demo
+    from evalkit.jobs.demo import run_demo
 
     headlines, checks = run_demo(out)
     print()

@@ -3,8 +3,8 @@ import typer
 
 def command() -> None:
     """Check what this machine has of what evalkit needs. Exits 1 if something that it needs is missing."""
-    from evalkit.doctor import examine
-    from evalkit.redaction import redact
+    from evalkit.core.redaction import redact
+    from evalkit.jobs.doctor import examine
 
     missing = False
     for finding in examine():

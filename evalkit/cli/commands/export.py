@@ -13,7 +13,7 @@ def command(
     ] = False,
 ) -> None:
     """Write a results folder as JSON Lines, one row a trial."""
-    from evalkit.store.folder import ResultsFolder
+    from evalkit.core.store.folder import ResultsFolder
 
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` is no error
     results = ResultsFolder(folder)

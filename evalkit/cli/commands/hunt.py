@@ -30,16 +30,16 @@ def command(
     **settings: Any,
 ) -> None:
     """Look for new faults with generated turns. Exits 1 if it finds any, and writes each to cases/ in --out."""
-    from evalkit.backends import backend_of
     from evalkit.cli.output import printable
-    from evalkit.coverage.changes import Change
-    from evalkit.hunt.examples.twists import twist_names
-    from evalkit.hunt.family import Order
-    from evalkit.hunt.hunting import catalog_families, hunt
-    from evalkit.hunt.wording import summary_lines
-    from evalkit.progress import say
-    from evalkit.running.cells import make_cell
-    from evalkit.sweeps.sweep import check_executor
+    from evalkit.core.progress import say
+    from evalkit.jobs.hunt.family import Order
+    from evalkit.jobs.hunt.hunting import catalog_families, hunt
+    from evalkit.jobs.hunt.wording import summary_lines
+    from evalkit.running.sweeps.sweep import check_executor
+    from evalkit.servers.backends import backend_of
+    from evalkit.servers.cells import make_cell
+    from evalkit.servers.coverage.changes import Change
+    from evalkit.sources.turns.twists import twist_names
 
     def order_for(model: str) -> Order:
         cell = make_cell(None, "settings", **settings | {"model": model})

@@ -22,11 +22,11 @@ def command(
 ) -> None:
     """Make cases from requests and their replies. A record that cannot be read is named, and the others go on."""
     from evalkit.cli.output import printable
+    from evalkit.core.progress import say
+    from evalkit.core.redaction import redact
     from evalkit.formats import read_text
-    from evalkit.progress import say
-    from evalkit.redaction import redact
-    from evalkit.traffic.importing import import_logs
-    from evalkit.traffic.reading import log_paths
+    from evalkit.sources.traffic.importing import import_logs
+    from evalkit.sources.traffic.reading import log_paths
 
     written = read_text(text).removesuffix("\n") if text else None
     imported = import_logs(log_paths(files), model, out, written)

@@ -8,7 +8,7 @@ def command(folder: Annotated[Path, typer.Argument(help="Where the workspace goe
     """Make a workspace: notebooks to edit, a commented case and a sweep. No file is overwritten."""
     import shlex
 
-    from evalkit.workspace import make_workspace
+    from evalkit.jobs.workspace import make_workspace
 
     written, kept = make_workspace(folder)
     note = f", and kept {len(kept)} that were there" if kept else ""

@@ -26,11 +26,11 @@ def command(
     model: Annotated[str | None, typer.Option(help="The cases that share a parser with this model.")] = None,
 ) -> None:
     """List the catalog, the parsers that it does not cover, the installed builds, the backends or the checks."""
-    from evalkit import suites
-    from evalkit.backends import BACKENDS
-    from evalkit.builds.resolve import cached_builds
     from evalkit.checks import CHECKS
     from evalkit.formats import catalog_files, read_document
+    from evalkit.servers.backends import BACKENDS
+    from evalkit.servers.builds.resolve import cached_builds
+    from evalkit.sources import suites
 
     for each in [kind] if kind else Kind:
         if each == Kind.BUILDS:
@@ -55,15 +55,15 @@ def command(
 
 
 def _cases(model: str | None, build: str | None) -> dict[str, str]:
-    from evalkit.running.catalog_bugs import catalog_cases
+    from evalkit.sources.catalog_bugs import catalog_cases
 
     return {case.id: case.title for case in catalog_cases(model, build)}
 
 
 def _uncovered_parsers(name: str | None) -> dict[str, str]:
-    from evalkit.backends.serving.parser_coverage import parser_coverage
-    from evalkit.builds.releases import installed_releases
-    from evalkit.builds.resolve import ensure_build
+    from evalkit.servers.builds.releases import installed_releases
+    from evalkit.servers.builds.resolve import ensure_build
+    from evalkit.servers.serving.parser_coverage import parser_coverage
 
     if not (name := name or str(max(installed_releases(), default=""))):
         return {"No build is installed; --build names one.": ""}

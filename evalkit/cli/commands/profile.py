@@ -12,13 +12,13 @@ def command(
     build: Annotated[str, typer.Option(help="The vLLM whose parsers are tried, if SOURCE names none.")] = "latest",
 ) -> None:
     """Write the model profile for SOURCE, with what was guessed marked. No weights are fetched."""
-    from evalkit.backends.serving.hardware_flags import concerns_hardware
-    from evalkit.backends.serving.parser_detection import detect_parsers
-    from evalkit.builds.resolve import ensure_build, resolve_build
+    from evalkit.core.progress import say
     from evalkit.formats import write_document
     from evalkit.formats.yaml_dialect import dump_yaml
     from evalkit.models.profile import load_model
-    from evalkit.progress import say
+    from evalkit.servers.builds.resolve import ensure_build, resolve_build
+    from evalkit.servers.serving.hardware_flags import concerns_hardware
+    from evalkit.servers.serving.parser_detection import detect_parsers
 
     profile = load_model(source)
     if profile.detect_parsers:

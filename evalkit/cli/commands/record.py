@@ -17,12 +17,12 @@ def command(
     **settings: Any,
 ) -> None:
     """Save what a live server's model writes, as a case that replays it with no GPU."""
-    from evalkit.backends.url import RemoteServer
+    from evalkit.core.redaction import redact_value
     from evalkit.formats import validated, with_controls, write_document
     from evalkit.models.profile import load_model
-    from evalkit.redaction import redact_value
-    from evalkit.running.cells import make_cell
-    from evalkit.sending.recording import Recorder
+    from evalkit.running.sending.recording import Recorder
+    from evalkit.servers.backends.url import RemoteServer
+    from evalkit.servers.cells import make_cell
 
     model, served_model = settings.pop("model", None), settings.pop("served_model", None)
     sending = validated(RunSettings, settings, "record")

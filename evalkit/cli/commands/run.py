@@ -17,7 +17,7 @@ def command(
     """Run cases on one build. Exits 0 on pass, 1 on fail, 2 on error, and 125 if nothing could be told."""
     from evalkit.api import plan_run, run
     from evalkit.cli.output import print_suite_rates, print_verdicts
-    from evalkit.running.cells import describe
+    from evalkit.servers.cells import describe
 
     if dry_run:
         print("\n\n".join(describe(plan.cell) for plan in plan_run(cases, limit, settings)))

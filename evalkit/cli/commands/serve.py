@@ -21,14 +21,14 @@ def command(
     **settings: Any,
 ) -> None:
     """Start one server, and keep it until interrupted."""
-    from evalkit.backends import backend_for
-    from evalkit.backends.serving.local import LocalServer
-    from evalkit.backends.serving.logs import exception_of
-    from evalkit.paths import cache_root
-    from evalkit.playing.player import cell_for, playing
-    from evalkit.progress import say
-    from evalkit.running.cells import describe, make_cell
-    from evalkit.running.loading import load_cases
+    from evalkit.core.paths import cache_root
+    from evalkit.core.progress import say
+    from evalkit.running.playing.player import cell_for, playing
+    from evalkit.servers.backends import backend_for
+    from evalkit.servers.cells import describe, make_cell
+    from evalkit.servers.serving.local import LocalServer
+    from evalkit.servers.serving.logs import exception_of
+    from evalkit.sources.loading import load_cases
 
     if not (backend := backend_for(settings)).starts_server:
         raise InputError(f"the {backend.name} backend is for a server that already runs; there is nothing to start")

@@ -17,8 +17,8 @@ def command(
     dry_run: options.DryRun = False,
 ) -> None:
     """Run a grid of cells; the same --out resumes. Exits 0 when every cell ran, whatever the verdicts."""
-    from evalkit.store.folder import ResultsFolder
-    from evalkit.sweeps.sweep import check_executor, describe_dry_run, plan_sweep, run_sweep
+    from evalkit.core.store.folder import ResultsFolder
+    from evalkit.running.sweeps.sweep import check_executor, describe_dry_run, plan_sweep, run_sweep
 
     check_executor(executor, jobs)
     planned = plan_sweep(sweep)

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.core import Document, EvalkitError, InputError
+from evalkit.core.paths import cached_folder, digest
+from evalkit.core.progress import say
 from evalkit.formats import read_text
-from evalkit.paths import cached_folder, digest
-from evalkit.progress import say
 
 TOKENIZER_FILES = [
     "tokenizer.json",

@@ -6,11 +6,11 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from evalkit.core import InputError
+from evalkit.core.paths import cached_folder, digest, write_atomically
+from evalkit.core.redaction.rules import SECRET_KEY
 from evalkit.models.sources.checkpoint import Checkpoint, read_checkpoint
 from evalkit.models.sources.serve_line import ServeLine
 from evalkit.models.templates.published import template_file
-from evalkit.paths import cached_folder, digest, write_atomically
-from evalkit.redaction.rules import SECRET_KEY
 
 PARSER_OPTIONS = ("tool-call-parser", "reasoning-parser")
 HUB_NAME = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*")

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.core import InputError
+from evalkit.core.paths import cached_folder, digest
 from evalkit.formats import SUFFIXES, portable_name, read_text, write_document
 from evalkit.models.sources.documents import HUB_NAME, document_of
 from evalkit.models.sources.serve_line import ServeLine, holds_serve_line, parse_serve_line
-from evalkit.paths import cached_folder, digest
 
 _FILE_SUFFIXES = (*SUFFIXES, ".sh", ".txt", ".jinja")
 

@@ -10,10 +10,10 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from evalkit.core import InputError, Options, merge_options
+from evalkit.core.redaction import hide_secret
+from evalkit.core.redaction.rules import SECRET_KEY
 from evalkit.formats import read_document
 from evalkit.models.sources.shell import ASSIGNMENT, commands_in, expanded, words_of
-from evalkit.redaction import hide_secret
-from evalkit.redaction.rules import SECRET_KEY
 
 _PROGRAM = re.compile(r"\bvllm\s+serve\b|\s-m\s+vllm\.entrypoints\.|\b(?:docker|podman)\s+run\b(?s:.*)vllm")
 _ROOT_PROMPT = re.compile(r"\A# (?=vllm serve|docker run|python3? -m)")

@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from evalkit.endpoints import as_mapping, parsed_or_text
 from evalkit.formats import Call
+from evalkit.protocol.endpoints import as_mapping, parsed_or_text
 
 DEFAULT_CALL_ID = "call{index:05d}"  # nine characters, as Mistral's templates demand
 Message = dict[str, Any]

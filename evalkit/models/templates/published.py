@@ -9,9 +9,9 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from evalkit.core import EvalkitError, InputError, suggestion
-from evalkit.download import fetch
-from evalkit.paths import cached_folder
-from evalkit.progress import say
+from evalkit.core.download import fetch
+from evalkit.core.paths import cached_folder
+from evalkit.core.progress import say
 
 _MAX_ARCHIVE_BYTES = 128 * 2**20
 

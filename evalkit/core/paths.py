@@ -1,0 +1,94 @@
+"""Where evalkit keeps things, and how it fills its cache safely."""
+
+import contextlib
+import hashlib
+import json
+import os
+import shutil
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+PACKAGE = Path(__file__).parents[1]
+CATALOG = PACKAGE / "catalog"
+# A wheel carries the notebooks inside the package; a checkout keeps them beside it.
+NOTEBOOKS = PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent / "notebooks"
+_PUBLISHED = PACKAGE.parent / "results" / "published"
+VERDICTS = (CATALOG if (CATALOG / "verdicts.csv").exists() else _PUBLISHED) / "verdicts.csv"  # the same goes for these
+# Goes before a command whose processes must not outlive their owner.
+KEEPER = (sys.executable, "-I", "-S", str(PACKAGE / "servers" / "processes" / "keeper.py"))
+COMPLETE_MARK = ".complete"
+GIB = 2**30
+_held_marks: dict[Path, int] = {}
+_held_marks_lock = threading.Lock()
+
+
+def cache_root() -> Path:
+    return Path(os.environ.get("EVALKIT_CACHE") or user_cache_path("evalkit")).expanduser().absolute()
+
+
+def digest(value: object) -> str:
+    """A short, stable hash of anything that JSON can hold. Key order counts, as it does to a grammar."""
+    return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()[:12]
+
+
+def cached_folder(kind: str, name: str, fill: Callable[[Path], object]) -> Path:
+    """The cache folder `kind/name`, made by `fill` unless an earlier call ran to its end.
+
+    Folders are filled in place, since a virtual environment cannot be moved. The mark is written
+    last, so what an interrupted call left behind is thrown away by the next.
+    """
+    folder = cache_root() / kind / name
+    if _hold(folder / COMPLETE_MARK):
+        return folder
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.parent / f"{name}.lock"):
+        if not (folder / COMPLETE_MARK).exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(exist_ok=True)
+            try:
+                fill(folder)
+            except BaseException:
+                shutil.rmtree(folder, ignore_errors=True)
+                raise
+            (folder / COMPLETE_MARK).touch()
+        _hold(folder / COMPLETE_MARK)
+    return folder
+
+
+def _hold(mark: Path) -> bool:
+    """Whether the mark exists. If so, a shared lock keeps `evalkit cache prune` away until this process ends."""
+    try:
+        descriptor = os.open(mark, os.O_RDONLY)
+    except FileNotFoundError:
+        return False
+    with contextlib.suppress(ImportError, OSError):  # Windows has no such lock, and a cache may be read-only
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_SH)
+        os.utime(descriptor)  # its last use
+    is_there = os.fstat(descriptor).st_nlink > 0  # it may have been pruned while we waited
+    with _held_marks_lock:
+        if mark in _held_marks:
+            os.close(_held_marks[mark])
+        _held_marks[mark] = descriptor
+    return is_there
+
+
+def write_atomically(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives the path of a draft to write. Readers see the old file or the new one, whole, even after a crash."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as scratch:
+        yield (draft := Path(scratch) / "draft")
+        draft.replace(path)

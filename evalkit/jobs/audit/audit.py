@@ -1,0 +1,100 @@
+"""The audit as programs and notebooks call it."""
+
+import contextlib
+import html
+import itertools
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evalkit.analysis.frames import build_order
+from evalkit.api import names_in, results_folder
+from evalkit.core import InputError, Verdict
+from evalkit.core.paths import write_atomically
+from evalkit.formats import catalog_files, portable_patch
+from evalkit.jobs.audit.auditor import Auditor
+from evalkit.jobs.audit.page import page
+from evalkit.jobs.audit.replaying import Replayer, Side
+from evalkit.jobs.audit.result import Findings
+from evalkit.jobs.audit.wording import summary
+from evalkit.pages.html import AUDIT_PAGE
+from evalkit.running.sweeps.sweep import check_executor
+from evalkit.servers.builds.resolve import expand_builds
+from evalkit.servers.cells import make_cell
+from evalkit.servers.processes.warm import warm_pool
+from evalkit.sources.traffic.cases import CaseMaker
+from evalkit.sources.traffic.reading import Logs, log_paths
+
+AUDIT_FILE = "audit.json"
+_MOST_KEPT_WARM = 2  # builds; each holds its imports in memory
+
+
+@dataclass(frozen=True, repr=False)
+class Audit:
+    """Displays as its summary."""
+
+    path: Path
+    _findings: Findings
+
+    @property
+    def findings(self) -> dict[str, Any]:
+        """What `audit.json` holds."""
+        return self._findings.model_dump()
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._findings.verdict
+
+    def __repr__(self) -> str:
+        return summary(self._findings)
+
+    def _repr_html_(self) -> str:
+        return f'<pre style="white-space: pre-wrap">{html.escape(repr(self))}</pre>'
+
+
+def audit(
+    logs: Logs,
+    model: str | Path,
+    start: str,
+    end: str | Sequence[str],
+    *,
+    out: str | Path | None = None,
+    patches: str | Path | Sequence[str | Path] = (),
+    spec: int | None = None,
+    options: dict[str, Any] | None = None,
+    served_model: str | None = None,
+    replay_all: bool = False,
+    known_bugs: bool = True,
+    jobs: int | None = None,
+    executor: str = "local",
+) -> Audit:
+    """Replays logged traffic on `start` and on each build or range of `end`, and writes `audit.json` and `audit.html`.
+
+    `patches` go on the builds of `end`, and `spec` and `options` on all. The same `out` resumes.
+    """
+    check_executor(executor, jobs)
+    paths = log_paths(logs)
+    for missing in itertools.filterfalse(Path.exists, paths):
+        raise InputError(f"{missing}: No such file")
+    cell = make_cell(None, "audit", build=start, model=str(model), spec=spec, options=options)  # may fetch a tokenizer
+    patched = tuple(dict.fromkeys(map(portable_patch, names_in(patches))))
+    named = [part for name in names_in(end) for part in (name.split(",") if re.fullmatch(r"[\w.,]+", name) else [name])]
+    sides = [Side(build, patched) for build in sorted(expand_builds(filter(None, named)), key=build_order)]
+    if not sides:
+        raise InputError("--to: name a build")
+    baseline, folder = Side(cell.build), results_folder(out)
+    sides = [baseline, *([side for side in sides if side != baseline] or sides)]  # a range may start at today's build
+    replayer = Replayer(folder, {"model": cell.model, "spec": cell.spec, "options": cell.options}, jobs, executor)
+    for stale in (AUDIT_FILE, AUDIT_PAGE):  # an audit that is cut short must not leave an earlier answer
+        (folder.path / stale).unlink(missing_ok=True)
+    with (
+        warm_pool() if len(sides) <= _MOST_KEPT_WARM else contextlib.nullcontext(),
+        contextlib.closing(CaseMaker(cell.model, catalog_files("cases"))) as maker,
+    ):
+        findings = Auditor(paths, cell, sides, replayer, maker, replay_all).run(known_bugs, served_model)
+    write_atomically(folder.path / AUDIT_PAGE, page(findings, folder.path))
+    write_atomically(folder.path / AUDIT_FILE, json.dumps(findings.model_dump(), indent=1) + "\n")
+    return Audit(folder.path, findings)

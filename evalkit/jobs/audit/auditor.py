@@ -1,0 +1,215 @@
+"""One audit, from the log's first line to its findings."""
+
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from evalkit.core import Cell, InputError, counted, listed
+from evalkit.core.progress import say
+from evalkit.core.redaction import redact
+from evalkit.formats import Case
+from evalkit.jobs.audit import known_bugs as catalog
+from evalkit.jobs.audit.effects import Effect, effects_of
+from evalkit.jobs.audit.probes import Probe, Prober
+from evalkit.jobs.audit.replaying import Replayed, Replayer, Side, backend_name
+from evalkit.jobs.audit.result import Cause, Findings, KnownBug, Name
+from evalkit.jobs.audit.sampling import Sampler
+from evalkit.jobs.audit.shapes import Shaper, traits_of
+from evalkit.jobs.audit.tally import Finding, Tally, signature
+from evalkit.servers.backends import BACKENDS
+from evalkit.sources.traffic.cases import CaseMaker
+from evalkit.sources.traffic.entries import Entry, LeftOut, Logged
+from evalkit.sources.traffic.reading import no_requests, read_logs
+
+_BATCH, _MOST_READINGS, _PROGRESS_REQUESTS = 4000, 4, 20_000
+_NO_REPLY = "the model writes an ordinary reply (the log has none)"
+_MIXED = "the replayed requests of this shape end differently; --all replays every one"
+
+
+class _Request(NamedTuple):
+    case: Case
+    number: int
+
+
+class Auditor:
+    def __init__(
+        self, paths: list[Path], cell: Cell, sides: list[Side], replayer: Replayer, maker: CaseMaker, every_one: bool
+    ) -> None:
+        """The first of `sides` is today's build, and `cell` is its server."""
+        self._paths, self._cell, self._replayer, self._maker = paths, cell, replayer, maker
+        self._baseline, self._candidates = sides[0], sides[1:]
+        self._shaper, self._sampler, self._prober = Shaper(maker.profile), Sampler(every_one), Prober(maker, cell.spec)
+        self._names: list[Name] = []
+        self._of_request: dict[int, list[Finding]] = {}  # for each that was replayed
+        self._of_probe: list[tuple[str, list[Finding]]] = []
+        self._left_out: dict[int, LeftOut] = {}
+        self._traits: dict[str, tuple[str, frozenset[str]]] = {}  # by shape of request
+        self._backends, self._not_judged = set[str](), Counter[str]()
+        self._nulls_left_out = set[str]()
+        self._seen = Counter[tuple[str, str]]()  # models, notes and noise in the log
+
+    def run(self, with_known_bugs: bool, served_model: str | None) -> Findings:
+        bug_cases = catalog.cases_for(self._cell) if with_known_bugs else []
+        sides, of_bugs = list(dict.fromkeys([self._baseline, *self._candidates])), None
+        for reading in range(1, _MOST_READINGS + 1):
+            work = self._read(served_model)
+            while batch := list(itertools.islice(work, _BATCH)):
+                cases = [*(each.case for each in batch), *([] if of_bugs else bug_cases)]
+                replayed = self._replayer.run((side, cases) for side in sides)
+                of_bugs = of_bugs or replayed
+                for each in batch:
+                    self._note(each, replayed)
+            if not of_bugs:
+                raise no_requests(self._paths, list(self._left_out.values()))
+            if reading == _MOST_READINGS or not self._sampler.refine(self._signatures()):
+                break
+            say("Requests of one shape ended differently, so the log is read again to tell them apart")
+            self._sampler.start_again()
+        tally = self._tally()
+
+        def requests_like(has_shape: Callable[[str, frozenset[str]], bool]) -> list[Name]:
+            groups = (group for key, group in self._sampler.groups.items() if has_shape(*self._traits[key[0]]))
+            return tally.named(member for group in groups for member in group.members)
+
+        assert of_bugs
+        bugs, unjudged = catalog.known_bugs(bug_cases, sides, of_bugs, self._replayer, requests_like)
+        return Findings(
+            **dict(tally.lists(self._candidates)),
+            model=self._maker.profile.id,
+            baseline=self._baseline.label,
+            candidates=tally.candidates(),
+            backends={name: BACKENDS[name].evidence for name in sorted(self._backends, reverse=True)},
+            requests=len(self._names),
+            replayed=len(self._of_request),
+            groups=len(self._sampler.groups),
+            without_reply=self._seen["reply", "none"],
+            probes=len(self._of_probe),
+            probes_unjudged=sum(any(f.effect.kind == "unjudged" for f in found) for _, found in self._of_probe),
+            causes=[_with_known_bug(cause, bugs) for cause in tally.causes()],
+            known_bugs=bugs if with_known_bugs else None,
+            known_bugs_unjudged=unjudged,
+            not_judged=dict(self._not_judged.most_common()),
+            notes=self._notes(),
+        )
+
+    def _entries(self, served_model: str | None) -> Iterator[Entry]:
+        self._seen.clear()
+        for entry in read_logs(self._paths):
+            if isinstance(entry, LeftOut) and entry.kind == "noise":
+                self._seen["passed over", "no requests to a model"] += 1
+            elif isinstance(entry, Logged) and served_model and entry.served_model not in ("", served_model):
+                self._seen["passed over", f"requests for {entry.served_model}"] += 1
+            else:
+                yield entry
+
+    def _read(self, served_model: str | None) -> Iterator[_Request | Probe]:
+        """The cases that have yet to be replayed."""
+        self._names = []
+        for number, entry in enumerate(self._entries(served_model)):
+            place = entry.place.number if len(self._paths) == 1 else f"{entry.place.file.name}:{entry.place.number}"
+            self._names.append(place if entry.own_id is None else entry.own_id)
+            if number and not number % _PROGRESS_REQUESTS:
+                say(f"Read {number:,} requests, in {counted(len(self._sampler.groups), 'group')}")
+            if isinstance(entry, LeftOut):
+                self._left_out[number] = entry
+                continue
+            self._seen.update([("model", entry.served_model), ("note", entry.note)])
+            self._seen["reply", "none"] += not entry.has_reply
+            try:
+                yield from self._cases(number, entry)
+            except (InputError, RecursionError) as error:
+                why = str(error).removeprefix(f"{entry.place}: ")
+                self._left_out[number] = LeftOut(entry.place, entry.own_id, why)
+
+    def _cases(self, number: int, logged: Logged) -> Iterator[_Request | Probe]:
+        shape = self._shaper.shape(logged)
+        if shape.request not in self._traits:
+            self._traits[shape.request] = logged.endpoint, traits_of(logged.api, logged.request)
+        if self._sampler.takes(number, shape) and number not in self._of_request:
+            for case in self._maker.cases(logged):
+                yield _Request(self._maker.scripted(case), number)
+                yield from self._prober.probes(case, shape)
+
+    def _note(self, each: _Request | Probe, replayed: Replayed) -> None:
+        case, findings = each.case, list[Finding]()
+        before = replayed.pair(self._baseline, case)
+        not_judged = {name for row in before for name in row.not_judged}
+        for side in self._candidates:
+            after = replayed.pair(side, case)
+            not_judged |= {name for row in after for name in row.not_judged}
+            for effect in effects_of(case, before, after):
+                if effect.kind == "aside":
+                    self._nulls_left_out.add(effect.before)
+                elif isinstance(each, _Request):
+                    is_made_up = case.improvise and not effect.is_of_request and effect.kind in ("worse", "broken")
+                    findings.append(Finding(side, case.id, effect, _NO_REPLY if is_made_up else ""))
+                elif effect.kind != "better" and not (effect.kind == "changed" and effect.is_of_request):
+                    findings.append(Finding(side, case.id, effect, each.condition))
+        self._backends.add(backend_name(case))
+        if isinstance(each, Probe):
+            self._of_probe.append((each.reach, findings))
+        else:
+            self._of_request.setdefault(each.number, []).extend(findings)
+            self._not_judged.update(not_judged)
+
+    def _signatures(self) -> dict[int, Hashable]:
+        left_out = dict.fromkeys(self._left_out, "left out")
+        return {number: signature(findings) for number, findings in self._of_request.items()} | left_out
+
+    def _tally(self) -> Tally:
+        tally, signatures = Tally(self._candidates, self._names), self._signatures()
+
+        def not_judged(what: str, detail: str, members: list[int]) -> None:
+            for side in self._candidates:
+                tally.add(Finding(side, "", Effect("unjudged", what, detail=redact(detail))), members)
+
+        for number, left in self._left_out.items():
+            what = f"evalkit judges no request {left.why}" if left.kind == "other" else "the record could not be read"
+            not_judged(what, f"{left.place}: {left.why}", [number])
+        for number, findings in self._of_request.items():
+            for finding in findings:
+                tally.add(finding, [number])
+        by_shape: dict[tuple[str, str | None], list[int]] = defaultdict(list)
+        for (request, reply, _), group in self._sampler.groups.items():
+            by_shape[request, None] += group.members
+            by_shape[request, reply] += group.members
+            others = [member for member in group.members if member not in signatures]
+            sample = next((member for member in group.members if member in self._of_request), None)
+            if sample is None:
+                not_judged("the record could not be read", "", others)
+            elif len(group.outcomes(signatures)) > 1:
+                not_judged(_MIXED, "", others)
+            else:
+                for finding in self._of_request[sample]:
+                    tally.add(finding, others)
+        for reach, findings in self._of_probe:
+            for finding in findings:
+                if finding.effect.kind != "unjudged":  # a reply that evalkit made up never costs a request its verdict
+                    tally.add(finding, (member for key in self._prober.reaches[reach] for member in by_shape[key]))
+        return tally
+
+    def _notes(self) -> list[str]:
+        seen = [(kind, what, count) for (kind, what), count in self._seen.items() if what]
+        notes = [f"Passed over {count:,}: {what}." for kind, what, count in seen if kind == "passed over"]
+        notes += [f"{counted(count, 'request')}: {what}" for kind, what, count in seen if kind == "note"]
+        if len(models := [what for kind, what, _ in seen if kind == "model"]) > 1:
+            notes.append(f"The log names the models {listed(models)}. All were replayed; --served-model takes one.")
+        if nulls := sorted(self._nulls_left_out):
+            notes.append(f"Fields that were null and are now left out, which counts as no change: {listed(nulls, 12)}.")
+        return list(map(redact, notes))
+
+
+def _with_known_bug(cause: Cause, bugs: list[KnownBug]) -> Cause:
+    """A bug with the same symptom, that fails on the same builds, and whose shape the requests have."""
+    for bug in bugs if cause.section in ("worse", "broken", "at_risk", "fragile") else []:
+        today = next(iter(bug.verdicts.values())) == "fail"
+        is_alike = today == (cause.section in ("broken", "fragile")) and bug.what == cause.what
+        if (
+            is_alike
+            and set(cause.requests) <= set(bug.requests)
+            and all(bug.verdicts[b] == "fail" for b in cause.builds)
+        ):
+            return cause.model_copy(update={"known_bug": bug.case})
+    return cause

@@ -1,0 +1,155 @@
+"""The hunt in one family: generate, send, explain."""
+
+import contextlib
+import json
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import astuple, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from evalkit.core import Cell, EvalkitError, UnsupportedError, Verdict, counted
+from evalkit.core.paths import digest
+from evalkit.core.progress import say
+from evalkit.core.redaction import redact
+from evalkit.jobs.hunt.generation import Generator
+from evalkit.jobs.hunt.journal import Journal
+from evalkit.jobs.hunt.oracle import Oracle
+from evalkit.jobs.hunt.outcomes import gist_of
+from evalkit.jobs.hunt.search import Search
+from evalkit.jobs.hunt.sending import Servers
+from evalkit.jobs.hunt.sightings import Sighting, sighting_of
+from evalkit.models.profile import load_model
+from evalkit.servers.backends import backend_of
+from evalkit.servers.coverage.branch_map import BranchMap, numbers_in
+from evalkit.sources.catalog_bugs import parsers_of
+from evalkit.sources.turns.abilities import Abilities
+from evalkit.sources.turns.twists import Example, Repertoire, Twist, without
+
+_PROGRESS_SECONDS, _MOST_REPEATS = 15, 1000
+
+
+@dataclass(frozen=True)
+class Order:
+    cell: Cell
+    baseline: Cell | None = None
+    seed: int = 0
+    examples: int | None = None
+    minutes: float | None = None
+    stop_after: int | None = None
+    without: tuple[str, ...] = ()  # kinds and groups of twists
+    guided: bool = True
+    aim: int = 0  # the branches to look near
+    corpus: list[Any] = field(default_factory=list)
+
+
+@dataclass
+class Bag:
+    """All that the hunt in one family brings back."""
+
+    model: str
+    verdicts: Counter[Verdict] = field(default_factory=Counter)
+    not_judged: Counter[str] = field(default_factory=Counter)
+    sightings: list[Sighting] = field(default_factory=list)
+    reached: int = 0
+    passes: Counter[int] = field(default_factory=Counter)  # how many passing examples took each branch
+    corpus: list[Any] = field(default_factory=list)
+    cases_sent: int = 0
+    seconds: float = 0
+    problem: str = ""  # why the hunt here did not start, or did not end
+
+    def stopped_by(self, error: EvalkitError) -> "Bag":
+        self.verdicts[error.verdict] += 1
+        self.problem = redact(str(error))
+        return self
+
+
+def hunt_family(order: Order, journal_file: Path, is_enough: Callable[[list[Sighting]], bool] = lambda _: False) -> Bag:
+    """A family that cannot be hunted in gives a bag that says why."""
+    bag = Bag(order.cell.model)
+    try:
+        with contextlib.ExitStack() as resources:
+            _Hunt(order, bag, Journal(journal_file), resources).run(is_enough)
+    except EvalkitError as error:
+        bag.stopped_by(error)
+    return bag
+
+
+class _Hunt:
+    def __init__(self, order: Order, bag: Bag, journal: Journal, resources: contextlib.ExitStack) -> None:
+        self._order, self._bag, cell = order, bag, order.cell
+        self._servers = Servers(cell, journal, resources)
+        baseline = Servers(order.baseline, journal, resources).send if order.baseline else None
+        self._parsers = sorted({name for _, name in parsers_of(cell)})
+        engine = () if backend_of(cell).has_vllms_sampler else ("engine",)
+        profile = load_model(cell.model)
+        server = self._servers.own if profile.is_rendered_by_vllm or profile.detect_parsers or cell.options else None
+        self._repertoire = Repertoire(Abilities(profile, server), (*order.without, *engine))
+        self._oracle = Oracle(self._repertoire, cell.model, self._servers.send, baseline)
+        self._search = Search(self._oracle)
+        corpus = [example for stored in order.corpus if (example := self._example_of(stored))]
+        self._generator = Generator(self._repertoire, f"{order.seed}", order.aim, corpus)
+        self._steady = BranchMap.of(cell).steady
+
+    def run(self, is_enough: Callable[[list[Sighting]], bool]) -> None:
+        order, bag, plain = self._order, self._bag, self._oracle.outcome(())
+        start = time.monotonic()  # the first server is up by now
+        if plain.verdict in ("error", "unsupported"):
+            kind = EvalkitError if plain.verdict == "error" else UnsupportedError
+            raise kind(f"a plain answer could not be judged: {plain.reason}")
+        for number, example in enumerate(self._examples(), start=1):
+            self._try(example, number)
+            before, bag.seconds = bag.seconds, time.monotonic() - start
+            is_over = number == order.examples or bag.seconds >= 60 * (order.minutes or math.inf)
+            is_over |= len(bag.sightings) >= (order.stop_after or math.inf) or is_enough(bag.sightings)
+            if is_over or bag.seconds // _PROGRESS_SECONDS > before // _PROGRESS_SECONDS:
+                found = f"{bag.reached.bit_count():,} branches, {counted(len(bag.sightings), 'cause')}"
+                name = self._repertoire.abilities.profile.id
+                say(f"{name}: {counted(number, 'example')} in {bag.seconds:.0f} s, {found}")
+            if is_over:
+                break
+        for sighting, cause in zip(bag.sightings, self._search.causes, strict=True):
+            sighting.examples = cause.examples
+        bag.corpus = [[astuple(twist) for twist in kept.example] for kept in self._generator.kept]
+        bag.cases_sent = len(self._servers.asked)
+
+    def _try(self, example: Example, number: int) -> None:
+        bag, outcome = self._bag, self._oracle.outcome(example)
+        reached = outcome.branches[0] | outcome.branches[1]
+        bag.verdicts[outcome.verdict] += 1
+        bag.reached |= reached
+        if outcome.verdict == "pass":
+            bag.passes.update(numbers_in(reached))
+        elif outcome.verdict != "fail":
+            bag.not_judged[gist_of(outcome.reason.split(":")[0])] += 1
+        if self._order.guided:
+            self._generator.learn(example, reached & self._steady)
+        for cause in self._search.explain(example, number):
+            bag.sightings.append(sighting_of(cause, self._search, self._oracle, self._parsers, self._steady))
+
+    def _examples(self) -> Iterator[Example]:
+        """Each is new, and one that the family can spell. It ends only if the twists that are left give no more."""
+        seen, repeats = set[str](), 0
+        for number, drawn in enumerate(self._generator):
+            example = self._search.stepping_around(drawn) if number % 4 else drawn  # some must still meet the causes
+            nearest = [example, *(without(example, index) for index in reversed(range(len(example))))]
+            example, case = next(((e, c) for e in nearest if (c := self._oracle.written(e))), ((), None))
+            repeats += 1
+            if case and (key := digest(case.as_document())) not in seen:
+                seen.add(key)
+                repeats = 0
+                yield example
+            elif repeats > _MOST_REPEATS:
+                return
+
+    def _example_of(self, stored: list[Any]) -> Example:
+        """A stored example, less the twists that this family or this evalkit lacks."""
+        kinds = self._repertoire.kinds
+        return tuple(
+            Twist(kind, own, slot)
+            for kind, value, slot in stored
+            for own in (kinds[kind].values if kind in kinds else [])
+            if json.dumps(own) == json.dumps(value)
+        )

@@ -1,0 +1,74 @@
+"""Judges an example. One with no right reply of its own is held to the reply that it gets elsewhere."""
+
+from collections.abc import Callable
+
+from evalkit.formats import Case
+from evalkit.jobs.hunt.outcomes import Outcome
+from evalkit.sources.turns.cases import case_of
+from evalkit.sources.turns.twists import Example, Repertoire, Twist, kinds_of
+
+Send = Callable[[Case], Outcome]
+_CHANGE_NOTHING = ("responses", "messages", "drafts", "guidance", "engine-setting", "neighbour")  # in a right reply
+_UNSPELLABLE = Outcome("inconclusive", "the family cannot spell it")
+
+
+class Oracle:
+    def __init__(self, repertoire: Repertoire, model: str, send: Send, baseline: Send | None = None) -> None:
+        """With a baseline, only what it gets right can fail."""
+        self.repertoire, self._model, self._send, self._baseline = repertoire, model, send, baseline
+        self._waived: list[tuple[frozenset[str], dict[str, str]]] = []
+        self._written: dict[str, Case | None] = {}
+
+    def waive(self, check: str, kinds: frozenset[str]) -> None:
+        """For every later example with these kinds, since the check would leave none of them a control."""
+        self._waived.append((kinds, {check: "Another fault fails this check on every such request."}))
+
+    def written(self, example: Example) -> Case | None:
+        """Asks no server for a reply."""
+        if (key := repr(example)) not in self._written:
+            self._written[key] = case_of(example, self.repertoire, self._model)
+        return self._written[key]
+
+    def case(self, example: Example) -> Case | None:
+        if (case := self.written(example)) is None:
+            return None
+        for kinds, waived in self._waived:
+            case = case.model_copy(update={"waive": case.waive | waived}) if kinds <= kinds_of(example) else case
+        if not case.expect.model_fields_set and not case.steps and (reply := self._reference(example, case).reply):
+            return case.replace(expect=reply)
+        if self._is_allowed_elsewhere(example, case):
+            return case.replace(schema_test={"valid": True})
+        return case
+
+    def outcome(self, example: Example) -> Outcome:
+        if (case := self.case(example)) is None:
+            return _UNSPELLABLE
+        outcome = self._send(case)
+        if outcome.verdict != "fail" or not self._baseline or (before := self._baseline(case)).verdict == "pass":
+            return outcome
+        if new := {
+            s: said for s, said in outcome.symptoms.items() if before.verdict == "fail" and _is_new(s.stream, before)
+        }:
+            return Outcome("fail", next(iter(new.values())), new, outcome.branches)
+        unjudged = Outcome("inconclusive", "the baseline does not pass it either", branches=outcome.branches)
+        return before if before.verdict == "error" else unjudged
+
+    def _reference(self, example: Example, case: Case) -> Outcome:
+        """The same turn on the baseline, or else on the chat endpoint with vLLM's defaults."""
+        plain = tuple(twist for twist in example if twist.kind not in _CHANGE_NOTHING)
+        other = self._baseline(case) if self._baseline else self.outcome(plain) if plain != example else _UNSPELLABLE
+        return other if other.verdict == "pass" else _UNSPELLABLE
+
+    def _is_allowed_elsewhere(self, example: Example, case: Case) -> bool:
+        """Whether this grammar backend blocks an answer that the other one lets through."""
+        own = [twist for twist in example if self.repertoire.group_of(twist) == "grammar"]
+        is_answer = kinds_of(example) & {"json-answer", "call"} == {"json-answer"} and case.expect.states("content")
+        if not own or not is_answer or case.steps or "no way on" not in self._send(case).reason:
+            return False
+        other = (*(twist for twist in example if twist not in own), *([] if case.options else [Twist("guidance")]))
+        rival = self.written(other) if "guidance" in self.repertoire.kinds else None
+        return rival is not None and self._send(rival).verdict == "pass"
+
+
+def _is_new(stream: bool, before: Outcome) -> bool:
+    return all(symptom.stream != stream for symptom in before.symptoms)

@@ -1,0 +1,111 @@
+"""A bug's entry in a report: what a maintainer needs to know of it, for the page and the Markdown alike."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from evalkit.analysis.bisection.record import Bisection
+from evalkit.analysis.sentences import capitalised
+from evalkit.core import counted, listed
+from evalkit.core.redaction import redact
+from evalkit.jobs.report import hunts
+from evalkit.jobs.report.bugs import Bug
+from evalkit.jobs.report.claims import Outcome
+from evalkit.jobs.report.contrast import Line
+from evalkit.jobs.report.facts import Facts, Piece, facts_of, in_brief
+from evalkit.jobs.report.page_data import Details, trial_address
+from evalkit.jobs.report.rerun import Reruns
+from evalkit.jobs.report.survey import Survey
+from evalkit.pages.markdown import clipped
+from evalkit.pages.shell import draft_folder, draft_line
+
+_REASON_LENGTH = 300
+
+
+@dataclass
+class Entry:
+    case: str
+    title: str
+    subtitle: str
+    group: str
+    model: str
+    facts: Facts
+    in_brief: Facts
+    address: str  # of the trial that the next three speak of
+    reason: str
+    difference: Line | None
+    twin: str
+    commands: dict[str, str]
+
+
+def _reason(shown: Outcome, full: dict[str, Any]) -> str:
+    """A wrong finish_reason mostly follows from another fault, as wrong text does from a wrong call."""
+    failures = full.get("failures", {})
+    ranked = sorted(failures, key=lambda c: (c.endswith("finish_reason"), c in ("expect.content", "expect.reasoning")))
+    return clipped(failures[ranked[0]] if ranked else shown.telling.reason, _REASON_LENGTH)
+
+
+class Entries:
+    def __init__(
+        self, survey: Survey, target: Path, details: Details, hunt: hunts.Record | None, bisection: Bisection | None
+    ) -> None:
+        self._survey, self._target, self._details = survey, target, details
+        self._hunt, self._bisection, self._reruns = hunt or {}, bisection, Reruns(survey, target)
+        self._found = {finding["id"]: finding for finding in self._hunt.get("findings", [])}
+
+    def entry(self, bug: Bug) -> Entry:
+        case, shown = bug.lead.case, bug.lead.shown_on
+        found = self._found.get(case.id)
+        title = capitalised(found["title"] if found else shown.telling.symptom)
+        if case.source and bug.variants:
+            title += f", in {counted(1 + len(bug.variants), 'case')} made from {case.source}"
+        failing = [each.server for each in bug.lead.outcomes if each.verdict == "fail"]
+        models, backends = (list(dict.fromkeys(getattr(s, axis) for s in failing)) for axis in ("model", "backend"))
+        made = f"{listed(models, 6)}, on the {listed(backends)} backend"
+        if weights := self._survey.provenance(shown.telling).get("weights"):
+            made += f", with the weights {redact(weights)}"
+        made += "" if shown.server.scripted else ". The model itself may be at fault."
+        facts = {"Should hold": [Piece(case.title)] if case.title and not found else [], "Model": [Piece(made)]}
+        if self._bisection and self._bisection.case == case.id:
+            facts["Bisection"] = [Piece(self._bisection.summary), Piece("Its steps", "#bisection")]
+        facts |= facts_of(bug, found, self._hunt)
+        draft = self._draft_href(case.id)
+        commands = self._commands(bug, names_model=len(models) > 1, has_draft=bool(draft))
+        facts["Rerun"] = [] if "Rerun" in commands else [Piece("It needs prompts that are not in this report.")]
+        facts["Issue draft"] = [Piece(f"issues/{case.id}/issue.md", draft)] if draft else []
+        facts = {label: pieces for label, pieces in facts.items() if pieces}
+        full = self._details.get((shown.telling.cell, shown.telling.line), {})
+        return Entry(
+            case=case.id,
+            title=title,
+            subtitle="" if found else f"Should hold: {case.title}" if case.title and not case.source else case.id,
+            group=hunts.heading_of(found) if found else "",
+            model=listed(models, 3),
+            facts=facts,
+            in_brief=in_brief(bug, facts, is_hunted=bool(found)),
+            address=trial_address(case.id, shown.telling),
+            reason=_reason(shown, full),
+            difference=next((line for line in full.get("contrast", [])[:1] if line.is_of_a_field), None),
+            twin=full.get("twin", [""])[0],
+            commands=commands,
+        )
+
+    def _commands(self, bug: Bug, *, names_model: bool, has_draft: bool) -> dict[str, str]:
+        shown, survey = bug.lead.shown_on, self._survey
+        commands = {"Rerun": self._reruns.command(shown)}
+        if fix := next((each for each in bug.fixes if each.without is shown), None):
+            commands["With the patch"] = self._reruns.command(fix.patched)
+        if not has_draft and not survey.document(shown.telling).get("scenario"):  # no issue can repeat a scenario
+            further = ["--model", shown.server.model] if names_model else []
+            further += ["--withhold-prompts"] if survey.withhold_prompts else []
+            commands["Draft an issue"] = draft_line(survey.folder.path, shown.case, shown.server.build, *further)
+        return {label: command for label, command in commands.items() if command}
+
+    def _draft_href(self, case: str) -> str:
+        """From a report that is written elsewhere, the way there must not spell out a home folder."""
+        path = draft_folder(self._survey.folder.path, case) / "issue.md"
+        way = Path(os.path.relpath(path, self._target))
+        names_a_home = {"home", "Users", Path.home().name} & set(way.parts[:-3])
+        return quote(way.as_posix()) if path.is_file() and not names_a_home else ""

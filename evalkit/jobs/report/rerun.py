@@ -1,0 +1,72 @@
+"""The command that runs a stored case again on the same server."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+from evalkit.core import AXES, flag_of, request_seed
+from evalkit.core.paths import digest
+from evalkit.core.redaction import redact_value
+from evalkit.formats import catalog_files, write_document
+from evalkit.jobs.report.claims import Outcome
+from evalkit.jobs.report.survey import Survey
+from evalkit.pages.shell import evalkit_line, option_word, published_path
+from evalkit.servers.backends import DEFAULT_BACKEND
+from evalkit.sources.loading import load_cases
+
+CASES_FOLDER = "report-cases"
+_URL = '--url "${URL:?set URL to the address of the server}"'  # results do not keep it
+
+
+class Reruns:
+    """A case that the catalog does not hold, exactly as it ran, gets a file beside the report."""
+
+    def __init__(self, survey: Survey, target: Path) -> None:
+        self._survey, self._folder = survey, target / CASES_FOLDER
+        self._catalog, self._models = catalog_files("cases"), catalog_files("models")
+        for earlier in self._folder.glob("*.yaml"):  # they may hold prompts that are now to be withheld
+            earlier.unlink()
+
+    def command(self, outcome: Outcome) -> str:
+        """Empty if the case cannot be published."""
+        document = self._survey.document(outcome.telling)
+        if outcome.case in self._catalog and _catalog_hash(outcome.case) == outcome.telling.case_hash:
+            source = outcome.case
+        elif self._survey.withhold_prompts or not document:
+            return ""
+        else:
+            write_document(path := self._folder / f"{outcome.case}.yaml", document)
+            source = published_path(path)
+        settings = redact_value(self._survey.record(outcome.telling.cell)["settings"])
+        words = self._server_words(settings, document)
+        if not outcome.server.scripted or outcome.failed not in (0, outcome.judged):
+            tries = 1 + max(trial.repeat for trial in outcome.trials)
+            words += ["--repeat", str(tries)] if tries > 1 else []
+        seed = request_seed(self._survey.provenance(outcome.telling))
+        if seed or (seed is not None and not outcome.server.scripted):
+            words += ["--seed", str(seed)]
+        return evalkit_line("run", source, *words) + (f" {_URL}" if settings.get("url") else "")
+
+    def _server_words(self, settings: dict[str, Any], case: dict[str, Any]) -> list[str]:
+        """Without what the case brings itself."""
+        implied = {"model": case.get("model"), "backend": "url" if settings.get("url") else DEFAULT_BACKEND.name}
+        words = []
+        for axis in AXES:
+            value = settings.get(axis)
+            if axis == "options":
+                own = case.get("options", {})
+                value = [option_word(name, each) for name, each in (value or {}).items() if own.get(name) != each]
+            if axis == "spec" and not value and settings["model"] not in self._models and not settings.get("url"):
+                value = "0"  # a serve line may turn speculation on
+            if value and axis != "url" and value != implied.get(axis):
+                words += [
+                    word
+                    for each in (value if isinstance(value, list) else [value])
+                    for word in (flag_of(axis), str(each))
+                ]
+        return words
+
+
+@functools.cache
+def _catalog_hash(case: str) -> str:
+    return digest(load_cases(case)[0].as_document())

@@ -1,0 +1,72 @@
+"""What the rules of every API offer, and the ways that they share.
+
+A problem names the event, then the field. It holds no id and no model output, so one fault always reads the same.
+"""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from evalkit.protocol.endpoints.reply import Reply
+from evalkit.protocol.rules.frames import DONE_DATA, Frame
+
+Problems = Iterator[str]
+# What reading a value of an unforeseen shape raises.
+SHAPE_ERRORS = (LookupError, TypeError, AttributeError, ValueError)
+
+
+class ApiRules:
+    names_events = False  # each event has an `event:` line that repeats its type. If not, a stream ends in [DONE].
+
+    def plain_problems(self, request: dict[str, Any], body: Any) -> list[str]:
+        return _all_problems(self.body_types(body), self.body_rules(request, body))
+
+    def stream_problems(self, request: dict[str, Any], frames: list[Frame]) -> list[str]:
+        end = next((place for place, frame in enumerate(frames) if frame.data == DONE_DATA), len(frames))
+        try:
+            events = [json.loads(frame.data) for frame in frames[:end]]
+        except (ValueError, RecursionError):
+            return ["stream: an event's data is not JSON"]
+        types = (problem for event in events for problem in self.event_types(event))
+        return _all_problems(self._framing(frames, events), types, self.stream_rules(request, events))
+
+    def _framing(self, frames: list[Frame], events: list[Any]) -> Problems:
+        if len(frames) > len(events) + 1:
+            yield "stream: an event follows [DONE]"
+        if len(frames) == len(events) and not self.names_events:
+            yield "stream: [DONE] is missing"
+        for frame, event in zip(frames, events, strict=False):
+            if self.names_events and frame.name != event["type"]:
+                yield f"{event['type']}: the event's name is {frame.name}"
+            elif not self.names_events and frame.name != "message":
+                yield f"chunk: the event's name is {frame.name}"
+
+    def body_types(self, body: Any) -> Problems:
+        raise NotImplementedError
+
+    def body_rules(self, request: dict[str, Any], body: Any) -> Problems:
+        """What must hold of a plain reply, beyond its types."""
+        raise NotImplementedError
+
+    def event_types(self, event: Any) -> Problems:
+        raise NotImplementedError
+
+    def stream_rules(self, request: dict[str, Any], events: list[Any]) -> Problems:
+        """What must hold of the events together."""
+        raise NotImplementedError
+
+    def sdk_replies(self, raw: bytes) -> list[Reply]:
+        """What the maker's client assembles from a stream's bytes, one reply for each choice. Raises what it raises."""
+        raise NotImplementedError
+
+
+def _all_problems(*sources: Problems) -> list[str]:
+    """Each once. A wrong type does not stop the other rules, or a known fault would hide every fault behind it."""
+    found: dict[str, None] = {}
+    for source in sources:
+        try:
+            for problem in source:
+                found[problem] = None
+        except SHAPE_ERRORS:
+            found["reply: it is too malformed for every rule to be applied"] = None
+    return list(found)
