@@ -29,7 +29,7 @@ def rediscover(name: str, bugs: list[str], minutes: float, out: Path) -> int:
     signatures = [each for each in all_signatures() if each.case in bugs]
 
     def found(sightings: list[Sighting]) -> dict[str, Sighting]:
-        return {each.case: seen for seen in reversed(sightings) for each in signatures if each.fits(seen)}
+        return {each.case: seen for seen in reversed(sightings) for each in signatures if each.names(seen)}
 
     order = Order(make_cell(build=release, model=model), minutes=minutes)
     bag = hunt_family(order, out / f"{model}-{release}.jsonl", lambda seen: len(found(seen)) == len(signatures))

@@ -8,7 +8,7 @@ import sys
 import evalkit
 from evalkit.core import UnsupportedError
 from evalkit.formats import catalog_files, load_patch
-from evalkit.jobs.issue.suspects import measure, suspects
+from evalkit.jobs.issue.explanation import suspects_in
 from evalkit.servers.cells import make_cell
 from evalkit.servers.coverage.branch_map import BranchMap, functions_in
 from evalkit.servers.coverage.changes import Change
@@ -22,10 +22,9 @@ def rank_of_fix(patch: str, case: evalkit.Case) -> int | None:
     patched = cell.model_copy(update={"patches": (patch,)})
     branches, change = BranchMap.of(patched).branches, Change.from_cell(cell, patched)
     fixed = functions_in(change.branches(branches), branches)
-    spectrum = measure(case, cell)
-    if not spectrum or not change.lines:
+    named = [suspect.branch for suspect in suspects_in(case, cell)]
+    if not named or not change.lines:
         return None
-    named = [suspect.branch for suspect in suspects(spectrum, cell)]
     rank = next((at for at, branch in enumerate(named, start=1) if branch[:2] in fixed), 0)
     print(f"{case.id:<44}{rank or 'MISSED':<8}{', '.join(branch.function for branch in named)}", flush=True)
     return rank

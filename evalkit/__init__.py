@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from evalkit.analysis.bisection.record import Bisection
-    from evalkit.analysis.comparison import Comparison, compare
+    from evalkit.analysis.compare.runs import Comparison, compare
     from evalkit.analysis.results import Results
     from evalkit.api import Server, bisect, load, run, serve, sweep
     from evalkit.core.errors import EvalkitError, InputError, UnsupportedError
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _HOMES = {
     **dict.fromkeys(("Server", "bisect", "load", "run", "serve", "sweep"), "api"),
     **dict.fromkeys(("EvalkitError", "InputError", "UnsupportedError"), "core.errors"),
-    **dict.fromkeys(("Comparison", "compare"), "analysis.comparison"),
+    **dict.fromkeys(("Comparison", "compare"), "analysis.compare.runs"),
     **dict.fromkeys(("Audit", "audit"), "jobs.audit.audit"),
     "Bisection": "analysis.bisection.record",
     "Case": "formats.case",

@@ -16,12 +16,12 @@ from evalkit.core import Cell, InputError, RunSettings, merge_options
 from evalkit.core.scratch import scratch_folder
 from evalkit.core.store.folder import LOG_FILE, ResultsFolder
 from evalkit.formats import Case, validated
-from evalkit.running.cell_run import CellRun
+from evalkit.running.cell_run import CellRun, run_plans
 from evalkit.running.plan import Plan, cells_for, make_plans
 from evalkit.running.playing.player import cell_for, playing
+from evalkit.running.runner import Runner
 from evalkit.servers.backends import protocol
 from evalkit.servers.cells import make_cell
-from evalkit.servers.processes.warm import warm_pool
 from evalkit.sources.loading import CaseSource, load_cases
 
 Cases = CaseSource | Iterable[CaseSource]
@@ -88,8 +88,9 @@ class Server:
             if self._server.is_ours and merge_options(case.options, self._cell.options) != self._cell.options:
                 raise InputError(f"case {case.id} needs a server started with options={case.options}")
         cell_run = CellRun(self._folder, plan)
-        with cell_run.writer.exclusive():
-            cell_run.run_on(self._server, set(), leave_running=True)
+        with cell_run.writer.exclusive(), contextlib.closing(Runner(self._server, self._cell, run_settings)) as runner:
+            cell_run.run_on(runner, set())
+            runner.revive()
         return results_of(self._folder, [plan])
 
 
@@ -135,9 +136,7 @@ def run(
     """
     plans = plan_run(cases, limit, {"build": build, "patches": patches, "model": model} | settings)
     folder = results_folder(out)
-    with warm_pool():
-        for plan in plans:
-            CellRun(folder, plan).run(resume)
+    run_plans(plans, folder, resume)
     return results_of(folder, plans)
 
 

@@ -13,15 +13,15 @@ from typing import Annotated
 import typer
 
 import evalkit
-from evalkit.core import Cell, counted
+from evalkit.checks.check import HARMS
+from evalkit.core import counted
 from evalkit.core.paths import CATALOG
 from evalkit.formats import Patch, catalog_files, load_patch
-from evalkit.jobs.hunt.first_bad import first_bad, releases_up_to, verdicts_in
-from evalkit.jobs.hunt.outcomes import HARMS
+from evalkit.jobs.hunt.first_bad import first_bad, releases_up_to
 from evalkit.models.profile import load_model
 from evalkit.pages import markdown as md
 from evalkit.servers.cells import make_cell
-from evalkit.sources.catalog_bugs import conformance_cases, published_verdicts
+from evalkit.sources.catalog_bugs import conformance_cases
 
 ROOT = Path(__file__).parents[1]
 _PAGE = """\
@@ -51,17 +51,6 @@ Each ran alone, against the catalog's other cases of that family and its round-t
 
 def ranked(cases: list[evalkit.Case]) -> list[evalkit.Case]:
     return sorted(cases, key=lambda case: (case.tags["input"] != "plausible", HARMS.index(case.tags["harm"]), case.id))
-
-
-def dates(cases: list[evalkit.Case], cell: Cell, out: Path) -> dict[str, str]:
-    """The published matrix answers for the cases that it has."""
-
-    def verdicts(asked: list[evalkit.Case], release: str) -> dict[str, str]:
-        known = {case.id: each for case in asked if (each := published_verdicts().get(case.id, {}).get(release))}
-        rest = [case for case in asked if case.id not in known]
-        return known | (verdicts_in(cell, out)(rest, release) if rest else {})
-
-    return first_bad(cases, releases_up_to(cell, "0.17"), verdicts)
 
 
 @functools.cache
@@ -119,7 +108,7 @@ def main(
             case = next(case for case in unreported if case.id in patch.mends)
             tried.append(try_patch(patch, case.model, build, out / "patches" / load_model(case.model).id))
             evalkit.run(case, build, patches=patch.id, out=newest, resume=True)
-        since = dates(unreported, cell, out / "releases")
+        since = first_bad(unreported, releases_up_to(cell, "0.17"), cell, out / "releases")
         for case in unreported:
             drafts[case.id] = draft(case, build, since[case.id], newest, any(case.id in p.mends for p in patches))
 

@@ -12,7 +12,7 @@ import evalkit
 from evalkit.analysis.tables import backend_note
 from evalkit.formats import catalog_files, read_document
 from evalkit.pages import markdown
-from evalkit.sources.suites.round_trip_turns import EXAMPLES
+from evalkit.sources.turns.named import EXAMPLES
 
 JUDGMENTS = Path(__file__).parents[1] / "results" / "published" / "round-trip-judgments.yaml"
 TURNS = [*EXAMPLES, "thinking-off"]

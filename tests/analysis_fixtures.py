@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 import evalkit
-from evalkit.core import RunSettings
+from evalkit.core import Finding, RunSettings
 from evalkit.core.cell import Cell
 from evalkit.core.store.folder import ResultsFolder
 from evalkit.protocol.endpoints.exchange import Exchange
@@ -12,13 +12,14 @@ from evalkit.running.cell_run import CellRun
 from evalkit.running.plan import Plan
 from evalkit.running.trial import Pair
 
-_SET_ASIDE = {"i": "inconclusive", "u": "unsupported", "e": "error"}
+_SET_ASIDE = {"i": "undecided", "u": "unavailable", "e": "failed", "l": "lacking"}
+_FAILING = {"f": "markers", "s": "stream_parity", "c": "status"}
 
 
 @pytest.fixture
 def stored(tmp_path):
     """Stores made-up verdicts, to test the analysis. Each word is a case, and each of its letters a repeat:
-    p passes, f fails, s fails only when streamed, and i, u and e are set aside."""
+    p passes, f fails, s fails only when streamed, c crashes, and i, u, e and l are set aside."""
     numbers = itertools.count()
 
     def store(
@@ -39,8 +40,8 @@ def stored(tmp_path):
                 for trial in pair:
                     reply = Reply(completion_tokens=10 * (number + 1))
                     trial.exchanges, trial.control_tokens = [Exchange(case.api, {}, reply=reply, seconds=number + 1)], 5
-                    if letter == "f" or (letter == "s" and trial.stream):
-                        trial.fail("markers" if letter == "f" else "stream_parity", problem)
+                    if letter in "fc" or (letter == "s" and trial.stream):
+                        trial.fail(_FAILING[letter], Finding("made-up", detail=problem))
                 pairs.append(pair.set_aside(_SET_ASIDE[letter], problem) if letter in _SET_ASIDE else pair)
         CellRun(folder, Plan(cell, cases, RunSettings(seed=seed))).store(pairs, set(), {})
         return evalkit.load(folder.path)

@@ -9,6 +9,10 @@ from pathlib import Path
 
 import psutil
 
+from evalkit.checks import CHECKS
+from evalkit.core import Finding
+from evalkit.running.wording import sentence
+
 EVALKIT = str(Path(sys.executable).with_name("evalkit"))
 
 
@@ -55,3 +59,11 @@ def survivors(processes):
         if not alive or time.monotonic() > deadline:
             return alive
         time.sleep(0.1)
+
+
+def in_words(check, evidence):
+    """What a check finds, as a trial would word it."""
+    found = CHECKS[check].find(evidence)
+    if isinstance(found, Finding):
+        return sentence(found._replace(check=check))
+    return found and [sentence(each._replace(check=check)) for each in found]

@@ -2,20 +2,20 @@
 
 import pandas as pd
 
-from evalkit.analysis.grouping import By, grouping, without_controls
+from evalkit.analysis.grouping import By, rate_groups, without_controls
 from evalkit.analysis.rates import cases_with
 
 MEASURES = ("completion_tokens", "blowup_ratio", "first_token_seconds", "seconds")
 _QUANTILES = {"p5": 0.05, "p25": 0.25, "median": 0.5, "p75": 0.75, "p95": 0.95, "max": 1.0}
 
 
-def distributions(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
+def distributions(trials: pd.DataFrame, by: By = None, pool: By = None) -> pd.DataFrame:
     """For each group and measure: the cases that have it, its quantiles, and the cases that never finished.
 
     Only judged trials count: a refusal is quick, and would flatter the latency.
     """
     trials = without_controls(trials)
-    columns = grouping(trials, by)
+    columns = rate_groups(trials, by, pool)
     judged = trials["verdict"].isin(["pass", "fail"])
     values = trials[[measure for measure in MEASURES if measure in trials]].astype("float32")
     control = trials["control_tokens"].astype("float32")

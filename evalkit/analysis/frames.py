@@ -19,7 +19,7 @@ from evalkit.core.store.folder import ROWS_FILE, ResultsFolder
 
 _BLOCK_BYTES = 8 * 2**20
 _BLOCK_ROWS = 10_000
-_JOINED = {"patches": "+", "failed_checks": ", ", "known_faults": "\n", "not_judged": "\n"}
+_JOINED = {"patches": "+", "failed_checks": ", ", "faults": "\n", "known_faults": "\n", "not_judged": "\n"}
 _TEXT = ("reason", "content", "reasoning", "tool_calls", "accepted_by_position")
 _SCALARS = {"string": pa.string(), "integer": pa.int32(), "boolean": pa.bool_(), "number": pa.float32()}
 

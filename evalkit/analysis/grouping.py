@@ -47,6 +47,16 @@ def grouping(trials: pd.DataFrame, by: By) -> list[str]:
     return columns
 
 
+def rate_groups(trials: pd.DataFrame, by: By, pool: By = None) -> list[str]:
+    """The columns of `by`, and each axis on which a group's servers still differ, unless `pool` names it."""
+    pooled = grouping(trials, pool) if pool else []
+    columns = grouping(trials, by) if by else [each for each in grouping(trials, by) if each not in pooled] or ["build"]
+    servers = trials[list(dict.fromkeys([*columns, *AXES, "cell"]))].drop_duplicates()
+    for axis in [axis for axis in (*AXES, *([] if pooled else ["cell"])) if axis not in (*columns, *pooled)]:
+        columns += [axis] if servers[[*columns, axis]].drop_duplicates().duplicated(columns).any() else []
+    return columns
+
+
 def without_controls(trials: pd.DataFrame) -> pd.DataFrame:
     return trials[~trials["control"]] if trials["control"].any() else trials
 

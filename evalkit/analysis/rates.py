@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evalkit.analysis.grouping import By, grouping, ranked_verdicts, verdicts_by, without_controls
+from evalkit.analysis.grouping import By, ranked_verdicts, rate_groups, verdicts_by, without_controls
 from evalkit.analysis.statistics import wilson_interval
 from evalkit.core import BY_WEIGHT, counted
 
@@ -28,13 +28,13 @@ def cases_with(trials: pd.DataFrame, by: Sequence[str], chosen: "pd.Series[bool]
     return rows.groupby(list(by), observed=True, dropna=False).size()
 
 
-def rates(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
+def rates(trials: pd.DataFrame, by: By = None, pool: By = None) -> pd.DataFrame:
     """For each group: the cases judged, the share that passed with its interval, and the cases set aside.
 
     A case that was tried several times counts by the share of those tries that passed.
     """
     trials = without_controls(trials)
-    columns = grouping(trials, by)
+    columns = rate_groups(trials, by, pool)
     each_case = list(dict.fromkeys([*columns, "case"]))
     shares = attempts(trials, columns).groupby(each_case, observed=True, dropna=False)["passed"].mean()
     groups = shares.astype(float).reset_index().groupby(columns, observed=True, dropna=False)["passed"]
@@ -55,10 +55,10 @@ def describe_rate(line: Mapping[Any, Any], interval: bool = False) -> str:
     return "; ".join([judged, *(f"{line[verdict]:,} {verdict}" for verdict in SET_ASIDE if line[verdict])])
 
 
-def failures(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
+def failures(trials: pd.DataFrame, by: By = None, pool: By = None) -> pd.DataFrame:
     """For each group and check: the cases in which it failed, and their share of the cases judged."""
     trials = without_controls(trials)
-    columns = grouping(trials, by)
+    columns = rate_groups(trials, by, pool)
     failed = trials.loc[trials["verdict"] == "fail", list(dict.fromkeys([*columns, "case", "failed_checks"]))]
     failed = failed.drop_duplicates()
     named = failed.assign(check=[names.split(", ") for names in failed["failed_checks"]]).explode("check")
@@ -68,10 +68,10 @@ def failures(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
     return merged.assign(share=merged["failed"] / merged["cases"])
 
 
-def outcomes(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
+def outcomes(trials: pd.DataFrame, by: By = None, pool: By = None) -> pd.DataFrame:
     """For each group: its cases, and how many had each outcome. A verdict stands in where a suite names none."""
     trials = without_controls(trials)
-    columns = grouping(trials, by)
+    columns = rate_groups(trials, by, pool)
     each_case = list(dict.fromkeys([*columns, "cell", "case"]))
     ranked = trials[each_case].assign(weight=ranked_verdicts(trials), outcome=trials["outcome"])
     telling = ranked.sort_values("weight", kind="stable").drop_duplicates(each_case)

@@ -38,21 +38,24 @@ class Results(ShownAsTable):
         """`trials` without reading what the model wrote, so that a million of them fit in memory."""
         return self.trials if self._given is not None or "trials" in vars(self) else load_trials(self._folder)
 
-    def rates(self, by: By = None) -> pd.DataFrame:
-        """For each group: cases judged, the share that passed, its 95% Wilson interval, and cases set aside."""
-        return rates(self.summary, by)
+    def rates(self, by: By = None, pool: By = None) -> pd.DataFrame:
+        """For each group: cases judged, the share that passed, its 95% Wilson interval, and cases set aside.
 
-    def failures(self, by: By = None) -> pd.DataFrame:
+        Servers that differ on an axis are never one group, unless `pool` names that axis.
+        """
+        return rates(self.summary, by, pool)
+
+    def failures(self, by: By = None, pool: By = None) -> pd.DataFrame:
         """For each group and check: the cases in which it failed."""
-        return failures(self.summary, by)
+        return failures(self.summary, by, pool)
 
-    def outcomes(self, by: By = None) -> pd.DataFrame:
+    def outcomes(self, by: By = None, pool: By = None) -> pd.DataFrame:
         """For each group: its cases by what the suite says happened, such as `too_loose` or `refused`."""
-        return outcomes(self.summary, by)
+        return outcomes(self.summary, by, pool)
 
-    def distributions(self, by: By = None) -> pd.DataFrame:
+    def distributions(self, by: By = None, pool: By = None) -> pd.DataFrame:
         """For each group: quantiles over its cases of tokens, of their ratio to the control's, and of latency."""
-        return distributions(self.summary, by)
+        return distributions(self.summary, by, pool)
 
     @property
     def verdict(self) -> Verdict:

@@ -1,42 +1,15 @@
 """What a failure is, in words of evalkit's own: they hold no model output, so they can go in a title."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
+from evalkit.analysis.compare.change import Judged, failures_of
 from evalkit.analysis.frames import build_order
-from evalkit.checks import CHECKS
 from evalkit.core import AXES, Row
 from evalkit.protocol.endpoints import ENDPOINTS
+from evalkit.running.wording import symptom
 from evalkit.servers.backends import DEFAULT_BACKEND
-
-# Quoted text (which may be cut short) and numbers, but for a status: these differ between two showings of one fault.
-_PARTICULARS = re.compile(r"""status \d+|"(?:\\.|[^"\\…])*["…]|(?<!\w)'[^']*'|\d+""")
-_CONSTRAINTS = {"json": "JSON schema", "structural_tag": "structural tag", "choice": "list of choices"}
-
-
-def reason_kind(problem: str) -> str:
-    return _PARTICULARS.sub(lambda found: found[0] if found[0].startswith("status") else "_", problem)
-
-
-def symptom(trial: Row, case: dict[str, Any]) -> str:
-    """For a failed trial's row, and its case as a document."""
-    failed, expected = trial.failed_checks, case.get("expect", {})
-    constraint = _CONSTRAINTS.get(trial.constraint or "", trial.constraint)
-    if "status" in failed and "alive" not in failed:
-        if trial.transport or trial.status == expected.get("status", 200):
-            return "the reply breaks off"
-        return f"the request gets status {trial.status}, not {expected.get('status', 200)}"
-    if "constraint" in failed and not {"markers", "too_loose"} & set(failed):
-        return f"the {constraint} is not enforced"
-    if "expect.tool_calls" in failed and not {"alive", "markers", "budget"} & set(failed):
-        if not trial.tool_calls:
-            return "a tool call is lost"
-        if not expected.get("tool_calls"):
-            return f"a tool call is returned in place of the {constraint}" if constraint else "a stray call is returned"
-    return next(
-        (check.symptom for check in CHECKS.values() if check.name in failed and check.name != "constraint"),
-        f"the {failed[0]} check fails",
-    )
 
 
 def circumstances(trial: Row, case: dict[str, Any]) -> list[str]:
@@ -47,9 +20,14 @@ def circumstances(trial: Row, case: dict[str, Any]) -> list[str]:
     return [*words, "speculative decoding"] if trial.spec else words
 
 
-def modes(failures: list[tuple[bool, str]]) -> str:
-    """From each trial's mode and failed checks. A stream that merely differs from a wrong plain reply may be right."""
-    failing = {stream for stream, checks in failures if checks not in ("", "stream_parity")} or {True}
+def symptom_of(trials: Iterable[Judged]) -> str:
+    """Of one case on one server. Empty if it does not fail."""
+    return next((symptom(failure.fault) for failure in failures_of(trials)), "")
+
+
+def modes(streamed: Iterable[bool]) -> str:
+    """From the mode of each failure."""
+    failing = set(streamed)
     if len(failing) == 2:
         return "streamed or not"
     return "only when streamed" if True in failing else "only when not streamed"

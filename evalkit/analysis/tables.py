@@ -1,6 +1,5 @@
 """Verdicts and traces as tables that read well in a notebook or a terminal."""
 
-import html
 import itertools
 from collections.abc import Sequence
 from typing import Any
@@ -8,8 +7,10 @@ from typing import Any
 import pandas as pd
 
 from evalkit.analysis.grouping import varying
-from evalkit.core import counted, overall
-from evalkit.pages.style import VERDICT_TINTS
+from evalkit.core import BY_WEIGHT, counted, overall
+from evalkit.pages.html import as_output
+from evalkit.pages.model import Block, Grid, Line, Piece, note
+from evalkit.pages.text import as_text
 from evalkit.protocol.endpoints import ENDPOINTS, quoted
 
 
@@ -80,39 +81,39 @@ def _visible(text: str, limit: int = 400) -> str:
     return text if len(text) <= limit else f"{text[: limit // 2]} … {text[-limit // 2 :]}"
 
 
-class Table:
-    """A data frame that shows whole and wrapped, with every cell as text."""
+class Shown:
+    """Displays its blocks: as HTML in a notebook, and as text anywhere else."""
 
-    def __init__(self, frame: pd.DataFrame, caption: str = "", limit: int = 200) -> None:
-        self.frame = frame
-        self._shown = frame.head(limit).astype(object).fillna("")
-        self._caption = f"{caption} (first {limit} of {len(frame):,} lines)" if len(frame) > limit else caption
-
-    def __repr__(self) -> str:
-        return f"{self._caption}\n{self._shown.to_string(index=False)}"
-
-    def _repr_html_(self) -> str:
-        head = "".join(f'<th style="text-align:left">{html.escape(str(name))}</th>' for name in self._shown)
-        body = "".join(f"<tr>{''.join(map(_cell, line))}</tr>" for line in self._shown.itertuples(index=False))
-        caption = f'<caption style="text-align:left;caption-side:top">{html.escape(self._caption)}</caption>'
-        # The class keeps MathJax from reading a model's dollar signs as mathematics.
-        opening = '<table class="tex2jax_ignore mathjax_ignore" style="table-layout:auto">'
-        return f"{opening}{caption}<tr>{head}</tr>{body}</table>"
-
-
-class ShownAsTable:
-    def table(self) -> Table:
+    def _blocks(self) -> list[Block]:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        return repr(self.table())
+        return as_text(self._blocks())
 
     def _repr_html_(self) -> str:
-        return self.table()._repr_html_()
+        return as_output(self._blocks())
 
 
-def _cell(value: object) -> str:
+class Table(Shown):
+    """A data frame that shows whole and wrapped, with every cell as text."""
+
+    def __init__(self, frame: pd.DataFrame, caption: str = "", limit: int = 200) -> None:
+        self.frame, self._limit = frame, limit
+        self._caption = f"{caption} (first {limit} of {len(frame):,} lines)" if len(frame) > limit else caption
+
+    def _blocks(self) -> list[Block]:
+        lines = self.frame.head(self._limit).astype(object).fillna("").itertuples(index=False)
+        return [note(self._caption), Grid(list(map(str, self.frame)), [list(map(_cell, line)) for line in lines])]
+
+
+class ShownAsTable(Shown):
+    def table(self) -> Table:
+        raise NotImplementedError
+
+    def _blocks(self) -> list[Block]:
+        return self.table()._blocks()
+
+
+def _cell(value: object) -> Line:
     text = f"{value:.3g}" if isinstance(value, float) and abs(value) < 1000 else str(value)
-    tint = VERDICT_TINTS.get(text.split(" ")[0]) if len(text) < 24 else None
-    style = "text-align:left;max-width:40em;white-space:" + ("pre-wrap;min-width:14em" if len(text) > 36 else "pre")
-    return f'<td style="{style}{f";background:{tint};color:#000" if tint else ""}">{html.escape(text)}</td>'
+    return [Piece(text, verdict=word) if len(text) < 24 and (word := text.split(" ")[0]) in BY_WEIGHT else text]

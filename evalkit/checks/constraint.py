@@ -1,11 +1,16 @@
-from evalkit.checks.check import Evidence, NotApplicableError, check
-from evalkit.protocol.endpoints import Constraint, quoted
+from evalkit.checks.check import Evidence, Kind, NotApplicableError, check
+from evalkit.core import Finding
+from evalkit.protocol.endpoints import Constraint
 from evalkit.protocol.validation.judge import UnjudgedError
 from evalkit.protocol.validation.structural_tags import structural_tag_problem
 
+_KINDS = {
+    "broken": Kind("content {got!q:100} breaks the {wanted} constraint: {detail}", "the {subject} is not enforced")
+}
 
-@check(20, "the constraint is not enforced")
-def constraint(evidence: Evidence) -> str | None:
+
+@check(20, "the constraint is not enforced", _KINDS)
+def constraint(evidence: Evidence) -> Finding | None:
     """Content breaks the request's schema, regex, choice, grammar or structural tag. Output that the limit or a stop
     text ended must be the start of a valid instance.
     """
@@ -16,7 +21,10 @@ def constraint(evidence: Evidence) -> str | None:
     if reply.refused or reply.finish_reason == "content_filter":
         raise NotApplicableError("the reply is a refusal")
     if reply.tool_calls and evidence.demands.tools and not content.strip():
-        return None  # whether a call may stand in for the schema is policy, which a case states in `expect`
+        if evidence.case.expect.states("tool_calls"):
+            return None
+        # Upstream wants it both ways, so a case states its policy.
+        raise NotApplicableError("a call stands in place of the answer; `expect.tool_calls` says whether it may")
     for wanted in evidence.demands.constraints:
         if problem := _breach(wanted, content, ended_early, evidence):
             # Where the server does not say why it stopped, a stop text that could have come next may be the reason.
@@ -25,7 +33,7 @@ def constraint(evidence: Evidence) -> str | None:
                 raise UnjudgedError(
                     "the content is unfinished, and the reply does not say whether a stop text ended it"
                 )
-            return f"content {quoted(reply.content, 100)} breaks the {wanted.kind} constraint: {problem}"
+            return Finding("broken", "content", wanted.name, wanted.kind, reply.content, problem)
     return None
 
 

@@ -5,23 +5,29 @@ import re
 import unicodedata
 
 from evalkit.checks.check import Evidence, NotApplicableError, check
-from evalkit.protocol.endpoints import Demands, Exchange, Said, quoted
+from evalkit.core import Finding
+from evalkit.protocol.endpoints import Demands, Exchange, Said
 
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-f]{2})|U[0-9a-f]{8}|[nrtbf])")
 _NOT_COMPARED = re.compile(r"[\W_\U00010000-\U0010ffff]+")
 _DISTINCTIVE = 16  # characters; a shorter text can turn up again by chance
 _CHANGE_THE_PROMPT = ("truncate_prompt_tokens", "chat_template")
+PROMPT_KINDS = {
+    "lacking": "the prompt lacks {subject}: {wanted!q:100}",
+    "repeated": "the prompt has {subject} {got} times: {wanted!q:100}",
+    "out_of_order": "the prompt lacks {subject}, or has it out of order: {wanted!q:100}",
+}
 
 
-@check(77, "the prompt does not hold what the request says")
-def prompt(evidence: Evidence) -> str | None:
+@check(77, "the prompt does not hold what the request says", PROMPT_KINDS)
+def prompt(evidence: Evidence) -> Finding | None:
     """A message, tool, argument, result or current reasoning is missing from the prompt, is there twice, or is out of
     order.
     """
     return prompt_problem(evidence)
 
 
-def prompt_problem(evidence: Evidence) -> str | None:
+def prompt_problem(evidence: Evidence) -> Finding | None:
     exchange, request, profile = evidence.exchange, evidence.exchange.request, evidence.profile
     if exchange.prompt is None:
         raise NotApplicableError("the server does not show the prompt")
@@ -39,14 +45,14 @@ def prompt_problem(evidence: Evidence) -> str | None:
         text, is_current = _letters(own), at > last_user
         is_optional = each.kind == "aside" or (each.kind == "reasoning" and not (is_current and takes_reasoning))
         if (count := seen.count(text) if text else 1) == 0 and not is_optional:
-            return f"the prompt lacks {each.what}: {quoted(each.text, 100)}"
+            return Finding("lacking", "prompt", each.what, each.text)
         if count > 1 and len(text) >= _DISTINCTIVE and count > _times_given(text, exchange, template):
-            return f"the prompt has {each.what} {count} times: {quoted(each.text, 100)}"
+            return Finding("repeated", "prompt", each.what, each.text, count)
         if each.kind in ("message", "argument", "result"):
             # A template may sort one call's keys, or put results in the order of their calls.
             start = start if each.kind != "message" and at and said[at - 1].kind == each.kind else cursor
             if (found := seen.find(text, start)) < 0:
-                return f"the prompt lacks {each.what}, or has it out of order: {quoted(each.text, 100)}"
+                return Finding("out_of_order", "prompt", each.what, each.text)
             cursor = max(cursor, found + len(text))
     return None
 
@@ -67,5 +73,9 @@ def _times_given(text: str, exchange: Exchange, template: str) -> int:
 
 
 def _letters(text: str) -> str:
-    unescaped = _ESCAPE.sub(lambda found: chr(int(found[1] or found[2] or "20", 16)), text)
-    return _NOT_COMPARED.sub("", unicodedata.normalize("NFKD", unescaped))
+    return _NOT_COMPARED.sub("", unescaped(text))
+
+
+def unescaped(text: str) -> str:
+    """The same however often JSON or Python has quoted it, apart from white space."""
+    return unicodedata.normalize("NFKD", _ESCAPE.sub(lambda found: chr(int(found[1] or found[2] or "20", 16)), text))

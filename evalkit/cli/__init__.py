@@ -9,6 +9,7 @@ import traceback
 import typer
 
 from evalkit.cli import commands
+from evalkit.cli.parsing import StrictCommand
 from evalkit.core import EXIT_STATUS, EvalkitError
 from evalkit.core.redaction import redact
 
@@ -24,7 +25,7 @@ for _module in pkgutil.iter_modules(commands.__path__):
     if isinstance(_command, typer.Typer):
         app.add_typer(_command, name=_module.name)
     else:
-        app.command(_module.name)(_command)
+        app.command(_module.name, cls=StrictCommand)(_command)
 
 
 def main() -> None:

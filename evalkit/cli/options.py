@@ -57,6 +57,8 @@ def _parse_server_options(given: list[str] | None) -> dict[str, Any]:
     options: dict[str, Any] = {}
     for item in given or []:
         name, has_value, text = item.partition("=")
+        if (name := name.lstrip("-").replace("_", "-")) in options:
+            raise InputError(f"--option {name} takes one value, and is given twice")
         try:
             options[name] = json.loads(text) if has_value else True
         except ValueError as error:

@@ -50,6 +50,7 @@ def print_verdicts(results: "evalkit.Results", by_case: bool = False) -> None:
 def print_suite_rates(results: "evalkit.Results") -> None:
     """For each suite that was run: its rate with a 95% interval, its outcomes, and the same for each of its parts."""
     from evalkit.analysis.rates import describe_rate
+    from evalkit.core import AXES, axis_label
 
     for suite in results.summary["suite"].dropna().unique() if "suite" in results.summary else []:
         of_suite = results.where(suite=suite)
@@ -61,5 +62,6 @@ def print_suite_rates(results: "evalkit.Results") -> None:
             tables = (of_suite.rates(column).to_dict("records"), of_suite.outcomes(column).to_dict("records"))
             for rate, counts in zip(*tables, strict=True):
                 named = ", ".join(f"{counts[name]:,} {name}" for name in outcomes if counts.get(name))
-                name = str(rate[column]) if column == "suite" else f"  {rate[column]}"
+                server = [axis_label(axis, rate[axis]) for axis in AXES if axis in rate]
+                name = " ".join([str(rate[column]) if column == "suite" else f"  {rate[column]}", *server])
                 print(printable(f"{name:<27} {describe_rate(rate, interval=True)}" + (f"  [{named}]" if named else "")))

@@ -1,12 +1,16 @@
 """The exceptions that evalkit raises on purpose. Each message is fit to show to a user as it is."""
 
-from evalkit.core.verdicts import Verdict
+from evalkit.core.verdicts import OBSTACLES, Obstacle, Verdict
 
 
 class EvalkitError(Exception):
     """evalkit or its set-up failed. A trial that meets one ends as `error`."""
 
-    verdict: Verdict = "error"
+    obstacle: Obstacle = "failed"
+
+    @property
+    def verdict(self) -> Verdict:
+        return OBSTACLES[self.obstacle].verdict
 
 
 class InputError(EvalkitError):
@@ -16,4 +20,16 @@ class InputError(EvalkitError):
 class UnsupportedError(EvalkitError):
     """The build lacks a parser, endpoint or option, or a patch does not apply to it."""
 
-    verdict = "unsupported"
+    obstacle: Obstacle = "unavailable"
+
+
+class LackingError(UnsupportedError):
+    """vLLM itself says that it lacks something."""
+
+    obstacle = "lacking"
+
+
+class BrokenCommitError(EvalkitError):
+    """A commit of vLLM cannot be installed or started. `git bisect run` must skip it, and not count it as bad."""
+
+    obstacle = "no_start"

@@ -10,10 +10,11 @@ from pydantic import BeforeValidator, ConfigDict, PlainSerializer
 from typing_extensions import TypedDict
 
 from evalkit.core.cell import Axes
+from evalkit.core.finding import Finding
 from evalkit.core.redaction import Redactor
-from evalkit.core.verdicts import Verdict
+from evalkit.core.verdicts import Obstacle, Verdict
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def _as_text(value: Any) -> str | None:
@@ -66,8 +67,10 @@ class Row(Axes):
     control: bool
     verdict: Verdict
     outcome: str | None = None
+    obstacle: Obstacle | None = None  # why it is neither `pass` nor `fail`
     reason: Text = ""
     failed_checks: list[str] = []
+    faults: list[Text] = []  # each a `Fault`
     known_faults: list[str] = []
     not_judged: list[Text] = []  # the request's fields that no check looks at, and the checks that did not apply
     status: Count = None
@@ -105,20 +108,27 @@ class Row(Axes):
         return self.model_copy(update=clean.value(texts))
 
     def with_detail(self, detail: "Detail") -> "FullRow":
-        return FullRow.model_construct(None, **vars(self) | detail)  # which leaves out what it has no field for
+        findings = {"findings": [Finding(**each) for each in detail["findings"]]}
+        return FullRow.model_construct(None, **vars(self) | detail | findings)  # it leaves out what has no field
 
 
 class Detail(TypedDict):
-    failures: dict[str, str]  # what each failed check found
+    findings: list[dict[str, Any]]
+    failures: dict[str, str]  # the first finding of each failed check, in words
     traceback: str
     exchanges: list[dict[str, Any]]  # each request, with its reply or deltas, its prompt and its trace
     sent_back: NotRequired[dict[str, Any]]  # the same for the request that sent the reply's calls back
 
 
 class FullRow(Row):
+    findings: list[Finding]
     failures: dict[str, str]
     traceback: str
     exchanges: list[dict[str, Any]]
+
+    def redacted(self, clean: Redactor) -> Self:
+        findings = [Finding(**clean.value(each._asdict())) for each in self.findings]
+        return Row.redacted(self.model_copy(update={"findings": []}), clean).model_copy(update={"findings": findings})
 
 
 class Provenance(TypedDict, total=False):
@@ -140,6 +150,7 @@ class Provenance(TypedDict, total=False):
     hardware: dict[str, Any]
     devices: list[dict[str, Any]]
     served_model: str
+    server_identity: str | None  # of a deployment: it changes when the server is restarted
     worker: str | None  # the backend behind an address, if `evalkit serve` runs there
     engine: dict[str, Any]
     acceptance: dict[str, Any]

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, Any
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import AfterValidator, model_validator
 
-from evalkit.core import Document
+from evalkit.core import Document, Finding
 
 _LATE_PATCH = 999
 
@@ -19,27 +19,53 @@ def _is_a_specifier(versions: str) -> str:
     return versions
 
 
+def _is_a_pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"not a regular expression: {error}") from None
+    return pattern
+
+
 Versions = Annotated[str, AfterValidator(_is_a_specifier)]
+Pattern = Annotated[str, AfterValidator(_is_a_pattern)]
 
 
-class BuildWide(Document):
+class FindingPattern(Document):
+    """Regular expressions, each searched for in that field of a finding. One that is left out fits any."""
+
+    kind: Pattern = ""
+    place: Pattern = ""
+    subject: Pattern = ""
+    wanted: Pattern = ""
+    got: Pattern = ""
+    error: Pattern = ""
+
+    def fits(self, finding: Finding) -> bool:
+        patterns = {name: pattern for name in FindingPattern.model_fields if (pattern := getattr(self, name))}
+        return all(re.search(pattern, _as_text(getattr(finding, name))) for name, pattern in patterns.items())
+
+
+def _as_text(value: Any) -> str:
+    """Calls are given as `name(arguments)`."""
+    if isinstance(value, list) and all(isinstance(each, dict) and "arguments" in each for each in value):
+        return ", ".join(f"{call['name']}({call['arguments']})" for call in value)
+    return "" if value is None else str(value)
+
+
+class BuildWide(FindingPattern):
     versions: Versions | None = None
     """The vLLM versions that have the fault, such as `>=0.17,<0.28`."""
     parsers: dict[str, Versions] = {}
     """Further versions, for a server that has this reasoning or tool parser."""
     check: str
-    """The check that finds it."""
-    finding: str = Field(min_length=1)
-    """A regular expression for the whole of what that check says, on this case's endpoint."""
+    """The check that finds it, on this case's endpoint."""
 
-    @field_validator("finding")
+    @model_validator(mode="before")
     @classmethod
-    def _is_a_pattern(cls, finding: str) -> str:
-        try:
-            re.compile(finding)
-        except re.error as error:
-            raise ValueError(f"not a regular expression: {error}") from None
-        return finding
+    def _from_format_2(cls, given: Any) -> Any:
+        """Its stored cases have a pattern for the check's words, which never counted outside the catalog."""
+        return {key: value for key, value in given.items() if key != "finding"} if isinstance(given, dict) else given
 
     def covers(self, version: str, parsers: Iterable[str] = ()) -> bool:
         """A commit's build lies between two releases, and may have the faults of either."""

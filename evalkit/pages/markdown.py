@@ -1,9 +1,14 @@
 """GitHub's Markdown, in which what a model or a user wrote stays text."""
 
+import html
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
+
+from evalkit.pages.marks import Marked
+from evalkit.pages.model import Block, Facts, Fold, Grid, Line, Page, Picture, Piece, Section, Text, Widget, words
+from evalkit.pages.text import clipped, visible
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -12,15 +17,6 @@ _PUNCTUATION = re.compile(r"[\\`*\[\]<>&|~$!#]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9]
 # GitHub makes mentions and links of these even when they are escaped, but never inside a code span.
 _LIVE_WORD = re.compile(r"((?<![^\s(])`[^`]+`(?![^\s).,;:])|\S*(?:@\w|#\d|GH-\d|://|www\.|:\w+:)\S*)")
 _JSON_WIDTH = 100
-
-
-def visible(text: str) -> str:
-    """Characters that would hide or reorder text, or that no file can hold, are spelled out."""
-    return "".join(c if c.isprintable() or c in "\n\t" else json.dumps(c)[1:-1] for c in text)
-
-
-def clipped(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[: limit * 2 // 3]} … {text[-(limit // 3) :]}"
 
 
 def _ticks(text: str, least: int) -> str:
@@ -80,3 +76,45 @@ def json_text(value: Any, indent: int = 0) -> str:
         items = [json_text(item, indent + 2) for item in value]
     inside = ",\n".join(" " * (indent + 2) + item for item in items)
     return f"{line[0]}\n{inside}\n{' ' * indent}{line[-1]}"
+
+
+def as_markdown(page: Page) -> str:
+    return "\n\n".join(filter(None, [f"# {prose(page.title)}", *_parts([*page.opening, *page.sections], 2)])) + "\n"
+
+
+def _piece(piece: Piece | Marked | str) -> str:
+    """An address within the page is the HTML's own."""
+    if isinstance(piece, str):
+        return prose(piece)
+    if isinstance(piece, Marked) or piece.style == "code" or piece.href.startswith("#"):
+        return code(words(piece))
+    if piece.href:
+        return f"[{code(piece.text)}]({piece.href})"
+    return f"**{prose(piece.text)}**" if piece.style == "strong" or piece.verdict == "fail" else prose(piece.text)
+
+
+def _line(line: Line) -> str:
+    return " ".join(map(_piece, line))
+
+
+def _parts(blocks: Sequence[Block], level: int) -> Iterator[str]:
+    for each in blocks:
+        match each:
+            case Text():
+                yield _line(each.line)
+            case Facts() if all(getattr(line[0], "style", "") == "command" for line in each.lines.values()):
+                yield from [block("\n".join(words(line[0]) for line in each.lines.values()), "sh")] * bool(each.lines)
+            case Facts():
+                yield "\n".join(f"- **{prose(label)}:** {_line(line)}" for label, line in each.lines.items())
+            case Grid():
+                yield table(list(map(prose, each.heading)), ([_line(cell) for cell in row] for row in each.rows))
+            case Picture():
+                yield f"![{prose(each.title)}](figures/{each.name}.png)\n([SVG](figures/{each.name}.svg))"
+            case Fold():
+                summary = html.escape(visible(" ".join(map(words, each.summary))).replace("\n", " "))
+                yield collapsed(summary, "\n\n".join(_parts(each.blocks, level)))
+            case Section(title, inner):
+                if parts := list(_parts(inner, level + bool(title))):
+                    yield from [f"{'#' * level} {_line(title)}"] * bool(title) + parts
+            case Widget():
+                yield from _parts(each.still, level)

@@ -3,7 +3,7 @@
 import json
 from typing import Any, TypeVar
 
-from evalkit.core import FullRow, Row, shared_start
+from evalkit.core import Finding, FullRow, Row, shared_start
 
 WITHHELD = "[withheld]"
 RowT = TypeVar("RowT", bound=Row)
@@ -91,10 +91,17 @@ class Withholder:
             clean |= {"failures": clean["failures"] | dict.fromkeys(quoting, WITHHELD)} if "failures" in clean else {}
         return row.model_copy(update=clean)
 
+    def _finding(self, finding: Finding) -> Finding:
+        said: dict[str, Any] = {name: getattr(finding, name) for name in ("wanted", "got", "detail", "error")}
+        if finding.check in _QUOTE_THE_PROMPT:
+            said = {name: text and WITHHELD for name, text in said.items()}
+        return finding._replace(**self.value(said))
+
     def trial(self, trial: FullRow) -> FullRow:
         exchanges, clean = [self._exchange(exchange) for exchange in trial.exchanges], self.row(trial)
         echoed = any(getattr(clean, key) != getattr(trial, key) for key in ("content", "reasoning", "tool_calls"))
-        return clean.model_copy(update={"exchanges": [each | {"deltas": []} if echoed else each for each in exchanges]})
+        exchanges = [each | {"deltas": []} if echoed else each for each in exchanges]
+        return clean.model_copy(update={"exchanges": exchanges, "findings": list(map(self._finding, trial.findings))})
 
     def _exchange(self, exchange: dict[str, Any]) -> dict[str, Any]:
         request, trace = self.request(exchange["request"]), exchange["trace"]

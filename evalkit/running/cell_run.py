@@ -18,7 +18,7 @@ from evalkit.running.runner import Runner
 from evalkit.running.sending.acceptance import read_scheduler_counters
 from evalkit.running.trial import Pair, modes_of
 from evalkit.servers.backends import backend_of
-from evalkit.servers.backends.protocol import Server
+from evalkit.servers.processes.warm import warm_pool
 
 _PROGRESS_SECONDS = 15
 
@@ -27,6 +27,14 @@ class StoredTrial(NamedTuple):
     verdict: Verdict
     reason: str
     answered: bool
+    run: str
+
+
+def run_plans(plans: Iterable[Plan], folder: ResultsFolder, resume: bool = False) -> None:
+    """Every trial ends up in the folder, also where no server could be started."""
+    with warm_pool():
+        for plan in plans:
+            CellRun(folder, plan).run(resume)
 
 
 class CellRun:
@@ -38,46 +46,55 @@ class CellRun:
         """The planned tries of which the folder holds every trial."""
         found = defaultdict(list)
         for row in filter(self._plan.made, self._folder.rows([self._plan.cell.key])):
-            found[row.case, row.repeat].append(StoredTrial(row.verdict, row.reason, row.status is not None))
+            found[row.case, row.repeat].append(StoredTrial(row.verdict, row.reason, row.status is not None, row.run))
         return {key: trials for key, trials in found.items() if len(trials) == len(modes_of(self._plan.cases[key[0]]))}
 
     def finished(self) -> set[Try]:
         """The tries that need not run again. An `error` is always tried anew."""
-        return {key for key, trials in self.stored().items() if all(each.verdict != "error" for each in trials)}
+        stored = self.stored()
+        stale = self._runs_of_another_server() if stored else set()
+        return {key for key, own in stored.items() if all(t.verdict != "error" and t.run not in stale for t in own)}
+
+    def _runs_of_another_server(self) -> set[str]:
+        """A deployment that does not tell whether it has changed may have. One that is gone keeps its results."""
+        cell = self._plan.cell
+        if backend_of(cell).starts_server:
+            return set()
+        try:
+            with backend_of(cell).server(cell) as server:
+                now = server.provenance().get("server_identity")
+        except EvalkitError:
+            return set()
+        runs = self._folder.cell_record(cell.key)["runs"]
+        return {name for name, run in runs.items() if now is None or run.get("server_identity") != now}
 
     def run(self, resume: bool = False) -> None:
-        """Every trial ends up in the folder, also when no server could be started."""
-        cell = self._plan.cell
+        plan = self._plan
         with self.writer.exclusive(), contextlib.ExitStack() as stack:
             done = self.finished() if resume else set()
-            if not self._plan.trial_count(done):
+            if not plan.trial_count(done):
                 return
             try:
-                server = backend_of(cell).server(cell, self.writer.path / LOG_FILE)
-                say(f"{'Starting' if server.is_ours else 'Reaching'} {cell.label}")
-                stack.enter_context(server)
+                runner = stack.enter_context(Runner.start(plan.cell, plan.settings, self.writer.path / LOG_FILE))
             except EvalkitError as error:
                 self.record_unrun(done, error)
             else:
-                self.run_on(server, done)
+                self.run_on(runner, done)
 
     def record_unrun(self, done: set[Try], error: EvalkitError) -> None:
         """Gives every trial that is not `done` the verdict that `error` means."""
         pairs = (Pair.new(self._plan.cases[id_], repeat) for id_, repeat in self._plan.tries(done))
-        self.store((pair.set_aside(error.verdict, str(error)) for pair in pairs), done, {"not_run": str(error)})
+        self.store((pair.set_aside(error.obstacle, str(error)) for pair in pairs), done, {"not_run": str(error)})
 
-    def run_on(self, server: Server, done: set[Try], leave_running: bool = False) -> None:
-        plan = self._plan
-        with contextlib.closing(Runner(server, plan.cell, plan.settings)) as runner:
-            self.store(runner.run(list(plan.cases.values()), done), done, server.provenance())
-            provenance = full_provenance(server.provenance(), plan.settings)
-            if runner.acceptance.drafts:
-                provenance["acceptance"] = dataclasses.asdict(runner.acceptance)
-            if server.is_ours and server.token_source.has_vllms_sampler:
-                provenance["counters"] = read_scheduler_counters(server)
-            self.writer.record(provenance)
-            if leave_running:
-                runner.revive()
+    def run_on(self, runner: Runner, done: set[Try]) -> None:
+        plan, server = self._plan, runner.server
+        self.store(runner.run(list(plan.cases.values()), done), done, server.provenance())
+        provenance = full_provenance(server.provenance(), plan.settings)
+        if runner.acceptance.drafts:
+            provenance["acceptance"] = dataclasses.asdict(runner.acceptance)
+        if server.is_ours and server.token_source.has_vllms_sampler:
+            provenance["counters"] = read_scheduler_counters(server)
+        self.writer.record(provenance)
         for path, proof in provenance.get("patched_files", {}).items():
             if path.endswith(".py") and not proof["imported"]:
                 say(f"Note: the server never imported the patched {path}")

@@ -4,23 +4,20 @@ import functools
 
 from evalkit.core.paths import CATALOG
 from evalkit.formats import Case, read_document, validated
-from evalkit.running.trial import Excuse
+from evalkit.formats.build_wide import BuildWide
 
 BUILD_WIDE_CASES = CATALOG / "cases" / "build-wide"
 
 
-def excuses_for(case: Case, version: str | None, parsers: tuple[str, ...] = ()) -> list[Excuse]:
+def excuses_for(case: Case, version: str | None, parsers: tuple[str, ...] = ()) -> dict[str, BuildWide]:
     """The known faults that may not fail this case on this version of vLLM. An unknown version has none."""
     faults = _faults_of(version, parsers) if version else set()
-    return [excuse for excuse in excuses_on_any_version(case) if excuse.fault in faults]
+    return {name: fault for name, fault in excuses_on_any_version(case).items() if name in faults}
 
 
-def excuses_on_any_version(case: Case) -> list[Excuse]:
-    return [
-        Excuse(known.id, known.build_wide.check, known.build_wide.finding)
-        for known in _known_cases()
-        if known.build_wide and known.endpoint == case.endpoint and known.id != case.id
-    ]
+def excuses_on_any_version(case: Case) -> dict[str, BuildWide]:
+    alike = (known for known in _known_cases() if known.endpoint == case.endpoint and known.id != case.id)
+    return {known.id: known.build_wide for known in alike if known.build_wide}
 
 
 def title_of_fault(fault: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from evalkit.core import Cell, InputError, Row, RunSettings, merge_options
 from evalkit.core.paths import digest
-from evalkit.core.store.provenance import evalkit_version
+from evalkit.core.store.provenance import evalkit_digest
 from evalkit.formats import Case, with_controls
 from evalkit.running.trial import modes_of
 from evalkit.servers.backends import backend_of
@@ -41,7 +41,7 @@ class Plan:
     @functools.cached_property
     def fingerprint(self) -> str:
         """Changes with all that a verdict depends on, apart from its case."""
-        return digest([cell_fingerprint(self.cell), self.settings.seed, self.settings.allow_crashes, evalkit_version()])
+        return digest([cell_fingerprint(self.cell), self.settings.seed, self.settings.allow_crashes, evalkit_digest()])
 
     def tries(self, without: Container[Try] = ()) -> Iterator[Try]:
         return (each for each in itertools.product(self.cases, range(self.settings.repeat)) if each not in without)
@@ -71,12 +71,15 @@ def cells_for(
     for case in cases:
         model = axes.get("model") or case.model
         if (need := repr((model, case.options, case.spec))) not in cells:
-            cell = make_cell(beside, source, **axes | {"model": model})
-            backend = backend_of(cell)
-            own_options = case.options if backend.starts_server else {}  # a deployment is taken as it is
-            spec = cell.spec or (case.spec if backend.follows_scripts else 0)
-            cells[need] = cell.model_copy(update={"options": merge_options(own_options, cell.options), "spec": spec})
+            cells[need] = with_needs_of(case, make_cell(beside, source, **axes | {"model": model}))
         yield cells[need], case
+
+
+def with_needs_of(case: Case, cell: Cell) -> Cell:
+    backend = backend_of(cell)
+    own_options = case.options if backend.starts_server else {}  # a deployment is taken as it is
+    spec = cell.spec or (case.spec if backend.follows_scripts else 0)
+    return cell.model_copy(update={"options": merge_options(own_options, cell.options), "spec": spec})
 
 
 def make_plans(needs: Iterable[tuple[Cell, Case]], settings: RunSettings) -> list[Plan]:

@@ -8,6 +8,7 @@ from evalkit.models.profile import load_model
 from evalkit.protocol.endpoints import Exchange, Reply, spent_tokens
 from evalkit.running.sending.acceptance import Acceptance
 from evalkit.running.trial import Trial
+from evalkit.running.wording import sentences
 from evalkit.servers.backends import BACKENDS
 
 _ORIGINS = ("tokenizer", "tokenizer_revision", "tokenizer_sha256", "chat_template", "chat_template_sha256")
@@ -43,8 +44,10 @@ def trial_row(trial: Trial, columns: dict[str, Any]) -> Row:
         "repeat": trial.repeat,
         "verdict": trial.verdict,
         "outcome": trial.outcome,
+        "obstacle": trial.obstacle,
         "reason": trial.reason,
-        "failed_checks": list(trial.failures),
+        "failed_checks": trial.failed_checks,
+        "faults": trial.faults,
         "known_faults": trial.known_faults,
         "not_judged": list(trial.not_judged),
         "status": last.status if last else None,
@@ -71,7 +74,12 @@ def trial_row(trial: Trial, columns: dict[str, Any]) -> Row:
 
 
 def trial_detail(trial: Trial) -> Detail:
-    detail = Detail(failures=trial.failures, traceback=trial.traceback, exchanges=list(map(_stored, trial.exchanges)))
+    detail = Detail(
+        findings=[finding._asdict() for finding in trial.findings],
+        failures=sentences(trial.findings),
+        traceback=trial.traceback,
+        exchanges=list(map(_stored, trial.exchanges)),
+    )
     return detail | {"sent_back": _stored(trial.sent_back)} if trial.sent_back else detail
 
 

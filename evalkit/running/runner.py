@@ -1,12 +1,16 @@
 """Runs cases on one server: controls first, both modes, and a restart when a request kills it."""
 
+import contextlib
 import itertools
 import threading
 from collections.abc import Callable, Container, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
 
-from evalkit.core import Cell, EvalkitError, RunSettings
-from evalkit.formats import Case
+from evalkit.core import BrokenCommitError, Cell, EvalkitError, Finding, RunSettings, listed
+from evalkit.core.progress import say
+from evalkit.core.redaction import redact
+from evalkit.formats import Case, with_controls
 from evalkit.models.profile import load_model
 from evalkit.models.sources.documents import PARSER_OPTIONS
 from evalkit.protocol.endpoints import spent_tokens
@@ -19,8 +23,10 @@ from evalkit.running.sending.client import Client
 from evalkit.running.sending.conversation import Conversation
 from evalkit.running.trial import Pair, Trial
 from evalkit.running.verdict import Judging
+from evalkit.servers.backends import backend_of
 from evalkit.servers.backends.protocol import Server
-from evalkit.servers.serving.local import LocalServer
+from evalkit.servers.builds.names import parse_build
+from evalkit.servers.coverage.branch_map import BranchMap
 from evalkit.servers.serving.logs import exception_of
 from evalkit.sources.turns.improvising import improvised_script
 
@@ -31,8 +37,25 @@ Job = tuple[Case, int]  # a case, and which repeat of it
 
 
 class Runner:
-    def __init__(self, server: Server, cell: Cell, settings: RunSettings) -> None:
-        self._server, self._cell, self._settings = server, cell, settings
+    @classmethod
+    @contextlib.contextmanager
+    def start(
+        cls, cell: Cell, settings: RunSettings, log: Path | None = None, measuring: BranchMap | None = None
+    ) -> Iterator["Runner"]:
+        """Starts or reaches the cell's server. With `measuring`, each trial records the branches that it took."""
+        with contextlib.ExitStack() as stack:
+            try:
+                server = measuring.server(cell) if measuring else backend_of(cell).server(cell, log)
+                say(redact(f"{'Starting' if server.is_ours else 'Reaching'} {cell.label}"))
+                stack.enter_context(server)
+            except EvalkitError as error:
+                if type(error) is EvalkitError and _is_a_commit(cell):
+                    raise BrokenCommitError(str(error)) from None
+                raise
+            yield stack.enter_context(contextlib.closing(cls(server, cell, settings, bool(measuring))))
+
+    def __init__(self, server: Server, cell: Cell, settings: RunSettings, measures: bool = False) -> None:
+        self.server, self.cell, self._settings, self._measures = server, cell, settings, measures
         self._profile = load_model(cell.model)
         self._judge = Judge()
         if settings.concurrency > 1:  # or every thread would wait for its imports, with the server idle
@@ -43,8 +66,7 @@ class Runner:
         template = self._profile.jinja() if is_ours_to_know and not self._profile.is_rendered_by_vllm else None
         self._judging = Judging(server, self._profile, self._judge, template or "")
         self._version = server.provenance().get("versions", {}).get("vllm")
-        options = server.launch.options if isinstance(server, LocalServer) else self._profile.options
-        self._parsers = tuple(str(options[name]) for name in PARSER_OPTIONS if name in options)
+        self._parsers = tuple(str(server.options[name]) for name in PARSER_OPTIONS if name in server.options)
         self._down = False
         self._restart_error: EvalkitError | None = None
         counted = read_counters(server)
@@ -75,25 +97,11 @@ class Runner:
             if key not in done:
                 yield pair
 
-    def measure(self, case: Case) -> Pair:
-        """Runs a case alone and with no `history` check, so that the branches taken are those of its own requests."""
-        server = self._server
-        assert isinstance(server, LocalServer)
-
-        def attempt(trial: Trial) -> None:
-            self.revive()
-            server.take_branches()
-            self._attempt(trial, sends_back=False)
-            trial.branches = server.take_branches()
-            if _timed_out(trial):
-                self._down = True
-            elif _went_unanswered(trial) and not server.is_alive():
-                self._down = True
-                self._explain_death(trial, fresh=False)
-
-        pair = self._pair(case, 0, attempt)
+    def judge(self, case: Case) -> dict[str, Pair]:
+        """Runs one case and its controls, and gives each pair by its case's id."""
+        pairs = {pair.whole.case.id: pair for pair in self.run(with_controls([case]))}
         self.revive()  # the next case may be spelled by this server's renderer
-        return pair
+        return pairs
 
     def _pairs(self, jobs: list[Job]) -> Iterator[Pair]:
         if self._settings.concurrency == 1:
@@ -106,8 +114,8 @@ class Runner:
             self._down = True
             hit = [pair is None or any(map(_went_unanswered, pair)) for _, pair in suspects]
             for (job, pair), was_hit in zip(suspects, hit, strict=True):
-                if pair and not self._server.is_ours:
-                    yield pair if any(hit) and not was_hit else pair.set_aside("error", _DOWN_UNDER_LOAD)
+                if pair and not self.server.is_ours:
+                    yield pair if any(hit) and not was_hit else pair.set_aside("failed", _DOWN_UNDER_LOAD)
                 else:
                     yield pair if pair and any(hit) and not was_hit else self._pair(*job, self._attempt_watched)
 
@@ -122,7 +130,7 @@ class Runner:
 
         def unwatched(job: Job) -> Pair | None:
             pair = None if hung.is_set() else self._pair(*job, self._attempt)
-            if pair and self._server.is_ours and any(map(_timed_out, pair)):
+            if pair and self.server.is_ours and any(map(_timed_out, pair)):
                 hung.set()  # or every job behind it would wait out its own time limit
             return pair
 
@@ -134,7 +142,7 @@ class Runner:
             while batch:
                 following = next_batch()
                 pairs = [future.result() for _, future in batch]
-                if hung.is_set() or not self._server.is_alive():
+                if hung.is_set() or not self.server.is_alive():
                     return [(job, future.result()) for job, future in batch + following]
                 self._read_acceptance()
                 yield from filter(None, pairs)
@@ -144,21 +152,29 @@ class Runner:
             pool.shutdown(wait=False, cancel_futures=True)
 
     def _pair(self, case: Case, repeat: int, attempt: Callable[[Trial], None]) -> Pair:
-        pair = Pair.new(case, repeat)
+        pair = Pair.new(case, repeat, self._source.follows_scripts)
         if reason := self._cannot_run(case):
-            return pair.set_aside("unsupported", reason)
+            return pair.set_aside("unavailable", reason)
         for trial in pair:
             trial.excuses = excuses_for(case, self._version, self._parsers)
             try:
                 attempt(trial)
             except EvalkitError as error:
-                trial.set_aside(error.verdict, str(error))
+                trial.set_aside(error.obstacle, str(error))
         self._judging.pair(pair)
+        if flags := self._lacking_options(case):  # a deployment may have them, and then nothing else is amiss
+            for trial in (trial for trial in pair if trial.findings):
+                hint = "if this server has that, say so with --option"
+                trial.set_aside("unavailable", f"this case needs {flags}; {hint}. Without: {trial.reason}")
         return pair
 
     def _cannot_run(self, case: Case) -> str | None:
-        if case.kills_engine and not self._server.is_ours and not self._settings.allow_crashes:
+        if case.kills_engine and not self.server.is_ours and not self._settings.allow_crashes:
             return "this case can kill the engine; --allow-crashes sends it all the same"
+        if self.server.is_ours and (flags := self._lacking_options(case)):
+            return (
+                f"this case needs {flags}, which the {self.cell.backend} backend lacks; try --backend runner or native"
+            )
         scripted = self._source.follows_scripts
         if scripted and case.needs_weights:
             return f"this case needs real weights: {case.needs_weights}"
@@ -174,43 +190,50 @@ class Runner:
             if not self._source.has_vllms_sampler and (asked := _needs_vllms_sampler(part)):
                 return f"`{asked}` needs vLLM's own sampler, and so the runner, native or url backend"
         drafts = case.drafts.place.slot if case.drafts.place else min(case.spec, 1)
-        if scripted and self._server.is_ours and drafts > self._cell.spec:
+        if scripted and self.server.is_ours and drafts > self.cell.spec:
             return f"this case needs --spec {max(drafts, case.spec)}"
         return None
 
-    def _attempt(self, trial: Trial, sends_back: bool = True) -> None:
+    def _lacking_options(self, case: Case) -> str:
+        return listed([f"--{name}" for name in case.options if name not in self.server.options])
+
+    def _attempt(self, trial: Trial) -> None:
         if self._restart_error:
             raise self._restart_error
         case, settings = trial.case, self._settings
         if case.scenario:
-            run_scenario(trial, self._server, settings.seed, settings.timeout)
+            run_scenario(trial, self.server, settings.seed, settings.timeout)
             return
         if case.improvise and not case.script and self._source.follows_scripts:
             case = case.model_copy(update={"script": improvised_script(case, self._judge)})
-        conversation = Conversation(self._server, self._client, self._profile, case, settings.seed, trial.repeat)
+        conversation = Conversation(self.server, self._client, self._profile, case, settings.seed, trial.repeat)
         trial.exchanges = conversation.hold(trial.stream)
         self._judging.trial(trial)
-        if sends_back:
+        if not self._measures:  # or the branches taken would not be those of its own requests
             self._judging.history(trial, conversation.send_back)
-        if "budget" in trial.failures or (trial.exchanges[-1].has_reply and trial.exchanges[-1].was_cut):
+        if "budget" in trial.failed_checks or (trial.exchanges[-1].has_reply and trial.exchanges[-1].was_cut):
             trial.blowup = blowup_kind(trial.exchanges, self._profile)
         for exchange in trial.exchanges:
             if acceptance := Acceptance.of_reply(exchange.reply.speculation):
                 trial.acceptance = acceptance.plus(trial.acceptance or Acceptance())
 
     def _attempt_watched(self, trial: Trial, fresh: bool = False) -> None:
-        server = self._server
+        server = self.server
         if self._down and not server.is_ours and not server.is_alive():  # a dead engine's server still answers 500
             raise EvalkitError("the server is down since an earlier request")
         fresh |= self._down
         self.revive()
+        server.take_branches()
         try:
             self._attempt(trial)
         except EvalkitError:
             self._down = not server.is_alive()
             raise
+        trial.branches = server.take_branches()
         if server.is_ours and _timed_out(trial):  # whatever hung is still running in there
             self._down = True
+        elif self._measures and not _went_unanswered(trial):
+            return  # a hunt sends thousands, and the next would show a death
         elif server.is_alive():
             gained = self._read_acceptance()
             if server.is_ours:  # a deployment's counters include other people's requests
@@ -220,50 +243,55 @@ class Runner:
             self._explain_death(trial, fresh)
 
     def _explain_death(self, trial: Trial, fresh: bool) -> None:
-        server, last = self._server, trial.sent_back or trial.exchanges[-1]
-        if not isinstance(server, LocalServer):
+        server, last = self.server, trial.sent_back or trial.exchanges[-1]
+        if not server.is_ours:
             if last.reply.error and not last.transport:
-                trial.fail("alive", "the server answered with an error, and was down afterwards")
+                trial.fail("alive", Finding("down"))
             elif trial.verdict != "error":
-                trial.set_aside("error", "the server was down after the reply")
+                trial.set_aside("transport", "the server was down after the reply")
             return
-        trial.traceback = server.death_traceback()
-        if fault := server.worker_fault():
-            trial.traceback = fault
-            trial.set_aside("error", f"evalkit's worker failed: {exception_of(fault)}")
+        trial.traceback, is_our_fault = server.post_mortem()
+        if is_our_fault:
+            trial.set_aside("failed", f"evalkit's worker failed: {exception_of(trial.traceback)}")
         elif last.was_blocked:
             pass  # the end of sequence that we forced is not a token that a model could have written
         elif any(exchange.was_blocked for exchange in trial.exchanges):
-            trial.set_aside("inconclusive", "the engine died of a blocked spelling, before the others could be tried")
+            trial.set_aside("undecided", "the engine died of a blocked spelling, before the others could be tried")
         elif fresh or (trial.traceback and last.transport != "unreachable"):
-            trial.set_aside("pass", "")
-            trial.fail("alive", f"the request killed the engine: {exception_of(trial.traceback) or 'no traceback'}")
+            trial.set_aside(None)
+            trial.fail("alive", Finding("killed", error=exception_of(trial.traceback) or "no traceback"))
         else:  # something else may have killed it, such as a lack of memory: see if it happens again
-            trial.set_aside("pass", "")
+            trial.set_aside(None)
             trial.traceback = ""
             self._attempt_watched(trial)
 
     def revive(self) -> None:
         """Restarts the server if the last request took it down."""
-        if self._down and isinstance(self._server, LocalServer) and not self._restart_error:
+        if self._down and self.server.is_ours and not self._restart_error:
             try:
-                self._server.restart()
+                self.server.restart()
             except EvalkitError as error:
                 self._restart_error = EvalkitError(f"the server could not be restarted: {error}")
                 return
             self._client.close()
-            self._client = Client(self._server, self._settings.timeout)
+            self._client = Client(self.server, self._settings.timeout)
             self._counted = Acceptance()
         self._down = False
 
     def _read_acceptance(self) -> Acceptance | None:
         """What the counters gained since they were last read."""
-        now = read_counters(self._server) if self._speculates else None
+        now = read_counters(self.server) if self._speculates else None
         if now is None:
             return None
         gained, self._counted = now.plus(self._counted, sign=-1), now
         self.acceptance = self.acceptance.plus(gained)
         return gained
+
+
+def _is_a_commit(cell: Cell) -> bool:
+    return (
+        backend_of(cell).starts_server and bool(cell.build) and parse_build(cell.build).kind in ("checkout", "nightly")
+    )
 
 
 def _needs_vllms_sampler(case: Case) -> str | None:
@@ -291,4 +319,4 @@ def _apply_controls(pair: Pair, controls: list[Pair]) -> None:
         if broken and trial.verdict in ("pass", "fail"):
             worst = max(broken, key=lambda each: each.verdict == "error")
             reason = f"the control {worst.case.id} did not pass: {worst.reason}"
-            trial.set_aside("error" if worst.verdict == "error" else "inconclusive", reason)
+            trial.set_aside("control_error" if worst.verdict == "error" else "control", reason)

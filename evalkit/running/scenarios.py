@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from evalkit.core import EvalkitError
+from evalkit.core import EvalkitError, Finding
 from evalkit.protocol.endpoints import Exchange, Reply
 from evalkit.running.trial import Trial
 from evalkit.servers.backends.protocol import Server
@@ -50,10 +50,12 @@ def record_result(trial: Trial, result: dict[str, Any], request: dict[str, Any])
     )
     trial.exchanges = [exchange]
     if kind == "server_error" and "HTTP 400" in summary:
-        trial.set_aside("unsupported", summary[:300])
+        trial.set_aside("lacking", summary[:300])
     elif kind in _NOT_THE_MODELS:
-        trial.set_aside("error", f"{PACKAGE} could not score it ({kind}): {summary[:300]}")
+        trial.set_aside(
+            "timeout" if kind == "timeout" else "failed", f"{PACKAGE} could not score it ({kind}): {summary[:300]}"
+        )
     else:
         if result["status"] != "pass":
-            trial.fail(f"scenario.{kind or result['status']}", summary)
+            trial.fail(f"scenario.{kind or result['status']}", Finding("scored", detail=summary))
         trial.outcome = {"pass": "full_marks", "partial": "half_marks"}.get(result["status"], "no_marks")

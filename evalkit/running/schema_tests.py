@@ -2,8 +2,9 @@
 
 import re
 
+from evalkit.core import Finding
 from evalkit.formats import Turn
-from evalkit.protocol.endpoints import Exchange
+from evalkit.protocol.endpoints import Exchange, Trace
 from evalkit.running.trial import Trial
 
 _TOO_LONG = re.compile(r"context length", re.IGNORECASE)
@@ -13,23 +14,30 @@ def _was_refused(exchange: Exchange) -> bool:
     return exchange.meant_status in (400, 422) and not _TOO_LONG.search(exchange.reply.error or "")
 
 
+def _before_the_end(trace: Trace) -> str:
+    return "".join(trace.written[:-1])[-60:]
+
+
+def dead_end(trace: Trace) -> str:
+    return f"the grammar left the script no way on: it forbids {trace.wanted[-1]!r} after {_before_the_end(trace)!r}"
+
+
 def settled_by_grammar(trial: Trial) -> bool:
     """Gives the verdict if the schema was refused or the script blocked, which leaves no reply to check."""
     test, last = trial.case.schema_test, trial.exchanges[-1]
     assert test
     if _was_refused(last):
-        trial.set_aside("unsupported", f"the server refused the schema: {(last.reply.error or '')[:200]}")
+        trial.set_aside("lacking", f"the server refused the schema: {(last.reply.error or '')[:200]}")
         trial.outcome = "refused"
         return True
     if not last.was_blocked:
         return False
     trace = trial.exchanges[0].trace
     assert trace
-    place = f"it forbids {trace.wanted[-1]!r} after {''.join(trace.written[:-1])[-60:]!r}"
     if test.valid is None:
-        trial.set_aside("inconclusive", f"the grammar left the script no way on: {place}")
+        trial.set_aside("blocked", dead_end(trace))
     elif test.valid:
-        trial.fail("too_tight", f"the grammar blocks a valid instance: {place}")
+        trial.fail("too_tight", Finding("blocked", "content", wanted=trace.wanted[-1], got=_before_the_end(trace)))
     trial.outcome = {True: "too_tight", False: "blocked", None: "script_blocked"}[test.valid]
     return True
 
@@ -43,14 +51,14 @@ def judge_passage(trial: Trial) -> None:
     if last.reply.finish_reason == "length":
         trial.outcome = "cut_off"
         if trial.verdict == "pass":
-            trial.set_aside("inconclusive", "the token limit cut the value, so it is neither valid nor invalid")
+            trial.set_aside("undecided", "the token limit cut the value, so it is neither valid nor invalid")
     elif test.valid is False:
-        trial.fail("too_loose", f"the grammar lets an invalid instance through: {content[:100]}")
+        trial.fail("too_loose", Finding("allowed", "content", got=content))
         trial.outcome = "too_loose"
-    elif "constraint" in trial.failures:
+    elif "constraint" in trial.failed_checks:
         trial.outcome = "too_loose"
     elif trial.verdict == "pass" and test.valid and isinstance(first, Turn) and content != first.content:
-        trial.set_aside("inconclusive", f"blocked only for key order or white space; allowed as {content[:100]}")
+        trial.set_aside("undecided", f"blocked only for key order or white space; allowed as {content[:100]}")
         trial.outcome = "order_or_space"
     elif trial.verdict == "pass":
         trial.outcome = "allowed"

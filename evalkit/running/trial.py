@@ -1,22 +1,14 @@
 """A trial: one case sent once to one cell, streaming or not."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from evalkit.core import Verdict
+from evalkit.core import OBSTACLES, Finding, Obstacle, Verdict
 from evalkit.formats import Case
+from evalkit.formats.build_wide import BuildWide
 from evalkit.protocol.endpoints import Exchange
 from evalkit.running.sending.acceptance import Acceptance
-
-
-@dataclass(frozen=True)
-class Excuse:
-    """A finding that a known fault of the whole build explains."""
-
-    fault: str  # the id of its case
-    check: str
-    finding: str  # a regular expression for all of it
+from evalkit.running.wording import sentence
 
 
 @dataclass
@@ -24,13 +16,14 @@ class Trial:
     case: Case
     stream: bool
     repeat: int
-    verdict: Verdict = "pass"
-    reason: str = ""  # why the verdict is not `pass`
-    failures: dict[str, str] = field(default_factory=dict)  # what each failed check found
+    scripted: bool = True
+    findings: list[Finding] = field(default_factory=list)
+    obstacle: Obstacle | None = None
+    why_set_aside: str = ""
     exchanges: list[Exchange] = field(default_factory=list)
     sent_back: Exchange | None = None  # the last reply's calls, as history
     not_judged: dict[str, None] = field(default_factory=dict)  # the request's fields and the checks, each once
-    excuses: list[Excuse] = field(default_factory=list)
+    excuses: dict[str, BuildWide] = field(default_factory=dict)  # faults of the whole build, by their cases
     known_faults: list[str] = field(default_factory=list)  # those of the excuses that were needed
     traceback: str = ""
     acceptance: Acceptance | None = None
@@ -43,21 +36,35 @@ class Trial:
     def all_exchanges(self) -> list[Exchange]:
         return [*self.exchanges, self.sent_back] if self.sent_back else self.exchanges
 
-    def take_finding(self, check: str, finding: str, where: str) -> None:
-        faults = [each.fault for each in self.excuses if each.check == check and re.fullmatch(each.finding, finding)]
-        if not faults:
-            self.fail(check, where + finding)
-        elif faults[0] not in self.known_faults:
-            self.known_faults.append(faults[0])
+    @property
+    def verdict(self) -> Verdict:
+        return OBSTACLES[self.obstacle].verdict if self.obstacle else "fail" if self.findings else "pass"
 
-    def fail(self, check: str, problem: str) -> None:
-        if check not in self.case.waive and self.verdict in ("pass", "fail"):
-            self.failures.setdefault(check, problem)
-            self.verdict, self.reason = "fail", next(iter(self.failures.values()))
+    @property
+    def failed_checks(self) -> list[str]:
+        return list(dict.fromkeys(finding.check for finding in self.findings))
 
-    def set_aside(self, verdict: Verdict, reason: str) -> None:
-        """Ends the trial with a verdict that says nothing of the server, so no check counts as failed."""
-        self.verdict, self.reason, self.failures, self.outcome = verdict, reason, {}, None
+    @property
+    def faults(self) -> list[str]:
+        return list(dict.fromkeys(str(finding.fault) for finding in self.findings))
+
+    @property
+    def reason(self) -> str:
+        """Why the verdict is not `pass`."""
+        return sentence(self.findings[0]) if self.findings else self.why_set_aside
+
+    def fail(self, check: str, finding: Finding) -> None:
+        if check in self.case.waive or self.obstacle:
+            return
+        known = (name for name, fault in self.excuses.items() if fault.check == check and fault.fits(finding))
+        if (name := next(known, None)) is None:
+            self.findings.append(finding._replace(check=check, stream=self.stream))
+        elif name not in self.known_faults:
+            self.known_faults.append(name)
+
+    def set_aside(self, obstacle: Obstacle | None, why: str = "") -> None:
+        """Ends the trial with a verdict that says nothing of the reply, so no check counts as failed."""
+        self.obstacle, self.why_set_aside, self.findings, self.outcome = obstacle, why, [], None
 
 
 def modes_of(case: Case) -> tuple[bool, ...]:
@@ -76,10 +83,10 @@ class Pair:
         return (self.streamed if stream else self.whole for stream in modes_of(self.whole.case))
 
     @classmethod
-    def new(cls, case: Case, repeat: int) -> "Pair":
-        return cls(Trial(case, False, repeat), Trial(case, True, repeat))
+    def new(cls, case: Case, repeat: int, scripted: bool = True) -> "Pair":
+        return cls(Trial(case, False, repeat, scripted), Trial(case, True, repeat, scripted))
 
-    def set_aside(self, verdict: Verdict, reason: str) -> "Pair":
+    def set_aside(self, obstacle: Obstacle, why: str) -> "Pair":
         for trial in self:
-            trial.set_aside(verdict, reason)
+            trial.set_aside(obstacle, why)
         return self

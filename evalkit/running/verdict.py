@@ -4,15 +4,16 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable
+from typing import Any
 
 from evalkit.checks import checks_at
 from evalkit.checks.check import Evidence, NotApplicableError, Stage
-from evalkit.core import Verdict
+from evalkit.core import OBSTACLES, Finding, Obstacle
 from evalkit.formats import KEY_PLACEHOLDER, Case, Turn
 from evalkit.models.profile import ModelProfile
 from evalkit.protocol.endpoints import Exchange, ToolCall, Trace, parsed_or_text, written_name
 from evalkit.protocol.validation.judge import Judge, UnjudgedError
-from evalkit.running.schema_tests import judge_passage, settled_by_grammar
+from evalkit.running.schema_tests import dead_end, judge_passage, settled_by_grammar
 from evalkit.running.sending.conversation import brings_credentials
 from evalkit.running.trial import Pair, Trial
 from evalkit.servers.backends.protocol import Server
@@ -27,6 +28,7 @@ _LACKING = re.compile(
 )
 _AFTER_THE_REPLY = 20  # checks of a whole answer from this rank on run after those of its choices, which tell more
 _NEEDS_A_REPLY = ("finish_reason", "content", "reasoning", "tool_calls", "accepted_calls", "prompt")
+_Where = dict[str, Any]  # the step or turn, and the choice, that a finding is about
 
 
 class Judging:
@@ -45,32 +47,30 @@ class Judging:
         for number, exchange in enumerate(exchanges, start=1):
             part = case.parts[number - 1] if case.steps else case
             if obstacle := self._obstacle(part, exchange):
-                if not (case.steps and trial.failures):  # an earlier step's fault stands
+                if not (case.steps and trial.findings):  # an earlier step's fault stands
                     trial.set_aside(*obstacle)
                     trial.traceback = exchange.trace.fault if exchange.trace else ""
                 return
-            where = f"step {number}: " if case.steps else f"turn {number}: " if case.loop else ""
+            where = {"step": number} if case.steps else {"turn": number} if case.loop else {}
             unjudged += self._exchange(trial, part, exchange, where)
         if len(exchanges) <= len(case.steps or []):
             unjudged.append(f"step {len(exchanges) + 1} had no reply to carry on from")
         if unjudged and trial.verdict == "pass":
-            trial.set_aside("inconclusive", unjudged[0])
+            trial.set_aside("undecided", unjudged[0])
         if case.schema_test and exchanges[-1].has_reply:
             judge_passage(trial)
 
-    def _exchange(self, trial: Trial, part: Case, exchange: Exchange, where: str) -> list[str]:
+    def _exchange(self, trial: Trial, part: Case, exchange: Exchange, where: _Where) -> list[str]:
         trial.not_judged |= dict.fromkeys(part.api.demands(part.request).not_judged)
         unjudged = self._apply("answer", trial, part, exchange, where, ranks=range(_AFTER_THE_REPLY))
         is_end = not part.loop or exchange is trial.exchanges[-1]
         for choice in exchange.choices if exchange.has_reply else []:
-            place = f"{where}choice {choice.reply.index}: " if exchange.others else where
+            place = where | {"choice": choice.reply.index} if exchange.others else where
             unjudged += self._apply("reply", trial, part, choice, place)
-            unjudged += self._apply("end", trial, part, choice, "" if part.loop else place) if is_end else []
-        if not exchange.has_reply and "status" not in trial.failures:
+            unjudged += self._apply("end", trial, part, choice, None if part.loop else place) if is_end else []
+        if not exchange.has_reply and "status" not in trial.failed_checks:
             for key in filter(part.expect.states, _NEEDS_A_REPLY):
-                trial.fail(
-                    f"expect.{key}", f"{where}no reply came to hold to expect.{key}: status {exchange.meant_status}"
-                )
+                trial.fail(f"expect.{key}", Finding("no_reply", "status", got=exchange.meant_status, **where))
         return unjudged + self._apply("answer", trial, part, exchange, where, ranks=range(_AFTER_THE_REPLY, 1000))
 
     def pair(self, pair: Pair) -> bool:
@@ -108,8 +108,8 @@ class Judging:
             return
         trial.sent_back = exchange = send_back(last)
         obstacle = self._obstacle(trial.case, exchange) if not exchange.has_reply else None
-        if obstacle and obstacle[0] == "error":
-            trial.set_aside("error", f"with the reply's calls sent back as history, {obstacle[1]}")
+        if obstacle and OBSTACLES[obstacle[0]].verdict == "error":
+            trial.set_aside(obstacle[0], f"with the reply's calls sent back as history, {obstacle[1]}")
         elif obstacle:
             trial.not_judged[f"check history: {obstacle[1][:80]}"] = None
         else:
@@ -121,18 +121,20 @@ class Judging:
         trial: Trial,
         part: Case,
         exchange: Exchange,
-        where: str = "",
+        where: _Where | None = None,
         ranks: range = range(1000),
         plain: Exchange | None = None,
     ) -> list[str]:
         """Runs a stage's checks. Returns why any could not be judged."""
-        evidence = Evidence(part, self._profile, exchange, self._judge, trial.exchanges, plain, self._template)
+        evidence = Evidence(
+            part, self._profile, exchange, self._judge, trial.exchanges, plain, self._template, trial.scripted
+        )
         unjudged = []
         for check in checks_at(stage):
             try:
                 found = None if check.name in trial.case.waive or check.rank not in ranks else check.find(evidence)
-                for problem in [found] if isinstance(found, str) else found or []:
-                    trial.take_finding(check.name, problem, where)
+                for finding in [found] if isinstance(found, Finding) else found or []:
+                    trial.fail(check.name, finding._replace(**where or {}))
             except NotApplicableError as error:
                 trial.not_judged[f"check {check.name}: {error}"] = None
             except UnjudgedError as error:
@@ -140,20 +142,21 @@ class Judging:
                 unjudged.append(f"{check.name} could not be judged: {error}")
         return unjudged
 
-    def _obstacle(self, case: Case, exchange: Exchange) -> tuple[Verdict, str] | None:
+    def _obstacle(self, case: Case, exchange: Exchange) -> tuple[Obstacle, str] | None:
         """The verdict that comes before any check, if there is one."""
         status, error = exchange.meant_status, exchange.reply.error or ""
         surprising = status != case.expect.status
         if exchange.transport and (status == 200 or surprising) and not self._is_servers_doing(case, exchange):
             said = f" ({error[:200]})" if error else ""
-            return "error", f"no answer to judge: {exchange.transport.replace('_', ' ')}{said}"
+            kind: Obstacle = "timeout" if exchange.transport == "timeout" else "transport"
+            return kind, f"no answer to judge: {exchange.transport.replace('_', ' ')}{said}"
         for choice in exchange.choices:
             if obstacle := self._obstacle_in_trace(case, choice):
                 return obstacle
         if surprising and status == 404 and "model" in error.lower():
-            return "error", f"the server does not serve this model: {error[:200]}"
+            return "failed", f"the server does not serve this model: {error[:200]}"
         if surprising and (status in (404, 405, 501) or (status == 400 and _LACKING.search(error))):
-            return "unsupported", f"status {status}: {error[:200]}"
+            return "lacking", f"status {status}: {error[:200]}"
         return None
 
     def _is_servers_doing(self, case: Case, exchange: Exchange) -> bool:
@@ -163,25 +166,24 @@ class Judging:
         # Between us and our own server there is no network to blame for a reply that breaks off.
         return self._server.is_ours and exchange.transport in ("dropped", "malformed")
 
-    def _obstacle_in_trace(self, case: Case, exchange: Exchange) -> tuple[Verdict, str] | None:
+    def _obstacle_in_trace(self, case: Case, exchange: Exchange) -> tuple[Obstacle, str] | None:
         source, trace = self._server.token_source, exchange.trace
         if not trace:
             is_lost = source.has_own_worker and exchange.has_reply and exchange.reply.completion_tokens
             if is_lost and exchange.reply.finish_reason:
-                return "error", "the request's instructions did not reach evalkit's worker"
+                return "failed", "the request's instructions did not reach evalkit's worker"
             return None
         if trace.fault:
-            return "error", f"evalkit's worker failed: {exception_of(trace.fault)}"
+            return "failed", f"evalkit's worker failed: {exception_of(trace.fault)}"
         if source.follows_scripts and self._still_thinks(case, exchange):
-            return "unsupported", "the request turns thinking off, but this build's prompt still opens the reasoning"
+            return "unavailable", "the request turns thinking off, but this build's prompt still opens the reasoning"
         if trace.stuck:
-            place = f"it forbids {trace.wanted[-1]!r} after {''.join(trace.written[:-1])[-60:]!r}"
-            return "inconclusive", trace.astray or f"the grammar left the script no way on: {place}"
+            return "blocked", trace.astray or dead_end(trace)
         if (draft := case.drafts.place) and source.follows_scripts and not trace.placed and not exchange.reply.error:
-            return "inconclusive", f"no draft could put {draft.token} in slot {draft.slot}"
+            return "undecided", f"no draft could put {draft.token} in slot {draft.slot}"
         is_paced = self._server.groups_deltas and exchange.demands.choices == 1
         if is_paced and case.deltas != "parts" and not _is_grouped_as(trace, case.deltas or [1]):
-            return "error", f"the deltas were not grouped as asked: {trace.deltas[:20]}"
+            return "failed", f"the deltas were not grouped as asked: {trace.deltas[:20]}"
         return None
 
     def _still_thinks(self, case: Case, exchange: Exchange) -> bool:

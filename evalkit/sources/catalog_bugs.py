@@ -2,6 +2,7 @@
 
 import csv
 import functools
+from typing import Any
 
 from packaging.version import InvalidVersion, Version
 
@@ -13,7 +14,6 @@ from evalkit.models.profile import load_model
 from evalkit.models.sources.documents import PARSER_OPTIONS
 from evalkit.servers.backends import backend_of
 from evalkit.servers.cells import make_cell
-from evalkit.servers.serving.own_worker import OwnWorkerBackend
 from evalkit.sources.loading import load_cases
 
 Parsers = set[tuple[str, str]]  # each with its option
@@ -35,9 +35,16 @@ def _named_parsers(model: str) -> Parsers:
 def parsers_of(cell: Cell) -> Parsers:
     """Where a profile leaves the choice to evalkit, that takes the build."""
     backend, options = backend_of(cell), load_model(cell.model).options | cell.options
-    if load_model(cell.model).detect_parsers and cell.build and isinstance(backend, OwnWorkerBackend):
+    if load_model(cell.model).detect_parsers and cell.build and backend.has_own_worker:
         options = backend.launch(cell).options
     return {(name, str(options[name])) for name in PARSER_OPTIONS if options.get(name)}
+
+
+def pinned_parsers(cell: Cell) -> dict[str, Any]:
+    """The options that hold evalkit's own choice of parsers, so that another build is not blamed for another choice."""
+    chosen = parsers_of(cell) if load_model(cell.model).detect_parsers else set()
+    options: dict[str, Any] = dict(sorted(chosen))
+    return options | ({"enable-auto-tool-choice": True} if "tool-call-parser" in options else {})
 
 
 def shares_parser(case: Case, model: str, parsers: Parsers) -> bool:

@@ -36,7 +36,18 @@ def test_rates_by_mode_and_by_a_tag_that_some_cases_lack(stored):
 def test_servers_are_not_pooled_unless_asked(stored):
     results = stored("f f", out=stored("p p").path, build="0.32.0")
     assert results.rates()[["build", "rate"]].to_numpy().tolist() == [["0.31.0", 1], ["0.32.0", 0]]
-    assert results.rates("model")[["cases", "rate"]].to_numpy().tolist() == [[2, 0.5]]
+    assert results.rates("model")[["build", "rate"]].to_numpy().tolist() == [["0.31.0", 1], ["0.32.0", 0]]
+    assert results.rates("model", pool="build")[["cases", "rate"]].to_numpy().tolist() == [[2, 0.5]]
+
+
+@pytest.mark.parametrize("table", ["rates", "failures", "outcomes", "distributions"])
+@pytest.mark.parametrize("other", [{"patches": ("schema-only-on-auto",)}, {"spec": 3}, {"options": {"seed": 1}}])
+def test_no_table_by_build_merges_servers_that_differ_on_another_axis(stored, table, other):
+    results = stored("f p", out=stored("f f").path, **other)
+    [axis] = other
+    assert getattr(results, table)("build")[axis].nunique() == 2
+    assert axis not in getattr(results, table)("build", pool=axis)
+    assert axis in plots.validity(results, "build").get_suptitle()
 
 
 def test_failures_outcomes_and_distributions_count_cases(stored):

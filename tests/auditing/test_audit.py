@@ -13,7 +13,7 @@ from evalkit.running.sweeps.notebooks import execute_notebook, shipped_notebook
 
 pytestmark = pytest.mark.e2e
 HERE = Path(__file__).parent
-LISTS = ("worse", "changed", "better", "broken", "at_risk", "unjudged")
+LISTS = ("worse", "changed", "better", "broken", "contradicted", "at_risk", "unjudged")
 
 
 def lists(findings):
@@ -98,3 +98,20 @@ def test_a_request_that_needs_the_sampler_goes_to_the_runner(tmp_path):
     log = saved_log(tmp_path, logged("a", {"messages": ASK["messages"], "logprobs": True}, chat_reply("Rain.")))
     audit = evalkit.audit(log, "glm", "0.32.0", "0.32.0", known_bugs=False)
     assert (audit.verdict, set(audit.findings["backends"])) == ("pass", {"scripted", "runner"})
+
+
+def audit_of_one_call(out, *further):
+    arguments = ["--model", "qwen3-coder", "--from", "0.32.0", "--to", "0.32.0", "--no-known-bugs", "--out", out]
+    done = cli("audit", HERE / "one-call.jsonl", *arguments, *further)
+    return done, lists(json.loads((out / "audit.json").read_text()))
+
+
+def test_a_wrong_reply_that_becomes_a_crash_is_at_risk(tmp_path):
+    done, found = audit_of_one_call(tmp_path, "--patch", HERE / "crash-on-second-marker.diff")
+    assert (done.returncode, list(found)) == (1, ["at_risk"]) and "status 500" in done.stdout
+
+
+def test_a_server_that_does_not_give_the_logged_reply_back_is_doubted_first(tmp_path):
+    done, found = audit_of_one_call(tmp_path, "--option", "tool-call-parser=hermes")
+    assert (done.returncode, list(found)) == (125, ["broken", "contradicted"])
+    assert done.stdout.startswith("This may not be your deployment") and "Safe" not in done.stdout

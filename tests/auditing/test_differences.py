@@ -3,7 +3,7 @@ import copy
 import pytest
 from traffic_support import call_reply
 
-from evalkit.jobs.audit.differences import NULL_LEFT_OUT, prompt_differences, reply_differences
+from evalkit.analysis.compare.replies import NULL_LEFT_OUT, prompt_differences, reply_differences
 
 BODY = call_reply(reasoning="Hm.", audio=None) | {"id": "chatcmpl-1", "created": 1, "usage": {"prompt_tokens": 9}}
 

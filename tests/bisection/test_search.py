@@ -9,6 +9,7 @@ from evalkit.analysis.bisection.search import MOST_REPEATS, bracket, next_positi
 
 
 def search(truth):
+    truth = [each == truth[-1] if each in ("pass", "fail") else None for each in truth]
     seen = {0: truth[0], len(truth) - 1: truth[-1]}
     while (position := next_position(seen)) is not None:
         assert position not in seen

@@ -1,9 +1,9 @@
 """The checks that upstream reports showed to be missing."""
 
 import pytest
+from support import in_words
 
 import evalkit
-from evalkit.checks import CHECKS
 from evalkit.checks.check import Evidence
 from evalkit.models.profile import load_model
 from evalkit.protocol.endpoints import ENDPOINTS
@@ -31,14 +31,14 @@ def called(arguments):
     ],
 )
 def test_a_marker_in_arguments_is_a_leak_however_it_is_escaped(model, arguments):
-    assert "leaked into the arguments of run" in CHECKS["markers"].find(evidence(called(arguments), model))
+    assert "leaked into the arguments of run" in in_words("markers", evidence(called(arguments), model))
 
 
 def test_a_marker_that_was_asked_for_is_no_leak():
     reply = called('{"text": "</think>"}')
-    assert CHECKS["markers"].find(evidence(reply, question="Search for </think>.")) is None
+    assert in_words("markers", evidence(reply, question="Search for </think>.")) is None
     expect = {"tool_calls": [{"name": "run", "arguments": {"text": "</think>"}}]}
-    assert CHECKS["markers"].find(evidence(reply, expect=expect)) is None
+    assert in_words("markers", evidence(reply, expect=expect)) is None
 
 
 @pytest.mark.parametrize(
@@ -50,4 +50,4 @@ def test_reasoning_must_be_counted_where_there_is_a_count(reasoning, counted, fa
         "output": [{"type": "reasoning", "content": [{"text": reasoning}]}],
         "usage": {"input_tokens": 3, "output_tokens": 5, "output_tokens_details": {"reasoning_tokens": counted}},
     }
-    assert bool(CHECKS["usage"].find(evidence(ENDPOINTS["responses"].read([body])))) == fails
+    assert bool(in_words("usage", evidence(ENDPOINTS["responses"].read([body])))) == fails

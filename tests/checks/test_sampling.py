@@ -3,9 +3,9 @@
 import math
 
 import pytest
+from support import in_words
 
 import evalkit
-from evalkit.checks import CHECKS
 from evalkit.checks.check import Evidence, NotApplicableError
 from evalkit.models.profile import load_model
 from evalkit.protocol.endpoints import Exchange, Logprob, Reply, Trace
@@ -32,7 +32,7 @@ def exchange(request, written, *, engine=None, scores=(), traced=True, **reply):
 
 def find(check, *arguments, plain=None, **keywords):
     case, sent = exchange(*arguments, **keywords)
-    return CHECKS[check].find(Evidence(case, load_model("glm"), sent, judge=None, plain=plain))
+    return in_words(check, Evidence(case, load_model("glm"), sent, judge=None, plain=plain))
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import json
 
 import pytest
 from replaying import replayed
+from support import in_words
 
 import evalkit
-from evalkit.checks import CHECKS
 from evalkit.checks.check import Evidence, NotApplicableError
 from evalkit.models.profile import load_model
 from evalkit.protocol.endpoints import ENDPOINTS, Exchange, Trace
@@ -29,7 +29,7 @@ def found():
         exchange = Exchange(api, case.request | {"stream": False}, 200, body, trace=trace, prompt=prompt)
         exchange.read()
         try:
-            return CHECKS[name].find(Evidence(case, load_model("glm"), exchange, judge, [exchange], None, template))
+            return in_words(name, Evidence(case, load_model("glm"), exchange, judge, [exchange], None, template))
         except (UnjudgedError, NotApplicableError):
             return UNJUDGED
 

@@ -62,7 +62,7 @@ def test_a_change_aims_at_the_narrowest_branch_that_holds_it(tmp_path, old, new,
         (tmp_path / name / "vllm/envs.py").write_text(name)
     change, branches = Change.between(tmp_path / "old", tmp_path / "new"), marked(SOURCE.replace(old, new))[1]
     assert [(branches[n].line, branches[n].kind) for n in numbers_in(change.branches(branches))] == aimed
-    assert change.unmeasured_files == ["vllm/envs.py"]
+    assert (change.further_files, change.unmeasured_files) == (("vllm/envs.py",), [])
 
 
 @pytest.mark.e2e

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 from recorded_replies import NAMES, as_stream, received, recorded_body, recorded_events, recorded_stream
+from support import in_words
 
-from evalkit.checks import CHECKS
 from evalkit.protocol.endpoints import ENDPOINTS
 from evalkit.protocol.rules import API_RULES
 
@@ -13,7 +13,7 @@ GONE = object()
 
 def found(check, exchange):
     assert exchange.has_reply
-    return CHECKS[check].find(SimpleNamespace(exchange=exchange)) or []
+    return in_words(check, SimpleNamespace(exchange=exchange)) or []
 
 
 def found_in_body(name, body):
@@ -98,15 +98,15 @@ def test_vllms_own_finish_reason_and_an_echoed_prompts_first_token_pass():
         ("chat", '"arguments"', "created", 1, "chunk: created changes"),
         ("chat", '"role"', "choices.0.delta.role", GONE, "delta.role is not assistant"),
         ("chat", '"index": 1', "choices.0.delta.tool_calls.0.index", 2, "does not number the calls"),
-        ("completions", '"text"', "choices.0.finish_reason", "stop", "goes on after its finish_reason"),
+        ("completions", '"text"', "choices.0.finish_reason", "stop", "may not follow its finish_reason"),
         ("messages", "input_json_delta", "index", 0, "index is not that of the open block"),
         ("messages", "thinking_delta", "delta", {"type": "text_delta", "text": "x"}, "text_delta is in a thinking"),
         ("responses", "arguments.delta", "item_id", "other", "item_id is not that of its function_call"),
         ("responses", "arguments.delta", "output_index", 0, "output_index is not that of an open item"),
-        ("responses", "arguments.delta", "sequence_number", 0, "sequence_number does not go up by one"),
+        ("responses", "arguments.delta", "sequence_number", 0, "sequence_number is not one more than the last"),
         ("responses", "arguments.done", "arguments", "{}", "arguments differs from the deltas"),
         ("responses", "response.completed", "response.output.1.arguments", "{}", "function_call differs from its"),
-        ("responses", "response.completed", "response.output.2", GONE, "has other items than were streamed"),
+        ("responses", "response.completed", "response.output.2", GONE, "differs from the items that were streamed"),
         ("responses-answer", "output_text.delta", "content_index", 1, "content_index is not that of an open part"),
     ],
 )
@@ -119,13 +119,13 @@ def test_a_wrong_field_of_an_event_fails(name, words, path, value, problem):
 @pytest.mark.parametrize(
     ("name", "words", "problem"),
     [
-        ("chat", '"finish_reason": "tool_calls"', "a choice has no finish_reason"),
-        ("chat", "total_tokens", "the last chunk has no usage"),
+        ("chat", '"finish_reason": "tool_calls"', "a choice does not end with a finish_reason"),
+        ("chat", "total_tokens", "does not end with the usage"),
         ("messages", "content_block_stop", "content_block_start: it may not follow content_block_delta"),
         ("messages", "signature_delta", "a thinking block does not end with a signature"),
-        ("responses", "response.created", "does not start with response.created"),
-        ("responses", "output_item.done", "a reasoning item is not done"),
-        ("responses-answer", "output_text.done", "the text of a message has had no done event"),
+        ("responses", "response.created", "may not come before response.created"),
+        ("responses", "output_item.done", "before the end of a reasoning item"),
+        ("responses-answer", "output_text.done", "the text of a message does not end with a done event"),
     ],
 )
 def test_a_lost_event_fails(name, words, problem):
@@ -136,7 +136,9 @@ def test_a_lost_event_fails(name, words, problem):
 
 def test_nothing_may_follow_the_end_and_an_events_name_is_its_type():
     events = recorded_events("chat")
-    assert "stream: an event follows [DONE]" in found("protocol", received("chat", as_stream([*events, events[1]])))
+    assert "stream: an event may not follow [DONE]" in found(
+        "protocol", received("chat", as_stream([*events, events[1]]))
+    )
     misnamed = recorded_stream("messages").replace(b"event: message_delta", b"event: ping")
     assert found("protocol", received("messages", misnamed)) == ["message_delta: the event's name is ping"]
 

@@ -9,8 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from recorded_replies import NAMES, as_stream, received, recorded_body, recorded_events, recorded_stream
-
-from evalkit.checks import CHECKS
+from support import in_words
 
 quick = settings(max_examples=15, derandomize=True, database=None, deadline=None)
 KEYS = st.sampled_from(["type", "choices", "delta", "index", "response", "output", "content", "item", "usage", "id"])
@@ -29,9 +28,7 @@ TEXT_DELTAS = {
 
 
 def problems(exchange):
-    return [
-        each for name in ("protocol", "sdk") for each in CHECKS[name].find(SimpleNamespace(exchange=exchange)) or []
-    ]
+    return [each for name in ("protocol", "sdk") for each in in_words(name, SimpleNamespace(exchange=exchange)) or []]
 
 
 def split(whole, data):

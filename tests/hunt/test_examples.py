@@ -58,16 +58,6 @@ def test_a_translated_request_demands_and_says_what_the_chat_request_does(exampl
     assert compared > 50
 
 
-def test_guidance_varies_the_example_that_reached_the_aim():
-    def share_with_the_twist(aim):
-        generator = Generator(repertoire("hermes"), "0", aim)
-        for number, kind in enumerate(["strict", "required", "named", "all-of"]):
-            generator.learn((CALL, Twist(kind)), 1 << number)
-        return sum("all-of" in kinds_of(each) for each in itertools.islice(generator, 100))
-
-    assert share_with_the_twist(aim=0b1000) > 2 * share_with_the_twist(aim=0)
-
-
 def test_a_seed_gives_the_same_examples_in_another_process_and_leaves_no_files(examples, tmp_path):
     program = """
 import itertools

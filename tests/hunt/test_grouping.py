@@ -1,18 +1,19 @@
-from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 import evalkit
+from evalkit.analysis.suspects import Passing, Spectrum
+from evalkit.core import Finding
 from evalkit.core.paths import CATALOG, VERDICTS
 from evalkit.formats import catalog_files, read_document
+from evalkit.jobs.hunt import places
 from evalkit.jobs.hunt.findings import Aimed, Summary, store
-from evalkit.jobs.hunt.first_bad import first_bad
 from evalkit.jobs.hunt.journal import Journal
 from evalkit.jobs.hunt.known import all_signatures, signatures_on
-from evalkit.jobs.hunt.outcomes import Outcome, Symptom
-from evalkit.jobs.hunt.places import faults_of
+from evalkit.jobs.hunt.outcomes import Outcome
 from evalkit.jobs.hunt.sightings import Sighting
 from evalkit.servers.worker.branches import Branch
 
@@ -22,17 +23,19 @@ BRANCHES = [
     Branch("vllm/tool_parsers/a.py", "read", 1, 2, "plain"),
     Branch("vllm/tool_parsers/b.py", "read", 1, 2, "plain"),
     Branch("vllm/renderers/hf.py", "render", 1, 9, "raise"),
+    Branch("vllm/renderers/hf.py", "render", 1, 9, "entry"),
 ]
 
 
-def sighting(model, suspects, twists=("call",), check="calls", is_contrived=False):
+def sighting(model, suspects, twists=("call",), check="expect.tool_calls", is_contrived=False):
     case = evalkit.Case(id=f"{model}-{check}", model=model, request={"messages": []})
-    symptom = Symptom(check, False)
-    return Sighting(case, [model], list(twists), symptom, "", symptom.sign.harm, is_contrived, suspects, 1)
+    finding = Finding("made-up", "arguments", check=check)
+    return Sighting(case, [model], list(twists), finding, is_contrived, Spectrum(suspects, []), 1)
 
 
 def grouped(*sightings, signatures=()):
-    faults = faults_of(list(sightings), BRANCHES, Counter({0: 50}), list(signatures))
+    map_ = SimpleNamespace(branches=BRANCHES, steady=-1)
+    faults = places.grouped(list(sightings), map_, Passing().add(*[1] * 50), list(signatures))
     return [([each.case.model for each in fault.sightings], fault.known or fault.place.file) for fault in faults]
 
 
@@ -72,40 +75,32 @@ def test_each_signature_is_a_catalog_case_and_the_proof_lists_each_fixed_bug_whe
             assert row[listed[case.id]] in ("fail", ""), case.id
 
 
-def test_findings_are_bisected_together_and_no_release_is_started_twice():
-    since = {"old": 0, "late": 7, "middle": 3, "also-middle": 3}
-    cases = [evalkit.Case(id=name, model="glm", request={"messages": []}) for name in since]
-    started = []
-
-    def verdicts(asked, release):
-        started.append(release)
-        good = "unsupported" if int(release) < 3 else "pass"
-        return {case.id: "fail" if int(release) >= since[case.id] else good for case in asked}
-
-    assert first_bad(cases, list("01234567"), verdicts) == {
-        "old": "0 or earlier",
-        "late": "7 (pass on 6)",
-        "middle": "3 (unsupported on 2)",
-        "also-middle": "3 (unsupported on 2)",
-    }
-    assert len(started) == len(set(started))
-
-
 def test_a_journal_survives_half_a_line_and_keeps_no_error(tmp_path):
-    failed = Outcome("fail", "wrong", {Symptom("calls", True): "lost"}, (1 << 20_000, 5), {"content": "é"})
+    failed = Outcome(
+        None, "", (Finding("lost", check="expect.tool_calls", stream=True),), (1 << 20_000, 5), {"content": "é"}
+    )
     journal = Journal(file := tmp_path / "journal")
     journal.add("failed", failed)
-    journal.add("error", Outcome("error", "the worker failed"))
+    journal.add("error", Outcome("failed", "the worker failed"))
     file.write_bytes(file.read_bytes() + b'{"key": "half')
-    Journal(file).add("later", Outcome("pass"))
-    assert [Journal(file).get(key) for key in ("failed", "error", "later")] == [failed, None, Outcome("pass")]
+    Journal(file).add("later", Outcome())
+    assert [Journal(file).get(key) for key in ("failed", "error", "later")] == [failed, None, Outcome()]
 
 
-@pytest.mark.parametrize(("not_reached", "verdict"), [(["a"], "pass"), (["a", "b"], "inconclusive")])
-def test_a_change_that_never_ran_has_not_passed(not_reached, verdict):
-    assert Summary({}, [], "0.32.0", 0, {"pass": 9}, {}, 9, [], aimed=Aimed(2, not_reached, [])).verdict == verdict
+@pytest.mark.parametrize(
+    ("aimed", "verdicts", "verdict"),
+    [
+        (Aimed(2, ["a"], [], 1), {"pass": 9, "inconclusive": 2}, "pass"),
+        (Aimed(2, ["a", "b"], [], 1), {"pass": 9}, "inconclusive"),
+        (Aimed(0, [], [], 1), {"pass": 9}, "inconclusive"),  # the changed lines lie in no function
+        (Aimed(0, [], [], 0), {"pass": 9}, "pass"),  # the builds are the same
+        (None, {"pass": 9, "inconclusive": 10}, "inconclusive"),
+    ],
+)
+def test_a_hunt_passes_only_if_the_change_ran_and_most_was_judged(aimed, verdicts, verdict):
+    assert Summary({}, [], "0.32.0", 0, verdicts, {}, 9, [], aimed=aimed, compared=9).verdict == verdict
 
 
 def test_the_summary_holds_no_key_of_the_server(tmp_path):
-    store(tmp_path, Summary({"options": {"api-key": "Zq81hV0pXk2LmN5t"}}, [], None, 0, {}, {}, 0, []), [], set())
+    store(tmp_path, Summary({"options": {"api-key": "Zq81hV0pXk2LmN5t"}}, [], None, 0, {}, {}, 0, []), [])
     assert "Zq81hV0p" not in (tmp_path / "hunt.json").read_text()

@@ -1,7 +1,8 @@
 """The search alone, with a rule in place of a server. `test_command.py` hunts in a real one."""
 
+from evalkit.core import Finding
 from evalkit.jobs.hunt.oracle import Oracle
-from evalkit.jobs.hunt.outcomes import Outcome, Symptom
+from evalkit.jobs.hunt.outcomes import Outcome
 from evalkit.jobs.hunt.search import Search
 from evalkit.models.profile import load_model
 from evalkit.sources.turns.abilities import Abilities
@@ -9,8 +10,8 @@ from evalkit.sources.turns.twists import Repertoire, Twist, kinds_of
 
 CALL, REF, QUOTE = Twist("call"), Twist("ref", "$defs"), Twist("value-quote", ('"', "middle"))
 NOISE = (Twist("history", "answer"), Twist("reasoning-unicode", ("é", "end")), Twist("further-argument"))
-WRONG = Symptom("expect.tool_calls", False)
-FAIL, PASS = Outcome("fail", "wrong", {WRONG: "wrong"}), Outcome("pass")
+WRONG = Finding("lost", "calls", check="expect.tool_calls")
+FAIL, PASS = Outcome(findings=(WRONG,)), Outcome()
 
 
 def oracle_with(send, baseline=None):
@@ -57,15 +58,13 @@ def test_a_known_cause_does_not_hide_another_in_the_same_example():
 
 
 def test_wrong_usage_in_every_reply_hides_no_fault_and_costs_no_control():
-    usage, leak = Symptom("usage", False), Symptom("markers", True)
+    usage, leak = Finding("missing", check="usage"), Finding("leaked", check="markers", stream=True)
 
     def send(case):
-        symptoms = {} if "usage" in case.waive else {usage: "usage"}
-        symptoms |= {} if "tools" in case.request else {leak: "leak"}
-        return Outcome("fail" if symptoms else "pass", "", symptoms)
+        return Outcome(findings=(usage,) * ("usage" not in case.waive) + (leak,) * ("tools" not in case.request))
 
     search = Search(oracle := oracle_with(send))
-    assert [cause.symptom for cause in search.explain((), 1)] == [usage, leak]
+    assert [cause.symptom.fault for cause in search.explain((), 1)] == [usage.fault, leak.fault]
     assert oracle.outcome((CALL,)).verdict == "pass"
 
 
@@ -89,8 +88,8 @@ def test_a_build_that_fails_everything_has_one_cause_and_no_control():
     assert search.control_for(()) is None
 
 
-def test_only_what_the_baseline_gets_right_can_fail():
-    both = Outcome("fail", "wrong", {WRONG: "old", WRONG._replace(stream=True): "new"})
+def test_only_what_gets_worse_than_on_the_baseline_can_fail():
+    both = Outcome(findings=(WRONG, streamed := WRONG._replace(stream=True)))
     old = {"answer": PASS, "call": FAIL, "responses": FAIL}
     new = {"answer": FAIL, "call": FAIL, "responses": both}
 
@@ -99,14 +98,14 @@ def test_only_what_the_baseline_gets_right_can_fail():
 
     oracle = oracle_with(by(new), by(old))
     assert [oracle.outcome(each).verdict for each in [(), (CALL,)]] == ["fail", "inconclusive"]
-    assert list(oracle.outcome((Twist("responses"),)).symptoms.values()) == ["new"]
+    assert list(oracle.outcome((Twist("responses"),)).symptoms.values()) == [streamed]
 
 
 def test_a_cut_turn_is_held_to_what_chat_or_the_baseline_replied():
     cut = (Twist("limit", 5), Twist("messages"))
 
     def replying(text):
-        return lambda case: Outcome("pass", reply={"content": f"{text} on {case.endpoint}"})
+        return lambda case: Outcome(reply={"content": f"{text} on {case.endpoint}"})
 
     assert oracle_with(replying("new")).case(cut).expect.content == "new on chat"
     assert oracle_with(replying("new"), replying("old")).case(cut).expect.content == "old on messages"
@@ -114,7 +113,29 @@ def test_a_cut_turn_is_held_to_what_chat_or_the_baseline_replied():
 
 
 def test_an_answer_that_only_one_grammar_backend_blocks_must_be_let_through():
-    blocked = Outcome("inconclusive", "the grammar left the script no way on: it forbids '7'")
+    blocked = Outcome("blocked")
     example = (Twist("json-answer", "json_schema"), Twist("beside-guidance"))
     assert oracle_with(lambda case: PASS if case.options else blocked).case(example).schema_test.valid
     assert oracle_with(lambda case: blocked).case(example).schema_test is None
+
+
+def test_a_wrong_reply_that_becomes_a_crash_is_a_finding():
+    crash = Finding("wrong", "status", check="status")
+    oracle = oracle_with(lambda case: Outcome(findings=(crash,)), lambda case: FAIL)
+    assert list(oracle.outcome((CALL,)).symptoms.values()) == [crash]
+
+
+def test_a_control_passes_on_the_baseline_too():
+    def has_ref(case):
+        return "$ref" in str(case.request)
+
+    def old(case):
+        return FAIL if "tools" in case.request and not has_ref(case) else PASS
+
+    search = Search(oracle_with(lambda case: FAIL if has_ref(case) else PASS, old))
+    assert old(search.control_for((CALL, REF))) is PASS
+
+
+def test_a_request_that_may_be_refused_is_not_held_to_the_baselines_reply():
+    oracle = oracle_with(lambda case: PASS, lambda case: Outcome(reply={"content": "It is sunny."}))
+    assert not oracle.case((Twist("odd-field", {"json_object": False}),)).expect.model_fields_set

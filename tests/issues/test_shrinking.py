@@ -5,7 +5,7 @@ import pytest
 from support import WEATHER, chat_case
 
 import evalkit
-from evalkit.analysis.sentences import reason_kind
+from evalkit.core import Fault, Finding
 from evalkit.core.cell import RunSettings
 from evalkit.jobs.issue.shrinking import NotReproducedError, shrink_case
 from evalkit.running.runner import Runner
@@ -53,7 +53,7 @@ def test_all_that_is_beside_the_point_goes_and_the_point_stays(runner):
     assert (
         len(small.script[0]) < len(script) - 30 and "<arg_value>Oslo</arg_value></tool_call></think>" in small.script[0]
     )
-    assert list(shrunk.pairs["case"].whole.failures) == ["expect.tool_calls"]
+    assert shrunk.pairs["case"].whole.failed_checks == ["expect.tool_calls"]
 
 
 @pytest.mark.e2e
@@ -90,7 +90,11 @@ def test_a_case_that_passes_cannot_be_shrunk(runner):
         shrink_case(evalkit.load_cases(chat_case("</think>Hi."))[0], runner)
 
 
-def test_reasons_are_alike_when_only_quoted_text_differs():
-    assert reason_kind('content "a \\" b" leaves at byte 10') == reason_kind('content "cut shor… leaves at byte 2')
-    assert reason_kind("status 500, not 200") != reason_kind("status 400, not 200")
-    assert reason_kind('<a> leaked into content: "x"') != reason_kind('<b> leaked into content: "x"')
+def test_errors_are_one_fault_when_only_their_quotations_and_numbers_differ():
+    def fault(error, subject="500"):
+        return Finding("wrong", "status", subject, error=error, check="status").fault
+
+    assert (
+        fault('no key "a \\" b" at byte 10') == fault("no key 'c' at byte 2", "502") != fault("list index out of range")
+    )
+    assert Fault.parse(str(fault("x", "a | b"))).subject == "a | b"

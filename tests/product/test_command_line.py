@@ -24,7 +24,8 @@ CONTRACT_COLUMNS = {
     [
         (["pass", "fail", "error"], 2),
         (["pass", "fail", "unsupported"], 1),
-        (["pass", "inconclusive", "unsupported"], 0),
+        (["pass", "inconclusive", "unsupported"], 125),
+        (["pass", "unsupported"], 0),
         (["inconclusive", "unsupported"], 125),
         ([], 125),
     ],
@@ -118,3 +119,19 @@ def test_every_public_name_is_documented():
     page = (PACKAGE.parent / "docs" / "api.md").read_text()
     for module in (evalkit, plots):
         assert [name for name in module.__all__ if not getattr(module, name) or f"`{name}" not in page] == []
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["audit", "log.jsonl", "--model", "qwen3-coder", "--model", "hermes", "--from", "0.32.0", "--to", "0.32.0"],
+        ["run", "schema-with-tools", "--build", "0.31.0", "--build=0.32.0"],
+        ["run", "schema-with-tools", "--build", "0.32.0", "--option", "max_num_seqs=1", "--option", "max-num-seqs=2"],
+        ["report", "results", "--out", "a", "--out", "b"],
+        ["cache", "prune", "--dry-run", "--days", "1", "--days", "2"],
+    ],
+    ids=" ".join,
+)
+def test_an_option_that_takes_one_value_is_refused_twice(arguments):
+    done = cli(*arguments)
+    assert done.returncode == 2 and "takes one value" in done.stderr

@@ -7,12 +7,12 @@ import pytest
 
 import evalkit
 from evalkit.analysis.bisection.record import Bisection, Step
+from evalkit.analysis.bugs.survey import Survey
 from evalkit.cli.options import _parse_server_options
 from evalkit.core.store.folder import CELL_FILE, ResultsFolder
+from evalkit.jobs.hunt.summary import stored_hunt
 from evalkit.jobs.report import figures
 from evalkit.jobs.report.contents import Contents
-from evalkit.jobs.report.hunts import stored_hunt
-from evalkit.jobs.report.survey import Survey
 from evalkit.pages.shell import option_word, shell_line
 
 SCRIPTED = {"backend": "scripted"}
@@ -47,7 +47,7 @@ def test_fixes_breaks_and_errors_are_told_apart(stored, contents, tmp_path):
     # It also fails where case0 does, so it is more than the price of that fix.
     assert told["case4"]["Patch"] == f"{PATCH} breaks it: it passes on 0.31.0."
     assert report.headline == "3 bugs on vLLM 0.30.0 and 0.31.0"
-    assert "says nothing about vLLM" in report.findings[0].sentence
+    assert "says nothing about vLLM" in report.remarks[0].sentence
 
 
 @pytest.mark.parametrize("other", [{"prompt": "Edited."}, {"spec": 3}, {"model": "hermes"}, {"options": {"seed": 1}}])
@@ -115,7 +115,7 @@ def test_a_hunt_is_told_in_its_own_order_and_words_and_an_older_one_opens(stored
     report = contents()
     assert [entry.title for entry in report.entries] == ["Fault 1", "Fault 0"]
     assert report.headline.endswith("2 findings") and "Not judged, 4: no way on" in report.overview
-    assert report.findings[0].sentence == "Not repeated on a fresh server: fault 2."
+    assert report.remarks[0].sentence == "Not repeated on a fresh server: fault 2."
     new = {"harm": "crash", "contrived": False, "known": None, "first_bad": "0.30.0", "place": "parser/a.py:7 in f"}
     (tmp_path / "hunt.json").write_text(json.dumps(summary | {"findings": [each | new for each in old]}))
     entry = contents().entries[0]

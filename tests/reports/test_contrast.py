@@ -1,13 +1,13 @@
 import pytest
 
-from evalkit.core import FullRow
-from evalkit.jobs.report.contrast import contrast, marked_against
+from evalkit.analysis.bugs.contrast import contrast, marked_against
+from evalkit.core import Finding, FullRow
 
 
-def row(failures=(), calls=(), **fields):
+def row(failures=(), calls=(), findings=(), **fields):
     plain = {"status": 200, "scripted": True, "turns": 1, "verdict": "pass", "failures": dict(failures)}
     tool_calls = [{"name": "f", "arguments": arguments} for arguments in calls]
-    return FullRow.model_construct(**plain | fields, tool_calls=tool_calls)
+    return FullRow.model_construct(**plain | fields, findings=findings, tool_calls=tool_calls)
 
 
 def marks(lines):
@@ -47,12 +47,19 @@ def test_a_twin_shows_the_difference_but_a_control_is_another_request():
 
 
 def test_a_leaked_marker_is_marked_where_nothing_was_expected():
-    trial = row({"markers": '</think> leaked into content: "a</think>b"'}, content="a</think>b")
+    trial = row(
+        {"markers": '</think> leaked into content: "a</think>b"'},
+        findings=[Finding("leaked", "content", wanted="</think>")],
+        content="a</think>b",
+    )
     assert marks(contrast(trial, {}, None)) == {"content": "</think>"}
 
 
 def test_the_last_reply_is_not_held_to_what_another_step_expects():
     case = {"expect": {"content": "One"}, "steps": [{"expect": {"content": "Two"}}]}
-    early, late = (row({"expect.content": f"step {n}: wrong"}, content="Three", turns=2) for n in (1, 2))
+    early, late = (
+        row({"expect.content": f"step {n}: wrong"}, findings=[Finding("differs", step=n)], content="Three", turns=2)
+        for n in (1, 2)
+    )
     assert marks(contrast(early, case, None)) == {"expect.content": "step 1: wrong"}
     assert contrast(late, case, None)[0].expected.mark == "Two"

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from evalkit.analysis.compare.change import Seen, failures_of
 from evalkit.analysis.sentences import modes
 from evalkit.pages import markdown
 from evalkit.pages.withholding import Withholder
@@ -37,7 +38,12 @@ def test_a_note_keeps_its_code_spans():
     ],
 )
 def test_the_mode_at_fault_is_named(plain, streamed, said):
-    assert modes([(False, plain), (True, streamed)]) == said
+    trials = [
+        Seen("fail", None, checks.split(", "), stream)
+        for stream, checks in [(False, plain), (True, streamed)]
+        if checks
+    ]
+    assert modes(failure.stream for failure in failures_of(trials)) == said
 
 
 def test_a_quotation_of_a_prompt_is_withheld_wherever_it_starts_and_ends():

@@ -3,11 +3,12 @@ from pydantic import ValidationError
 
 import evalkit
 from evalkit.checks import CHECKS
+from evalkit.core import Finding
 from evalkit.formats.build_wide import BuildWide
 from evalkit.running.known_faults import BUILD_WIDE_CASES, excuses_for
 from evalkit.running.trial import Trial
 
-NO_ROLE = "message_start: message.role is missing"
+NO_ROLE = Finding("missing", "message_start: message.role")
 GREETING = {
     "id": "greeting",
     "model": "glm",
@@ -20,15 +21,15 @@ GREETING = {
 def trial_with(finding, version="0.22.1", check="protocol", **changes):
     case = evalkit.Case(**GREETING | changes)
     trial = Trial(case, stream=True, repeat=0, excuses=excuses_for(case, version))
-    trial.take_finding(check, finding, "turn 2: ")
+    trial.fail(check, finding._replace(turn=2))
     return trial
 
 
 def test_a_known_fault_is_noted_once_and_hides_no_other_finding():
     trial = trial_with(NO_ROLE)
-    trial.take_finding("protocol", "message_start: message.type is missing", "")
+    trial.fail("protocol", Finding("missing", "message_start: message.type"))
     assert (trial.verdict, trial.known_faults) == ("pass", ["messages-start-without-role"])
-    trial.take_finding("protocol", "message_start: message.id is missing", "")
+    trial.fail("protocol", Finding("missing", "message_start: message.id"))
     assert (trial.verdict, trial.reason) == ("fail", "message_start: message.id is missing")
 
 
@@ -41,7 +42,7 @@ def test_a_known_fault_is_noted_once_and_hides_no_other_finding():
         {"check": "sdk"},
         {"endpoint": "chat"},
         {"id": "messages-start-without-role"},
-        {"finding": f"{NO_ROLE}, and more"},
+        {"finding": NO_ROLE._replace(kind="empty")},
     ],
     ids=str,
 )
@@ -55,18 +56,18 @@ def test_an_excuse_is_narrow(difference):
     [("0.19.1", False), ("0.20.0rc1", True), ("0.23.0+cu129", True), ("0.24.0.dev7+gabc", True), ("0.24.1rc1", False)],
 )
 def test_a_commits_build_may_have_the_faults_of_the_releases_around_it(version, is_covered):
-    assert BuildWide(versions=">=0.20,<0.24", check="protocol", finding="x").covers(version) == is_covered
+    assert BuildWide(versions=">=0.20,<0.24", check="protocol").covers(version) == is_covered
 
 
 @pytest.mark.parametrize(("parser", "verdict"), [("deepseek_r1", "pass"), ("glm45", "fail"), ("", "fail")])
 def test_a_parsers_fault_excuses_no_other_parser(parser, verdict):
     case = evalkit.Case(**GREETING | {"endpoint": "chat"})
     trial = Trial(case, stream=False, repeat=0, excuses=excuses_for(case, "0.35.0", (parser,)))
-    trial.take_finding("usage", 'usage counts no reasoning tokens, but the reasoning is "Greet."', "")
+    trial.fail("usage", Finding("reasoning_not_counted", "usage", got="Greet."))
     assert trial.verdict == verdict
 
 
-@pytest.mark.parametrize("wrong", [{"versions": "0.20"}, {"versions": " "}, {"finding": "("}, {"finding": ""}], ids=str)
+@pytest.mark.parametrize("wrong", [{"versions": "0.20"}, {"versions": " "}, {"place": "("}], ids=str)
 def test_a_bad_record_is_refused(wrong):
     with pytest.raises(ValidationError):
         BuildWide(**{"versions": "<0.24", "check": "protocol", "finding": "x"} | wrong)

@@ -56,7 +56,7 @@ def test_a_row_with_a_count_that_is_no_number_opens(tmp_path):
 
 def test_its_rows_gain_the_address_that_their_cell_recorded():
     found = {(row["backend"], row["url"], row["format_version"]) for row in exported_rows(SWEPT / "out")}
-    assert found == {("scripted", None, 2), ("url", "http://127.0.0.1:8123", 2)}
+    assert found == {("scripted", None, 3), ("url", "http://127.0.0.1:8123", 3)}
     assert len(evalkit.load(SWEPT / "out").where(url="http://127.0.0.1:8123")) == 2
 
 

@@ -3,7 +3,7 @@ from checkpoints import write_checkpoint
 
 import evalkit
 from evalkit.core import InputError
-from evalkit.sources.suites.round_trip_turns import EXAMPLES, THOUGHT
+from evalkit.sources.turns.named import EXAMPLES, THOUGHT
 
 
 def by_turn(model, parts="chat"):

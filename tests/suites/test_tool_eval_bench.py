@@ -18,7 +18,7 @@ from evalkit.running.trial import Trial
 def test_only_the_model_and_server_can_fail_a_scenario(status, kind, verdict, checks):
     trial = Trial(evalkit.Case(id="one", model="glm", request={"messages": []}, scenario="TC-01"), True, 0)
     record_result(trial, {"status": status, "failure_kind": kind, "summary": "why", "duration_seconds": 1}, {})
-    assert (trial.verdict, list(trial.failures)) == (verdict, checks)
+    assert (trial.verdict, trial.failed_checks) == (verdict, checks)
 
 
 @pytest.mark.e2e

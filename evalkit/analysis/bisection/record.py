@@ -14,7 +14,7 @@ from evalkit.core.redaction import redact_value, redacted_json
 from evalkit.core.store.folder import read_json
 
 BISECT_FILE = "bisect.json"
-_SAVED = ("case", "candidates", "last_same", "first_different", "untestable", "swapped", "summary")
+_SAVED = ("case", "candidates", "last_same", "first_different", "untestable", "may_be_chance", "swapped", "summary")
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,8 @@ class Bisection(ShownAsTable):
     """The first build that ran with the other verdict, or None if the ends show no change."""
     untestable: list[str] = field(default_factory=list)
     """Builds just before `first_different` that could not run. The change may lie in any of them."""
+    may_be_chance: bool = False
+    """On real weights: the two neighbours' rates of failure are too close to tell apart."""
     swapped: list[str] = field(default_factory=list)
     """If dependencies changed along with vLLM: the two neighbours, each with the other's versions of them."""
     summary: str = "The search has not finished."

@@ -8,21 +8,23 @@ _MISS_CHANCE = 0.01
 MOST_REPEATS = 100
 
 
-def bracket(verdicts: Mapping[int, str]) -> tuple[int, int]:
-    """The last position known to be like the first, and the first that is known to differ."""
-    told = {position: verdict for position, verdict in verdicts.items() if verdict in ("pass", "fail")}
-    different = min(position for position, verdict in told.items() if verdict != told[0])
-    return max(position for position in told if position < different), different
+Sides = Mapping[int, bool | None]  # for each position tried: is it like the last one? None if it cannot tell
 
 
-def next_position(verdicts: Mapping[int, str]) -> int | None:
+def bracket(sides: Sides) -> tuple[int, int]:
+    """The last position known to be unlike the last one, or else -1; and the first that is known to be like it."""
+    different = min(position for position, side in sides.items() if side)
+    return max((p for p, side in sides.items() if side is False and p < different), default=-1), different
+
+
+def next_position(sides: Sides) -> int | None:
     """The position to try next, or None when nothing more can be learnt.
 
     Builds that cannot run tend to come in stretches, so beside one the search moves to the middle of the
     longest untried stretch, and not to the neighbour.
     """
-    same, different = bracket(verdicts)
-    tried = sorted(position for position in verdicts if same <= position <= different)
+    same, different = bracket(sides)
+    tried = sorted(position for position in {same, *sides} if same <= position <= different)
     low, high = max(itertools.pairwise(tried), key=lambda gap: gap[1] - gap[0])
     return (low + high) // 2 if high - low > 1 else None
 

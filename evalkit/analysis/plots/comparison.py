@@ -2,7 +2,7 @@
 
 from matplotlib.figure import Figure
 
-from evalkit.analysis.comparison import Comparison
+from evalkit.analysis.compare.runs import Comparison
 from evalkit.analysis.plots import figure, label_rows, rows_size
 from evalkit.pages.style import VERDICT_COLOURS
 

@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 
 from evalkit.analysis.distributions import distributions
-from evalkit.analysis.grouping import By, group_label, grouping, without_controls
+from evalkit.analysis.grouping import By, group_label, rate_groups, without_controls
 from evalkit.analysis.plots import figure, label_rows, row_colours, rows_size
 from evalkit.analysis.results import Results
 from evalkit.analysis.tables import backend_note
@@ -12,22 +12,22 @@ _KEY = "Dot: the median case; bar: the middle half; line: 5% to 95%; cross: the 
 _LOG_FROM_RATIO = 30
 
 
-def token_distribution(results: Results, by: By = None) -> Figure:
+def token_distribution(results: Results, by: By = None, pool: By = None) -> Figure:
     """Completion tokens in each group and, for cases that have a control, their ratio to its tokens."""
     panels = {"completion_tokens": "completion tokens", "blowup_ratio": "× the control's tokens"}
-    return _quantile_plot(results, by, "Tokens for each case", panels, _KEY)
+    return _quantile_plot(results, by, pool, "Tokens for each case", panels, _KEY)
 
 
-def latency(results: Results, by: By = None) -> Figure:
+def latency(results: Results, by: By = None, pool: By = None) -> Figure:
     """Time to the first token of a stream, and to the end of a reply, as the client saw them."""
     panels = {"first_token_seconds": "seconds to the first token", "seconds": "seconds to the end"}
-    return _quantile_plot(results, by, "Latency", panels, f"{_KEY} Times include any wait behind other requests.")
+    return _quantile_plot(results, by, pool, "Latency", panels, f"{_KEY} Times include any wait behind other requests.")
 
 
-def _quantile_plot(results: Results, by: By, title: str, panels: dict[str, str], key: str) -> Figure:
+def _quantile_plot(results: Results, by: By, pool: By, title: str, panels: dict[str, str], key: str) -> Figure:
     trials = without_controls(results.summary)
-    columns = grouping(trials, by)
-    table = distributions(trials, columns)
+    columns = rate_groups(trials, by, pool)
+    table = distributions(trials, columns, pool)
     table = table[table["measure"].isin(list(panels))]
     rows = table.sort_values("cases", ascending=False).drop_duplicates(columns).sort_values(columns, ignore_index=True)
     measures = [measure for measure in panels if measure in set(table["measure"])] or list(panels)[:1]

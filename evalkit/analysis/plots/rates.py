@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from evalkit.analysis import rates
 from evalkit.analysis.alike import case_sets
-from evalkit.analysis.grouping import By, group_label, grouping, without_controls
+from evalkit.analysis.grouping import By, group_label, rate_groups, without_controls
 from evalkit.analysis.plots import MOST_ROWS, figure, label_rows, row_colours, rows_size
 from evalkit.analysis.results import Results
 from evalkit.analysis.tables import backend_note
@@ -30,17 +30,19 @@ _OUTCOME_COLOURS = {
 }
 
 
-def _in_sets(results: Results, by: By, table_of: Callable[..., pd.DataFrame]) -> tuple[list[str], pd.DataFrame, str]:
+def _in_sets(
+    results: Results, by: By, pool: By, table_of: Callable[..., pd.DataFrame]
+) -> tuple[list[str], pd.DataFrame, str]:
     """The columns that make the groups, their table, and its note.
 
     With several sets of cases, each gets a line of its own, in which only `heading` is filled.
     """
     trials = without_controls(results.summary).reset_index(drop=True)
-    columns, note = grouping(trials, by), backend_note(trials)
+    columns, note = rate_groups(trials, by, pool), backend_note(trials)
     sets, parts = case_sets(trials, columns), list[pd.DataFrame]()
     shown = 0
     for each in sets:
-        table = table_of(each.trials, columns).astype(dict.fromkeys(columns, object)).assign(heading="")
+        table = table_of(each.trials, columns, pool).astype(dict.fromkeys(columns, object)).assign(heading="")
         if shown and sum(map(len, parts)) + len(table) >= MOST_ROWS:
             break
         shown += 1
@@ -63,12 +65,12 @@ def _label_sets(axes: Axes, table: pd.DataFrame, left: Callable[[Any], str], rig
         label.set_fontweight("bold" if line["heading"] else "normal")
 
 
-def validity(results: Results, by: By = None) -> Figure:
+def validity(results: Results, by: By = None, pool: By = None) -> Figure:
     """The share of cases that pass in each group, with its Wilson interval and the cases set aside.
 
     Servers stand together only where they ran the same cases, and are rated on those that all of them judged.
     """
-    columns, table, note = _in_sets(results, by, rates.rates)
+    columns, table, note = _in_sets(results, by, pool, rates.rates)
     note += " Bars are 95% Wilson intervals over cases."
     with figure(f"Cases that pass, by {', '.join(columns)}", note, rows_size(len(table))) as drawing:
         axes, rated = drawing.subplots(), table[table["heading"] == ""]
@@ -81,9 +83,9 @@ def validity(results: Results, by: By = None) -> Figure:
     return drawing
 
 
-def failure_kinds(results: Results, by: By = None) -> Figure:
+def failure_kinds(results: Results, by: By = None, pool: By = None) -> Figure:
     """For each group, the share of cases in which each check failed. A case may fail several."""
-    columns, table, note = _in_sets(results, by, rates.failures)
+    columns, table, note = _in_sets(results, by, pool, rates.failures)
     failed = table[table["heading"] == ""]
     checks = sorted(set(failed["check"]))
     note += " A case may fail several checks."
@@ -103,11 +105,11 @@ def failure_kinds(results: Results, by: By = None) -> Figure:
     return drawing
 
 
-def outcomes(results: Results, by: By = None) -> Figure:
+def outcomes(results: Results, by: By = None, pool: By = None) -> Figure:
     """For each group, its cases by what the suite says happened, such as `too_loose` or `refused`."""
     trials = without_controls(results.summary)
-    columns, backends = grouping(trials, by), backend_note(trials)
-    table = rates.outcomes(trials, columns)
+    columns, backends = rate_groups(trials, by, pool), backend_note(trials)
+    table = rates.outcomes(trials, columns, pool)
     lines = table.to_dict("records")
     width, height = rows_size(len(lines))
     with figure(f"Outcomes, by {', '.join(columns)}", backends, (width, height + 0.3)) as drawing:

@@ -1,11 +1,14 @@
 import json
 
 from evalkit.checks.check import Evidence, check
+from evalkit.core import Finding
 from evalkit.protocol.endpoints import as_mapping
 
+_KINDS = {"miscounted": "the request asks for {wanted} choices, but the reply has the indexes [{got}]"}
 
-@check(15, "the reply has the wrong choices", "answer")
-def choices(evidence: Evidence) -> str | None:
+
+@check(15, "the reply has the wrong choices", _KINDS, "answer")
+def choices(evidence: Evidence) -> Finding | None:
     """The reply lacks a choice that the request asked for, or has one more."""
     exchange, wanted = evidence.exchange, evidence.demands.choices
     events = [event for event in [exchange.body, *exchange.deltas] if "choices" in as_mapping(event)]
@@ -14,5 +17,5 @@ def choices(evidence: Evidence) -> str | None:
     found = [json.dumps(choice.get("index", 0)) for event in events for choice in event["choices"]]
     found = sorted(set(found) if exchange.deltas else found)
     if found != sorted(map(str, range(wanted))):
-        return f"the request asks for {wanted} choices, but the reply has the indexes [{', '.join(found[:20])}]"
+        return Finding("miscounted", "choices", wanted=wanted, got=", ".join(found[:20]))
     return None

@@ -1,9 +1,11 @@
 from evalkit.checks.check import Evidence, NotApplicableError, check
+from evalkit.core import Finding
 from evalkit.protocol.endpoints import Exchange
 from evalkit.protocol.rules import API_RULES
 from evalkit.protocol.rules.api_rules import ApiRules
 from evalkit.protocol.rules.clients import SDK_LOCK
 from evalkit.protocol.rules.frames import frames_of
+from evalkit.protocol.rules.kinds import KINDS
 
 
 def rules_for(exchange: Exchange) -> ApiRules:
@@ -12,8 +14,8 @@ def rules_for(exchange: Exchange) -> ApiRules:
     return API_RULES[exchange.api.name]
 
 
-@check(90, "the reply breaks the API's protocol", "answer")
-def protocol(evidence: Evidence) -> list[str] | None:
+@check(90, "the reply breaks the API's protocol", KINDS, "answer", "broken stream")
+def protocol(evidence: Evidence) -> list[Finding] | None:
     """A reply or an event does not fit the API's published types, or a stream's events are out of order or contradict
     each other.
     """

@@ -4,13 +4,16 @@ from collections.abc import Iterator
 
 from evalkit.checks.api.protocol import rules_for
 from evalkit.checks.check import Evidence, check
+from evalkit.core import Finding
 from evalkit.protocol.endpoints import Reply, parsed_or_text, same_json
 from evalkit.protocol.rules.clients import SDK_LOCK
 from evalkit.protocol.rules.frames import bytes_for_sdk
 
+_KINDS = {"raises": "the SDK raises {subject}: {error}", "disagrees": "the SDK and the deltas disagree on {subject}"}
 
-@check(92, "the API's own client cannot read the stream", "answer")
-def sdk(evidence: Evidence) -> list[str] | None:
+
+@check(92, "the API's own client cannot read the stream", _KINDS, "answer", "broken stream")
+def sdk(evidence: Evidence) -> list[Finding] | None:
     """The stream helper of the `openai` or `anthropic` package raises on the recorded bytes, or assembles another reply
     than evalkit does.
     """
@@ -25,12 +28,12 @@ def sdk(evidence: Evidence) -> list[str] | None:
         raise  # a fault of this installation's, not of the server's
     except Exception as error:
         said = str(error) or traceback.extract_tb(error.__traceback__)[-1].line  # an assertion has no words
-        return [f"the SDK raises {type(error).__name__}: {said}"[:200]]
+        return [Finding("raises", "stream", type(error).__name__, error=str(said)[:180])]
     if len(assembled) != len(exchange.replies):
-        return ["the SDK assembles another number of choices"]
+        return [Finding("disagrees", "stream", "the number of choices")]
     pairs = zip(assembled, exchange.replies, strict=True)
     differences = dict.fromkeys(name for theirs, ours in pairs for name in _sdk_differences(theirs, ours))
-    return [f"the SDK and the deltas disagree on {name}" for name in differences]
+    return [Finding("disagrees", "stream", name) for name in differences]
 
 
 def _sdk_differences(theirs: Reply, ours: Reply) -> Iterator[str]:

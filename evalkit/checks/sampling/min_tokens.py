@@ -1,9 +1,11 @@
 from evalkit.checks.check import Evidence, NotApplicableError, check
-from evalkit.core import as_count
+from evalkit.core import Finding, as_count
+
+_KINDS = {"short": "the output ended after {got} tokens, and min_tokens is {wanted}"}
 
 
-@check(62, "the output ends before min_tokens")
-def min_tokens(evidence: Evidence) -> str | None:
+@check(62, "the output ends before min_tokens", _KINDS)
+def min_tokens(evidence: Evidence) -> Finding | None:
     """The model stopped, or wrote a stop token, before `min_tokens`."""
     exchange, trace = evidence.exchange, evidence.exchange.trace
     if not (least := as_count(evidence.asked_of_sampler("min_tokens"))) or exchange.was_cut:
@@ -13,4 +15,4 @@ def min_tokens(evidence: Evidence) -> str | None:
     written = len(trace.written) if trace else evidence.reply.completion_tokens
     if written is None or (not trace and evidence.demands.choices > 1):
         raise NotApplicableError("the server does not show how many tokens each choice has")
-    return f"the output ended after {written} tokens, and min_tokens is {least}" if written < least else None
+    return Finding("short", wanted=least, got=written) if written < least else None

@@ -1,15 +1,20 @@
 from typing import Any
 
 from evalkit.checks.check import Evidence, NotApplicableError, check
-from evalkit.protocol.endpoints import as_mapping, quoted
+from evalkit.core import Finding
+from evalkit.protocol.endpoints import as_mapping
 
 _STEERING = ("logit_bias", "presence_penalty", "frequency_penalty", "repetition_penalty")
 _OVERRULING = ("bad_words", "min_tokens", "allowed_token_ids", "thinking_token_budget")
 _ROUNDING = 1e-3
+_KINDS = {
+    "not_best": "token {detail[at]} is {got!q}, whose score is {detail[score]:.2f}; "
+    "the token with id {wanted} scores {detail[best]:.2f}"
+}
 
 
-@check(26, "a penalty or bias is not applied as asked")
-def penalties(evidence: Evidence) -> str | None:
+@check(26, "a penalty or bias is not applied as asked", _KINDS)
+def penalties(evidence: Evidence) -> Finding | None:
     """At temperature 0, a token is written that is not the best once `logit_bias` and the penalties are applied."""
     request, trace = evidence.exchange.request, evidence.exchange.trace
     if not any(map(evidence.asked_of_sampler, _STEERING)):
@@ -23,10 +28,8 @@ def penalties(evidence: Evidence) -> str | None:
         scores = {token: _score(request, token, logit, in_prompt, before) for token, logit, in_prompt in offered}
         best = max(scores, key=scores.__getitem__, default=written)
         if written in scores and scores[best] > scores[written] + _ROUNDING:
-            return (
-                f"token {at} is {quoted(trace.written[at])}, whose score is {scores[written]:.2f}; "
-                f"the token with id {best} scores {scores[best]:.2f}"
-            )
+            detail = {"at": at, "score": scores[written], "best": scores[best]}
+            return Finding("not_best", wanted=best, got=trace.written[at], detail=detail)
     return None
 
 

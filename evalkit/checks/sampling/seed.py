@@ -1,9 +1,11 @@
 from evalkit.checks.check import Evidence, NotApplicableError, check
-from evalkit.protocol.endpoints import quoted
+from evalkit.core import Finding
+
+_KINDS = {"differs": "one seed gave {wanted!q} and then {got!q}"}
 
 
-@check(54, "one seed gives two outputs", "pair")
-def seed(evidence: Evidence) -> str | None:
+@check(54, "one seed gives two outputs", _KINDS, "pair")
+def seed(evidence: Evidence) -> Finding | None:
     """The same logits and the same `seed` give other tokens the second time."""
     assert evidence.plain
     first, second = evidence.plain.trace, evidence.exchange.trace
@@ -13,4 +15,4 @@ def seed(evidence: Evidence) -> str | None:
         raise NotApplicableError("the server does not show that vLLM's sampler got the same logits twice")
     if first.token_ids == second.token_ids:
         return None
-    return f"one seed gave {quoted(''.join(first.written))} and then {quoted(''.join(second.written))}"
+    return Finding("differs", wanted="".join(first.written), got="".join(second.written))

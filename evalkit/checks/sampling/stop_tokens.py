@@ -1,10 +1,12 @@
 from evalkit.checks.check import Evidence, NotApplicableError, check
-from evalkit.core import as_count
+from evalkit.core import Finding, as_count
 from evalkit.protocol.endpoints import as_list
 
+_KINDS = {"passed": "the stop token {wanted} is followed by {got} more"}
 
-@check(63, "a stop token does not end the output")
-def stop_tokens(evidence: Evidence) -> str | None:
+
+@check(63, "a stop token does not end the output", _KINDS)
+def stop_tokens(evidence: Evidence) -> Finding | None:
     """The output goes on after one of the request's `stop_token_ids`."""
     request, trace = evidence.exchange.request, evidence.exchange.trace
     if not (stops := as_list(request.get("stop_token_ids"))):
@@ -16,5 +18,5 @@ def stop_tokens(evidence: Evidence) -> str | None:
     counted = evidence.reply.completion_tokens if evidence.demands.choices == 1 else None
     for at in range(as_count(request.get("min_tokens")) or 0, len(tokens)):
         if tokens[at] in stops and (beyond := max(len(tokens), counted or 0) - at - 1):
-            return f"the stop token {tokens[at]} is followed by {beyond} more"
+            return Finding("passed", wanted=tokens[at], got=beyond)
     return None

@@ -1,10 +1,14 @@
 from evalkit.checks.check import Evidence, NotApplicableError, check
-from evalkit.core import as_count
-from evalkit.protocol.endpoints import quoted
+from evalkit.core import Finding, as_count
+
+_KINDS = {
+    "no_end_text": "the server took a thinking budget, and has no end text with which to keep it",
+    "other_text": "after a budget of {detail} tokens the server wrote {got!q}, not {wanted!q}",
+}
 
 
-@check(25, "the thinking budget is not kept as configured")
-def thinking_budget(evidence: Evidence) -> str | None:
+@check(25, "the thinking budget is not kept as configured", _KINDS)
+def thinking_budget(evidence: Evidence) -> Finding | None:
     """Reasoning runs past `thinking_token_budget`, or the server does not write the whole of its end text there."""
     trace = evidence.exchange.trace
     if (budget := as_count(evidence.asked_of_sampler("thinking_token_budget"))) is None:
@@ -12,7 +16,7 @@ def thinking_budget(evidence: Evidence) -> str | None:
     if not trace:
         raise NotApplicableError("the server does not show the tokens")
     if not (thinking := trace.engine.get("thinking")):
-        return "the server took a thinking budget, and has no end text with which to keep it"
+        return Finding("no_end_text", "reasoning")
     tokens, end = trace.token_ids, thinking["end"]
     opened = 0 if thinking["in_prompt"] is not None else _after(thinking["start"], tokens)
     if opened is None:
@@ -25,8 +29,8 @@ def thinking_budget(evidence: Evidence) -> str | None:
     there = tokens[due : due + len(end)]
     if there == end[: len(there)]:
         return None
-    written = quoted("".join(trace.written[due : due + len(end)]))
-    return f"after a budget of {budget} tokens the server wrote {written}, not {quoted(thinking['end_text'])}"
+    written = "".join(trace.written[due : due + len(end)])
+    return Finding("other_text", "reasoning", wanted=thinking["end_text"], got=written, detail=budget)
 
 
 def _after(marker: list[int], tokens: list[int]) -> int | None:

@@ -28,7 +28,7 @@ def command(
     **settings: Any,
 ) -> None:
     """Is an upgrade safe for your traffic? Exits 1 if a request gets worse, changes or is at risk, else 125 if one
-    was not judged. The same --out resumes.
+    was not judged or contradicts the log. The same --out resumes.
     """
     found = evalkit.audit(
         logs,

@@ -45,6 +45,6 @@ def command(
         print(f"To tell which is the cause, run it on {' and on '.join(map(shlex.quote, search.swapped))}.")
     if search.first_different:
         print(search.first_different)
-        raise typer.Exit(EXIT_STATUS["inconclusive"] if search.untestable else 0)
+        raise typer.Exit(EXIT_STATUS["inconclusive"] if search.untestable or search.may_be_chance else 0)
     broken_end = next((step for step in search.steps if not step.tells), None)
     raise typer.Exit(EXIT_STATUS[broken_end.verdict] if broken_end else _NO_CHANGE)

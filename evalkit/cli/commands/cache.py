@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from evalkit.cli.parsing import StrictCommand
 from evalkit.core import InputError
 
 _STALE_DAYS = 30
@@ -32,7 +33,7 @@ def show() -> None:
     print(f"{decimal(total):>10}  in {cache_root()}")
 
 
-@command.command()
+@command.command(cls=StrictCommand)
 def prune(
     names: Annotated[
         list[str] | None,

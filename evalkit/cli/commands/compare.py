@@ -39,7 +39,7 @@ def command(
     junit: Annotated[Path | None, typer.Option(help="Writes JUnit XML to this file.")] = None,
 ) -> None:
     """Compare two runs case by case. Exits 1 on a regression, 2 on errors, and 125 if it cannot tell."""
-    from evalkit.analysis.junit import describe_group, write_junit
+    from evalkit.analysis.compare.junit import describe_group, write_junit
     from evalkit.cli.output import printable
     from evalkit.core.progress import say
 

@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -6,8 +5,8 @@ import typer
 from evalkit.cli import options
 from evalkit.core import EXIT_STATUS, InputError, listed, suggestion
 
-_MODELS = "A model, or `all`. May be repeated. By default, glm; with --against, those whose parsers differ."
-_AGAINST = "A build, unpatched, to compare with. The hunt aims at what differs, and reports only what is new."
+_MODELS = "A model, or `all`. May be repeated. By default, glm; with --against, those that the change concerns."
+_AGAINST = "A build, unpatched, to compare with. The hunt reports only what gets worse."
 
 
 @options.with_settings("build", "patches", "backend", "spec", "options")
@@ -21,7 +20,6 @@ def command(
     minutes: Annotated[float | None, typer.Option(min=0.01, help="The time to search, for each model.")] = None,
     stop_after: Annotated[int | None, typer.Option(min=1, help="Stops a model's hunt at this many causes.")] = None,
     without: Annotated[list[str] | None, typer.Option(help="A twist or a group to leave out. May be repeated.")] = None,
-    corpus: Annotated[Path | None, typer.Option(help="An earlier hunt's folder, whose best turns come first.")] = None,
     first_bad: Annotated[bool, typer.Option(help="Bisects the findings in a release, which installs others.")] = True,
     since: Annotated[str, typer.Option(help="The oldest release to bisect from.")] = "0.17",
     jobs: options.Jobs = None,
@@ -33,7 +31,7 @@ def command(
     from evalkit.cli.output import printable
     from evalkit.core.progress import say
     from evalkit.jobs.hunt.family import Order
-    from evalkit.jobs.hunt.hunting import catalog_families, hunt
+    from evalkit.jobs.hunt.hunting import catalog_families, families_for, hunt
     from evalkit.jobs.hunt.wording import summary_lines
     from evalkit.running.sweeps.sweep import check_executor
     from evalkit.servers.backends import backend_of
@@ -56,14 +54,10 @@ def command(
     models = [each for name in model or ["glm"] for each in (catalog_families() if name == "all" else [name])]
     orders = [order_for(name) for name in dict.fromkeys(models)]
     if not model and (baseline := orders[0].baseline):
-        families = Change.from_cell(baseline, orders[0].cell).families(catalog_families())
-        say(
-            f"Hunting in {listed(families, most=20)}, whose parsers differ"
-            if families
-            else "No parser differs; hunting in glm"
-        )
-        orders = [order_for(name) for name in families] or orders
+        families = families_for(Change.from_cell(baseline, orders[0].cell), orders[0].cell)
+        say(f"Hunting in {listed(families, most=20)}, which the change concerns")
+        orders = [order_for(name) for name in families]
     out = out or options.new_results_path("hunt")
-    summary = hunt(orders, out, corpus=corpus, since=since if first_bad else None, executor=executor, jobs=jobs)
+    summary = hunt(orders, out, since=since if first_bad else None, executor=executor, jobs=jobs)
     print("\n".join(map(printable, summary_lines(summary, out))).lstrip("\n"))
     raise typer.Exit(EXIT_STATUS[summary.verdict])

@@ -26,7 +26,6 @@ def command(
     from evalkit.running.playing.player import cell_for, playing
     from evalkit.servers.backends import backend_for
     from evalkit.servers.cells import describe, make_cell
-    from evalkit.servers.serving.local import LocalServer
     from evalkit.servers.serving.logs import exception_of
     from evalkit.sources.loading import load_cases
 
@@ -41,8 +40,7 @@ def command(
     log = log or cache_root() / "logs" / f"{options.new_results_path('serve').name}.log"
     say(f"Starting {cell.label} (log: {log})")
     with contextlib.suppress(KeyboardInterrupt), playing(cell, played, log, port) as server:
-        assert isinstance(server, LocalServer)
         print(f"Serving {server.model_name} ({backend.name} backend) at {server.api_url}; Ctrl-C stops it", flush=True)
         while server.is_running():
             time.sleep(0.2)
-        raise EvalkitError(f"the server died: {exception_of(server.death_traceback()) or f'see {log}'}")
+        raise EvalkitError(f"the server died: {exception_of(server.post_mortem().traceback) or f'see {log}'}")

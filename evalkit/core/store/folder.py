@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from evalkit.core import FORMAT_VERSION, Detail, InputError, Provenance, Row
 from evalkit.core.paths import write_atomically
 from evalkit.core.progress import say
+from evalkit.core.store.migrations import migrated_detail, migrated_row
 
 MANIFEST, CELLS = "evalkit.json", "cells"
 CELL_FILE, CASES_FILE, ROWS_FILE, DETAILS_FILE = ("cell.json", "cases.jsonl", "trials.jsonl", "details.jsonl.gz")
@@ -102,19 +103,14 @@ class ResultsFolder:
                         say(f"Warning: {path}, line {number}, is damaged, and is left out")
                     self.damaged[key].add(number)
                     continue
-                if row.format_version == 1:
+                if row.format_version < FORMAT_VERSION:
                     settings = settings or self.cell_record(key)["settings"]
-                    row = _from_format_1(row, settings)
+                    row = migrated_row(row, settings)
                 yield row
 
     def detail(self, row: Any) -> Detail:
-        """The requests, replies, deltas, traces and failures behind a row, or behind a line of a data frame."""
+        """The requests, replies, deltas, traces and findings behind a row, or behind a line of a data frame."""
         with (self.cell_path(row.cell) / DETAILS_FILE).open("rb") as file:
             file.seek(row.detail_offset)
-            return cast(Detail, json.loads(gzip.decompress(file.read(row.detail_size))))
-
-
-def _from_format_1(row: Row, settings: dict[str, Any]) -> Row:
-    """Its rows lacked two axes, which the cell's settings have."""
-    axes = {axis: settings.get(axis) for axis in ("url", "served_model")}
-    return row.model_copy(update=axes | {"format_version": FORMAT_VERSION})
+            detail = cast(Detail, json.loads(gzip.decompress(file.read(row.detail_size))))
+        return detail if "findings" in detail else migrated_detail(detail, bool(row.stream))

@@ -1,6 +1,7 @@
 """What is recorded of evalkit and of the machine, beside what each server says of itself."""
 
 import functools
+import hashlib
 import importlib.metadata
 import platform
 import re
@@ -10,6 +11,7 @@ from typing import Any
 import psutil
 
 from evalkit.core import Provenance, RunSettings
+from evalkit.core.paths import PACKAGE, digest
 
 
 @functools.cache
@@ -27,6 +29,13 @@ def machine() -> dict[str, Any]:
 
 def evalkit_version() -> str:
     return importlib.metadata.version("vllm-evalkit")
+
+
+@functools.cache
+def evalkit_digest() -> str:
+    """Changes with any change to evalkit, also between two of its versions."""
+    files = sorted([*PACKAGE.rglob("*.py"), *PACKAGE.glob("catalog/**/*.*")])
+    return digest([hashlib.sha256(file.read_bytes()).hexdigest() for file in files if file.is_file()])
 
 
 def full_provenance(of_server: Provenance, settings: RunSettings) -> Provenance:

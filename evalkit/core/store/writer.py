@@ -28,20 +28,19 @@ class CellWriter:
             yield
 
     def begin(self, cases: dict[str, Any], keeps: Callable[[Row], bool], provenance: Provenance) -> None:
-        """Drops the rows that are not kept, ahead of new ones. `cases` holds the new rows' cases, by hash."""
+        """Drops the rows that are not kept, ahead of new ones. `cases` holds the new rows' cases, by hash.
+
+        What a dropped row points at stays, since a notebook may still hold that row.
+        """
         key = self._cell.key
         rows = list(filter(keeps, self._folder.rows([key])))
         if self._folder.damaged.pop(key, None):  # rewriting drops the damaged lines, which may still be of use
             shutil.copyfile(self.path / ROWS_FILE, self.path / f"{ROWS_FILE}.damaged")
-        used = {row.case_hash for row in rows}
-        kept = {hash_: case for hash_, case in self._folder.cases(key).items() if hash_ in used}
+        kept = self._folder.cases(key)
         lines = (json.dumps({"hash": hash_, "case": case}) for hash_, case in (kept | redact_value(cases)).items())
         write_atomically(self.path / ROWS_FILE, "".join(row.model_dump_json() + "\n" for row in rows))
         write_atomically(self.path / CASES_FILE, "".join(line + "\n" for line in lines))
-        if not rows:
-            (self.path / DETAILS_FILE).unlink(missing_ok=True)
-        runs = self._folder.cell_record(key)["runs"] if (self.path / CELL_FILE).exists() else {}
-        self._runs = {name: run for name, run in runs.items() if name in {row.run for row in rows}}
+        self._runs = self._folder.cell_record(key)["runs"] if (self.path / CELL_FILE).exists() else {}
         self._run = datetime.now(UTC).isoformat(timespec="milliseconds")
         self.record(provenance)
 

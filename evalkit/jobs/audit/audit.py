@@ -1,7 +1,6 @@
 """The audit as programs and notebooks call it."""
 
 import contextlib
-import html
 import itertools
 import json
 import re
@@ -11,29 +10,30 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.analysis.frames import build_order
+from evalkit.analysis.tables import Shown
 from evalkit.api import names_in, results_folder
 from evalkit.core import InputError, Verdict
 from evalkit.core.paths import write_atomically
 from evalkit.formats import catalog_files, portable_patch
 from evalkit.jobs.audit.auditor import Auditor
-from evalkit.jobs.audit.page import page
+from evalkit.jobs.audit.page import audit_page, in_brief
 from evalkit.jobs.audit.replaying import Replayer, Side
-from evalkit.jobs.audit.result import Findings
-from evalkit.jobs.audit.wording import summary
-from evalkit.pages.html import AUDIT_PAGE
+from evalkit.jobs.audit.result import AUDIT_FILE, AUDIT_PAGE, Findings
+from evalkit.pages.html import as_html
+from evalkit.pages.model import Block
 from evalkit.running.sweeps.sweep import check_executor
 from evalkit.servers.builds.resolve import expand_builds
 from evalkit.servers.cells import make_cell
 from evalkit.servers.processes.warm import warm_pool
+from evalkit.sources.catalog_bugs import pinned_parsers
 from evalkit.sources.traffic.cases import CaseMaker
 from evalkit.sources.traffic.reading import Logs, log_paths
 
-AUDIT_FILE = "audit.json"
 _MOST_KEPT_WARM = 2  # builds; each holds its imports in memory
 
 
 @dataclass(frozen=True, repr=False)
-class Audit:
+class Audit(Shown):
     """Displays as its summary."""
 
     path: Path
@@ -48,11 +48,8 @@ class Audit:
     def verdict(self) -> Verdict:
         return self._findings.verdict
 
-    def __repr__(self) -> str:
-        return summary(self._findings)
-
-    def _repr_html_(self) -> str:
-        return f'<pre style="white-space: pre-wrap">{html.escape(repr(self))}</pre>'
+    def _blocks(self) -> list[Block]:
+        return in_brief(self._findings)
 
 
 def audit(
@@ -80,6 +77,7 @@ def audit(
     for missing in itertools.filterfalse(Path.exists, paths):
         raise InputError(f"{missing}: No such file")
     cell = make_cell(None, "audit", build=start, model=str(model), spec=spec, options=options)  # may fetch a tokenizer
+    cell = cell.model_copy(update={"options": pinned_parsers(cell) | cell.options})
     patched = tuple(dict.fromkeys(map(portable_patch, names_in(patches))))
     named = [part for name in names_in(end) for part in (name.split(",") if re.fullmatch(r"[\w.,]+", name) else [name])]
     sides = [Side(build, patched) for build in sorted(expand_builds(filter(None, named)), key=build_order)]
@@ -95,6 +93,6 @@ def audit(
         contextlib.closing(CaseMaker(cell.model, catalog_files("cases"))) as maker,
     ):
         findings = Auditor(paths, cell, sides, replayer, maker, replay_all).run(known_bugs, served_model)
-    write_atomically(folder.path / AUDIT_PAGE, page(findings, folder.path))
+    write_atomically(folder.path / AUDIT_PAGE, as_html(audit_page(findings, folder.path)))
     write_atomically(folder.path / AUDIT_FILE, json.dumps(findings.model_dump(), indent=1) + "\n")
     return Audit(folder.path, findings)

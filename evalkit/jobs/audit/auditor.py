@@ -6,18 +6,18 @@ from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from evalkit.core import Cell, InputError, counted, listed
+from evalkit.core import Cell, Fault, InputError, counted, listed
 from evalkit.core.progress import say
 from evalkit.core.redaction import redact
 from evalkit.formats import Case
 from evalkit.jobs.audit import known_bugs as catalog
-from evalkit.jobs.audit.effects import Effect, effects_of
+from evalkit.jobs.audit.effects import Effect, contradiction, effects_of
 from evalkit.jobs.audit.probes import Probe, Prober
 from evalkit.jobs.audit.replaying import Replayed, Replayer, Side, backend_name
 from evalkit.jobs.audit.result import Cause, Findings, KnownBug, Name
 from evalkit.jobs.audit.sampling import Sampler
 from evalkit.jobs.audit.shapes import Shaper, traits_of
-from evalkit.jobs.audit.tally import Finding, Tally, signature
+from evalkit.jobs.audit.tally import Observed, Tally, signature
 from evalkit.servers.backends import BACKENDS
 from evalkit.sources.traffic.cases import CaseMaker
 from evalkit.sources.traffic.entries import Entry, LeftOut, Logged
@@ -31,6 +31,7 @@ _MIXED = "the replayed requests of this shape end differently; --all replays eve
 class _Request(NamedTuple):
     case: Case
     number: int
+    was_streamed: bool
 
 
 class Auditor:
@@ -42,8 +43,8 @@ class Auditor:
         self._baseline, self._candidates = sides[0], sides[1:]
         self._shaper, self._sampler, self._prober = Shaper(maker.profile), Sampler(every_one), Prober(maker, cell.spec)
         self._names: list[Name] = []
-        self._of_request: dict[int, list[Finding]] = {}  # for each that was replayed
-        self._of_probe: list[tuple[str, list[Finding]]] = []
+        self._of_request: dict[int, list[Observed]] = {}  # for each that was replayed
+        self._of_probe: list[tuple[str, list[Observed]]] = []
         self._left_out: dict[int, LeftOut] = {}
         self._traits: dict[str, tuple[str, frozenset[str]]] = {}  # by shape of request
         self._backends, self._not_judged = set[str](), Counter[str]()
@@ -129,11 +130,11 @@ class Auditor:
             self._traits[shape.request] = logged.endpoint, traits_of(logged.api, logged.request)
         if self._sampler.takes(number, shape) and number not in self._of_request:
             for case in self._maker.cases(logged):
-                yield _Request(self._maker.scripted(case), number)
+                yield _Request(self._maker.scripted(case), number, logged.was_streamed)
                 yield from self._prober.probes(case, shape)
 
     def _note(self, each: _Request | Probe, replayed: Replayed) -> None:
-        case, findings = each.case, list[Finding]()
+        case, findings = each.case, list[Observed]()
         before = replayed.pair(self._baseline, case)
         not_judged = {name for row in before for name in row.not_judged}
         for side in self._candidates:
@@ -144,9 +145,12 @@ class Auditor:
                     self._nulls_left_out.add(effect.before)
                 elif isinstance(each, _Request):
                     is_made_up = case.improvise and not effect.is_of_request and effect.kind in ("worse", "broken")
-                    findings.append(Finding(side, case.id, effect, _NO_REPLY if is_made_up else ""))
+                    findings.append(Observed(side, case.id, effect, _NO_REPLY if is_made_up else ""))
                 elif effect.kind != "better" and not (effect.kind == "changed" and effect.is_of_request):
-                    findings.append(Finding(side, case.id, effect, each.condition))
+                    findings.append(Observed(side, case.id, effect, each.condition))
+            is_told = any(own.side == side and own.effect.kind in ("broken", "better") for own in findings)
+            if is_told and isinstance(each, _Request) and (found := contradiction(case, before, each.was_streamed)):
+                findings.append(Observed(side, case.id, found))
         self._backends.add(backend_name(case))
         if isinstance(each, Probe):
             self._of_probe.append((each.reach, findings))
@@ -163,7 +167,7 @@ class Auditor:
 
         def not_judged(what: str, detail: str, members: list[int]) -> None:
             for side in self._candidates:
-                tally.add(Finding(side, "", Effect("unjudged", what, detail=redact(detail))), members)
+                tally.add(Observed(side, "", Effect("unjudged", what, detail=redact(detail))), members)
 
         for number, left in self._left_out.items():
             what = f"evalkit judges no request {left.why}" if left.kind == "other" else "the record could not be read"
@@ -186,7 +190,8 @@ class Auditor:
                     tally.add(finding, others)
         for reach, findings in self._of_probe:
             for finding in findings:
-                if finding.effect.kind != "unjudged":  # a reply that evalkit made up never costs a request its verdict
+                # A made-up reply that neither build could judge costs no request its verdict.
+                if finding.effect.kind != "unjudged" or finding.effect.is_one_sided:
                     tally.add(finding, (member for key in self._prober.reaches[reach] for member in by_shape[key]))
         return tally
 
@@ -202,10 +207,12 @@ class Auditor:
 
 
 def _with_known_bug(cause: Cause, bugs: list[KnownBug]) -> Cause:
-    """A bug with the same symptom, that fails on the same builds, and whose shape the requests have."""
+    """A bug with the same fault, that fails on the same builds, and whose shape the requests have."""
     for bug in bugs if cause.section in ("worse", "broken", "at_risk", "fragile") else []:
         today = next(iter(bug.verdicts.values())) == "fail"
-        is_alike = today == (cause.section in ("broken", "fragile")) and bug.what == cause.what
+        is_alike = today == (cause.section in ("broken", "fragile")) and Fault.parse(bug.fault) == Fault.parse(
+            cause.fault
+        )
         if (
             is_alike
             and set(cause.requests) <= set(bug.requests)

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable
 
+from evalkit.analysis.compare.change import change_of, failures_of
 from evalkit.core import Cell, merge_options, overall
 from evalkit.formats import Case, catalog_files, load_patch
-from evalkit.jobs.audit.effects import what_fails
 from evalkit.jobs.audit.replaying import Replayed, Replayer, Side
 from evalkit.jobs.audit.result import KnownBug, Name
 from evalkit.jobs.audit.shapes import traits_of
 from evalkit.models.profile import load_model
+from evalkit.running.wording import symptom
 from evalkit.sources.catalog_bugs import bugs_sharing, parsers_of
 
 
@@ -43,14 +44,17 @@ def known_bugs(
     mends = _mending([alike[0] for alike in shown], last_failing, replayer)
     bugs = []
     for case, *others in shown:
-        telling = next(row for row in replayed.pair(last_failing[case.id], case) if row.verdict == "fail")
+        fault = failures_of(replayed.rows[last_failing[case.id], case.id])[0].fault
+        changes = {side.label: change_of(*(replayed.rows[s, case.id] for s in (sides[0], side))) for side in sides}
         bugs.append(
             KnownBug(
                 case=case.id,
                 other_cases=[each.id for each in others],
                 title=case.title,
                 upstream=case.upstream,
-                what=what_fails(case, telling),
+                what=symptom(fault),
+                fault=str(fault),
+                gets_worse_on=[label for label, change in changes.items() if change == "worse"],
                 verdicts={side.label: verdicts[side, case.id] for side in sides},
                 shape=[f"/v1{case.api.path}", *sorted(traits_of(case.api, case.request))],
                 requests=requests_like(_shape_test([case, *others])),

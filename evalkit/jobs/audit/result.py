@@ -6,9 +6,10 @@ from pydantic import BaseModel
 
 from evalkit.core import FORMAT_VERSION, Verdict
 
+AUDIT_FILE, AUDIT_PAGE = "audit.json", "audit.html"
 Name = str | int  # a logged request's own id, or its line number
 # `at_risk` and `fragile` are `worse` and `broken` for a reply that is not in the log.
-Section = Literal["worse", "changed", "better", "broken", "at_risk", "fragile", "unjudged", "error"]
+Section = Literal["worse", "changed", "better", "broken", "contradicted", "at_risk", "fragile", "unjudged", "error"]
 
 
 class Lists(BaseModel):
@@ -16,6 +17,7 @@ class Lists(BaseModel):
     changed: list[Name] = []
     better: list[Name] = []
     broken: list[Name] = []
+    contradicted: list[Name] = []
     at_risk: list[Name] = []
     unjudged: list[Name] = []
 
@@ -32,6 +34,7 @@ class Example(BaseModel):
 class Cause(BaseModel):
     section: Section
     what: str
+    fault: str = ""
     modes: str = ""
     conditions: list[str] = []  # each completes "if …"
     builds: list[str]  # those that have it; of a regression, the first is the first bad one
@@ -50,6 +53,8 @@ class KnownBug(BaseModel):
     title: str
     upstream: str
     what: str
+    fault: str
+    gets_worse_on: list[str]
     verdicts: dict[str, Verdict]
     shape: list[str]
     requests: list[Name]
@@ -80,4 +85,6 @@ class Findings(Lists):
     def verdict(self) -> Verdict:
         if any(cause.section == "error" for cause in self.causes):
             return "error"
-        return "fail" if self.worse or self.changed or self.at_risk else "inconclusive" if self.unjudged else "pass"
+        if self.worse or self.changed or self.at_risk:
+            return "fail"
+        return "inconclusive" if self.unjudged or self.contradicted else "pass"

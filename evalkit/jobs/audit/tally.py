@@ -9,11 +9,21 @@ from evalkit.jobs.audit.replaying import Side
 from evalkit.jobs.audit.result import Candidate, Cause, Example, Lists, Name, Section
 
 _IF_NOT_LOGGED: dict[str, Section] = {"worse": "at_risk", "changed": "at_risk", "broken": "fragile"}
-_ORDER: tuple[Section, ...] = ("error", "worse", "changed", "at_risk", "broken", "better", "fragile", "unjudged")
+_ORDER: tuple[Section, ...] = (
+    "error",
+    "contradicted",
+    "worse",
+    "changed",
+    "at_risk",
+    "broken",
+    "better",
+    "fragile",
+    "unjudged",
+)
 
 
 @dataclass(frozen=True)
-class Finding:
+class Observed:
     """An effect of one build on one case."""
 
     side: Side
@@ -27,13 +37,13 @@ class Finding:
         return _IF_NOT_LOGGED.get(self.effect.kind, self.effect.kind) if self.condition else self.effect.kind
 
 
-def signature(findings: Iterable[Finding]) -> Hashable:
+def signature(findings: Iterable[Observed]) -> Hashable:
     return frozenset((each.side, each.section, each.effect.what, each.effect.modes) for each in findings)
 
 
 @dataclass
 class _Gathered:
-    first: Finding
+    first: Observed
     example: int
     members: dict[Side, set[int]] = field(default_factory=lambda: defaultdict(set))
     conditions: dict[str, None] = field(default_factory=dict)
@@ -45,7 +55,7 @@ class Tally:
         self._sides, self._names = sides, names
         self._causes: dict[tuple[Section, str], _Gathered] = {}
 
-    def add(self, finding: Finding, members: Iterable[int]) -> None:
+    def add(self, finding: Observed, members: Iterable[int]) -> None:
         """What the log already shows for a request is not also a risk to it, so logged replies are added first."""
         what, touched = finding.effect.what, set(members)
         for seen in ("worse", "changed", "broken") if finding.condition else ():
@@ -69,6 +79,7 @@ class Tally:
                 Cause(
                     section=section,
                     what=what,
+                    fault=str(each.first.effect.fault or ""),
                     modes=min(each.modes) if len(each.modes) == 1 and section not in ("unjudged", "error") else "",
                     conditions=list(each.conditions),
                     builds=[side.label for side in self._sides if side in each.members],
@@ -81,8 +92,7 @@ class Tally:
     def lists(self, sides: list[Side]) -> Lists:
         members: dict[str, set[int]] = {name: set() for name in Lists.model_fields}
         for (section, _), each in self._causes.items():
-            is_logged = not each.first.condition
-            if (name := "unjudged" if section == "error" and is_logged else section) in members:
+            if (name := "unjudged" if section == "error" else section) in members:
                 members[name].update(*(each.members.get(side, ()) for side in sides))
         return Lists(**{name: self.named(found) for name, found in members.items()})
 

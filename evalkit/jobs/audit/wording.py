@@ -5,10 +5,10 @@ import re
 from evalkit.analysis.sentences import capitalised
 from evalkit.core import counted, listed
 from evalkit.jobs.audit.result import Cause, Findings, KnownBug, Name, Section
-from evalkit.pages.markdown import visible
 
 HEADINGS: dict[Section, str] = {
     "error": "Errors of evalkit or its set-up, which say nothing of vLLM",
+    "contradicted": "Right in your log, but the server that stands for yours does not give it back",
     "worse": "Seen in your log: gets worse",
     "changed": "Seen in your log: changes",
     "at_risk": "At risk: gets worse for a reply that is not in your log",
@@ -17,7 +17,6 @@ HEADINGS: dict[Section, str] = {
     "fragile": "At risk already: broken on both builds for a reply that is not in your log",
     "unjudged": "Not judged",
 }
-_MOST_CAUSES = 3
 
 
 def share(requests: list[Name], findings: Findings) -> str:
@@ -34,15 +33,35 @@ def answer(findings: Findings) -> str:
     harms = [f"{len(names):,} {what}" for what, names in counts.items() if names]
     rest = {"get better": best.better, "are broken on both": best.broken, "were not judged": best.unjudged}
     others = [f"{len(names):,} {what}" for what, names in rest.items() if names]
-    if findings.verdict == "error":
-        word = "No answer"
-    else:
-        word = "Not safe" if best.worse else "Check first" if harms else "Not known" if best.unjudged else "Safe"
     told = "; ".join(filter(None, [listed(harms) or "none that was judged gets worse or changes", listed(others)]))
     for plural, singular in {"get": "gets", "change": "changes", "are": "is", "were": "was"}.items():
         told = re.sub(rf"(?<![\d,])1 {plural}\b", f"1 {singular}", told)
     move = f"{findings.baseline} to {best.build}{f', the best of {len(findings.candidates)}' if several else ''}"
-    return f"{word}: {move}, for {findings.model}. Of {counted(findings.requests, 'request')}, {told}."
+    return f"{_word(findings)}: {move}, for {findings.model}. Of {counted(findings.requests, 'request')}, {told}."
+
+
+def _word(findings: Findings) -> str:
+    """`Safe` is for an audit in which all was judged, and nothing is broken."""
+    best = findings.candidates[0]
+    is_threatened = any(bug.requests and best.build in bug.gets_worse_on for bug in findings.known_bugs or [])
+    words = {
+        "No answer": findings.verdict == "error",
+        "Not safe": best.worse,
+        "Check first": best.changed or best.at_risk,
+        "Not known": best.unjudged or best.contradicted,
+        "No worse for your log, but a known bug comes in": is_threatened,
+        "No worse, but broken": best.broken,
+        "No worse in the sample": findings.replayed < findings.requests,
+    }
+    return next((word for word, holds in words.items() if holds), "Safe")
+
+
+def doubt(findings: Findings) -> str:
+    """It comes before the answer, which may be about another server than the user's."""
+    return (
+        f"This may not be your deployment: {findings.baseline} does not give back the right reply "
+        f"that your log has for {share(findings.contradicted, findings)}. Check --model, its flags and --from."
+    )
 
 
 def sentence(cause: Cause, findings: Findings) -> str:
@@ -96,24 +115,3 @@ def known_bugs_line(findings: Findings) -> str:
     line += f"; your requests have the shape of {len(reaching)}: {listed(reaching, 4)}" if reaching else ""
     unjudged = len(findings.known_bugs_unjudged)
     return line + (f", and {counted(unjudged, 'further case')} could not be judged here." if unjudged else ".")
-
-
-def summary(findings: Findings) -> str:
-    lines = [answer(findings)]
-    for section, heading in HEADINGS.items():
-        causes = [cause for cause in findings.causes if cause.section == section]
-        if causes and section != "fragile":
-            lines += ["", heading]
-            for cause in causes[:_MOST_CAUSES]:
-                lines += [
-                    f"  {share(cause.requests, findings)}: {sentence(cause, findings)}",
-                    f"      {example(cause)}",
-                ]
-            lines += [f"  and {counted(len(causes) - _MOST_CAUSES, 'more cause')}"] if causes[_MOST_CAUSES:] else []
-    if len(findings.candidates) > 1:
-        lines += ["", "Releases, the best for this traffic first"]
-        for each in findings.candidates:
-            counts = ", ".join(f"{len(names):,} {name.replace('_', ' ')}" for name, names in each if name != "build")
-            lines.append(f"  {each.build}: {counts}")
-    lines += ["", known_bugs_line(findings), *coverage(findings)]
-    return "\n".join(visible(line).replace("\n", " ") for line in lines)

@@ -1,32 +1,30 @@
 """The hunt in one family: generate, send, explain."""
 
 import contextlib
-import json
 import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from evalkit.core import Cell, EvalkitError, UnsupportedError, Verdict, counted
+from evalkit.analysis.suspects import Passing
+from evalkit.core import OBSTACLES, Cell, EvalkitError, UnsupportedError, Verdict, counted
 from evalkit.core.paths import digest
 from evalkit.core.progress import say
 from evalkit.core.redaction import redact
 from evalkit.jobs.hunt.generation import Generator
 from evalkit.jobs.hunt.journal import Journal
 from evalkit.jobs.hunt.oracle import Oracle
-from evalkit.jobs.hunt.outcomes import gist_of
 from evalkit.jobs.hunt.search import Search
 from evalkit.jobs.hunt.sending import Servers
 from evalkit.jobs.hunt.sightings import Sighting, sighting_of
 from evalkit.models.profile import load_model
 from evalkit.servers.backends import backend_of
-from evalkit.servers.coverage.branch_map import BranchMap, numbers_in
+from evalkit.servers.coverage.branch_map import BranchMap
 from evalkit.sources.catalog_bugs import parsers_of
 from evalkit.sources.turns.abilities import Abilities
-from evalkit.sources.turns.twists import Example, Repertoire, Twist, without
+from evalkit.sources.turns.twists import Example, Repertoire, without
 
 _PROGRESS_SECONDS, _MOST_REPEATS = 15, 1000
 
@@ -40,9 +38,7 @@ class Order:
     minutes: float | None = None
     stop_after: int | None = None
     without: tuple[str, ...] = ()  # kinds and groups of twists
-    guided: bool = True
-    aim: int = 0  # the branches to look near
-    corpus: list[Any] = field(default_factory=list)
+    changed_files: tuple[str, ...] = ()  # to measure beside the usual ones
 
 
 @dataclass
@@ -54,8 +50,9 @@ class Bag:
     not_judged: Counter[str] = field(default_factory=Counter)
     sightings: list[Sighting] = field(default_factory=list)
     reached: int = 0
-    passes: Counter[int] = field(default_factory=Counter)  # how many passing examples took each branch
-    corpus: list[Any] = field(default_factory=list)
+    passing: Passing = field(default_factory=Passing)
+    compared: int = 0  # examples that were judged, if only as no worse than on the baseline
+    no_longer_served: int = 0
     cases_sent: int = 0
     seconds: float = 0
     problem: str = ""  # why the hunt here did not start, or did not end
@@ -80,18 +77,17 @@ def hunt_family(order: Order, journal_file: Path, is_enough: Callable[[list[Sigh
 class _Hunt:
     def __init__(self, order: Order, bag: Bag, journal: Journal, resources: contextlib.ExitStack) -> None:
         self._order, self._bag, cell = order, bag, order.cell
-        self._servers = Servers(cell, journal, resources)
-        baseline = Servers(order.baseline, journal, resources).send if order.baseline else None
+        self._servers = Servers(cell, BranchMap.of(cell, order.changed_files), journal, resources)
+        baseline = Servers(old, BranchMap.of(old), journal, resources).send if (old := order.baseline) else None
         self._parsers = sorted({name for _, name in parsers_of(cell)})
         engine = () if backend_of(cell).has_vllms_sampler else ("engine",)
         profile = load_model(cell.model)
-        server = self._servers.own if profile.is_rendered_by_vllm or profile.detect_parsers or cell.options else None
+        needs_server = profile.is_rendered_by_vllm or profile.detect_parsers or cell.options
+        server = self._servers.runner(cell).server if needs_server else None
         self._repertoire = Repertoire(Abilities(profile, server), (*order.without, *engine))
         self._oracle = Oracle(self._repertoire, cell.model, self._servers.send, baseline)
         self._search = Search(self._oracle)
-        corpus = [example for stored in order.corpus if (example := self._example_of(stored))]
-        self._generator = Generator(self._repertoire, f"{order.seed}", order.aim, corpus)
-        self._steady = BranchMap.of(cell).steady
+        self._generator = Generator(self._repertoire, f"{order.seed}")
 
     def run(self, is_enough: Callable[[list[Sighting]], bool]) -> None:
         order, bag, plain = self._order, self._bag, self._oracle.outcome(())
@@ -112,7 +108,7 @@ class _Hunt:
                 break
         for sighting, cause in zip(bag.sightings, self._search.causes, strict=True):
             sighting.examples = cause.examples
-        bag.corpus = [[astuple(twist) for twist in kept.example] for kept in self._generator.kept]
+        bag.no_longer_served = self._oracle.no_longer_served
         bag.cases_sent = len(self._servers.asked)
 
     def _try(self, example: Example, number: int) -> None:
@@ -121,13 +117,12 @@ class _Hunt:
         bag.verdicts[outcome.verdict] += 1
         bag.reached |= reached
         if outcome.verdict == "pass":
-            bag.passes.update(numbers_in(reached))
-        elif outcome.verdict != "fail":
-            bag.not_judged[gist_of(outcome.reason.split(":")[0])] += 1
-        if self._order.guided:
-            self._generator.learn(example, reached & self._steady)
+            bag.passing.add(reached)
+        elif outcome.obstacle:
+            bag.not_judged[outcome.reason if outcome.obstacle == "control" else OBSTACLES[outcome.obstacle].words] += 1
+        bag.compared += outcome.obstacle in (None, "control")
         for cause in self._search.explain(example, number):
-            bag.sightings.append(sighting_of(cause, self._search, self._oracle, self._parsers, self._steady))
+            bag.sightings.append(sighting_of(cause, self._search, self._oracle, self._parsers))
 
     def _examples(self) -> Iterator[Example]:
         """Each is new, and one that the family can spell. It ends only if the twists that are left give no more."""
@@ -143,13 +138,3 @@ class _Hunt:
                 yield example
             elif repeats > _MOST_REPEATS:
                 return
-
-    def _example_of(self, stored: list[Any]) -> Example:
-        """A stored example, less the twists that this family or this evalkit lacks."""
-        kinds = self._repertoire.kinds
-        return tuple(
-            Twist(kind, own, slot)
-            for kind, value, slot in stored
-            for own in (kinds[kind].values if kind in kinds else [])
-            if json.dumps(own) == json.dumps(value)
-        )

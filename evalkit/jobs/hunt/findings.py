@@ -1,26 +1,24 @@
 """What a hunt leaves in its folder."""
 
-import json
+import contextlib
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from evalkit.core import InputError, Verdict, overall
-from evalkit.core.paths import write_atomically
+from evalkit.checks.check import Harm
+from evalkit.core import InputError, Verdict
+from evalkit.core.paths import digest, write_atomically
 from evalkit.core.redaction import redacted_json
-from evalkit.core.store.folder import read_json
-from evalkit.formats import Case, write_document
-from evalkit.jobs.hunt.outcomes import Harm
-from evalkit.jobs.report.hunts import SUMMARY_FILE
+from evalkit.formats import Case, read_document, write_document
+from evalkit.jobs.hunt.summary import SUMMARY_FILE, stored_hunt
 
-CORPUS_FILE = "corpus.json"
 CASES_FOLDER, JOURNALS_FOLDER, RELEASES_FOLDER = "cases", "journals", "releases"
 _FORMAT_VERSION = 1
 _KEY_ORDER = ("id", "title", "model", "endpoint", "notes", "spec", "drafts", "deltas", "request", "script", "expect")
 
 
 @dataclass(frozen=True)
-class Finding:
+class Found:
     id: str
     title: str
     twists: list[str]
@@ -45,6 +43,7 @@ class Aimed:
     branches: int
     not_reached: list[str]
     unmeasured_files: list[str]
+    files: int = 0  # that differ
 
 
 @dataclass(frozen=True)
@@ -56,12 +55,14 @@ class Summary:
     verdicts: dict[Verdict, int]  # of the examples
     not_judged: dict[str, int]  # the reasons for verdicts other than pass and fail
     cases_sent: int  # with those of shrinking
-    findings: list[Finding]
+    findings: list[Found]
     coverage: dict[str, list[int]] = field(default_factory=dict)  # for each file: branches taken, and all
     aimed: Aimed | None = None
+    compared: int = 0  # examples that were judged, if only as no worse than on the baseline
+    no_longer_served: int = 0  # examples that only the baseline serves
 
     @property
-    def confirmed(self) -> list[Finding]:
+    def confirmed(self) -> list[Found]:
         return [finding for finding in self.findings if finding.confirmed]
 
     @property
@@ -69,42 +70,35 @@ class Summary:
         """A confirmed finding stands whatever befell other examples. A change that never ran has not passed."""
         if self.confirmed:
             return "fail"
-        verdict = overall(self.verdicts.keys() - {"fail"} or ["inconclusive"])
-        is_missed = self.aimed and 0 < self.aimed.branches == len(self.aimed.not_reached)
-        return "inconclusive" if verdict == "pass" and (is_missed or self.findings) else verdict
+        if self.verdicts.get("error"):
+            return "error"
+        is_missed = self.aimed and self.aimed.files and self.aimed.branches == len(self.aimed.not_reached)
+        is_thin = not self.verdicts.get("pass") or 2 * self.compared < sum(self.verdicts.values())
+        return "inconclusive" if is_missed or is_thin or self.findings or self.no_longer_served else "pass"
 
 
-def earlier_files(folder: Path) -> set[str]:
-    """The names of the case files that an earlier hunt left in this folder."""
-    path = folder / SUMMARY_FILE
-    try:
-        return {f"{finding['id']}.yaml" for finding in read_json(path)["findings"]} if path.exists() else set()
-    except (KeyError, TypeError):
-        raise InputError(f"{path} was not written by a hunt; choose another --out") from None
+def earlier_cases(folder: Path) -> dict[str, Path]:
+    """The case files that are there already, by id. Raises if the folder's summary is not a hunt's."""
+    stored_hunt(folder)
+    return {file.stem: file for file in (folder / CASES_FOLDER).glob("*.yaml")}
 
 
-def store(folder: Path, summary: Summary, cases: list[Case], stale: set[str]) -> None:
+def holds(file: Path, case: Case) -> bool:
+    """Whether the file is this very finding. A longer hunt may guess its place better."""
+    with contextlib.suppress(InputError):
+        stored = read_document(file)
+        return isinstance(stored, dict) and stored | {"notes": ""} == case.as_document() | {"notes": ""}
+    return False
+
+
+def store(folder: Path, summary: Summary, cases: list[Case]) -> None:
+    """An earlier hunt's cases stay, and so does its summary if it names any that this one lacks."""
     (folder / CASES_FOLDER).mkdir(exist_ok=True)
-    for file in (folder / CASES_FOLDER).iterdir():
-        if file.name in stale:
-            file.unlink()
     for case in cases:
         document = case.as_document()
         ordered = {key: document[key] for key in _KEY_ORDER if key in document} | document
         write_document(folder / CASES_FOLDER / f"{case.id}.yaml", ordered)
+    earlier = stored_hunt(folder)
+    if earlier and {each["id"] for each in earlier["findings"]} - {each.id for each in summary.findings}:
+        (folder / SUMMARY_FILE).rename(folder / f"hunt-{digest(earlier)}.json")
     write_atomically(folder / SUMMARY_FILE, redacted_json({"format_version": _FORMAT_VERSION} | asdict(summary), 2))
-
-
-def read_corpus(folder: Path) -> dict[str, list[Any]]:
-    """The examples that reached new branches in an earlier hunt, by model."""
-    if not (path := folder / CORPUS_FILE).is_file():
-        raise InputError(f"--corpus {folder}: it has no {CORPUS_FILE}; give the --out folder of an earlier hunt")
-    try:
-        kept = read_json(path)["examples"].items()
-        return {model: [[(str(k), v, int(slot)) for k, v, slot in each] for each in own] for model, own in kept}
-    except (AttributeError, KeyError, TypeError, ValueError):
-        raise InputError(f"{path} was not written by a hunt") from None
-
-
-def store_corpus(folder: Path, examples: dict[str, list[Any]]) -> None:
-    write_atomically(folder / CORPUS_FILE, json.dumps({"format_version": _FORMAT_VERSION, "examples": examples}))

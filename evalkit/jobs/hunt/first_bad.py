@@ -1,19 +1,16 @@
-"""Finds since which release each of some cases fails. They are bisected together, so each release starts once."""
+"""Finds since which release each of some cases fails."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from packaging.version import Version
 
-from evalkit.analysis.bisection.search import bracket, next_position
-from evalkit.api import run
-from evalkit.core import Cell, counted
-from evalkit.core.progress import say
+from evalkit.analysis.bisection.bisector import Dating, search_together
+from evalkit.analysis.bisection.candidates import Candidate
+from evalkit.core import Cell, RunSettings
+from evalkit.core.store.folder import ResultsFolder
 from evalkit.formats import Case
 from evalkit.servers.builds.names import parse_build
 from evalkit.servers.builds.releases import releases_in
-
-Verdicts = Callable[[list[Case], str], dict[str, str]]
 
 
 def releases_up_to(cell: Cell, since: str) -> list[str]:
@@ -27,38 +24,10 @@ def releases_up_to(cell: Cell, since: str) -> list[str]:
     return [*(each for each in releases if Version(each) < Version(name.target)), name.target]
 
 
-def verdicts_in(cell: Cell, out: Path) -> Verdicts:
-    def verdicts(cases: list[Case], release: str) -> dict[str, str]:
-        say(f"Trying {counted(len(cases), 'finding')} on {release}")
-        results = run(
-            cases, release, out=out, resume=True, backend=cell.backend, spec=cell.spec or None, options=cell.options
-        )
-        return {case.id: results.where(case=case.id, control=False).verdict for case in cases}
-
-    return verdicts
-
-
-def first_bad(cases: list[Case], releases: list[str], verdicts_on: Verdicts) -> dict[str, str]:
-    """Each case fails on the last of the releases. One that came and went before may be dated from an earlier time."""
-    seen = {case.id: {len(releases) - 1: "fail"} for case in cases}
-    while wanted := {case.id: n for case in cases if (n := _next(seen[case.id])) is not None}:
-        position = min(wanted.values())
-        asked = [case for case in cases if wanted.get(case.id) == position]
-        for id_, verdict in verdicts_on(asked, releases[position]).items():
-            seen[id_][position] = verdict
-    return {id_: _in_words(own, releases) for id_, own in seen.items()}
-
-
-def _as_good_or_bad(seen: dict[int, str]) -> dict[int, str]:
-    return {position: "fail" if verdict == "fail" else "pass" for position, verdict in seen.items()}
-
-
-def _next(seen: dict[int, str]) -> int | None:
-    return 0 if 0 not in seen else None if seen[0] == "fail" else next_position(_as_good_or_bad(seen))
-
-
-def _in_words(seen: dict[int, str], releases: list[str]) -> str:
-    if seen[0] == "fail":
-        return f"{releases[0]} or earlier"
-    before, first = bracket(_as_good_or_bad(seen))
-    return f"{releases[first]} ({seen[before]} on {releases[before]})"
+def first_bad(cases: list[Case], releases: list[str], cell: Cell, out: Path) -> dict[str, str | None]:
+    """By case. A fault that came and went before may be dated from an earlier time."""
+    candidates = [Candidate(release, release) for release in releases]
+    axes = {"backend": cell.backend, "spec": cell.spec or None, "options": cell.options}
+    searches = {case.id: Dating([case], candidates, axes, RunSettings()) for case in cases}
+    search_together(list(searches.values()), ResultsFolder.create(out))
+    return {id_: search.first_bad for id_, search in searches.items()}

@@ -1,12 +1,11 @@
-"""Draws examples, and varies those that reached new branches of vLLM's code."""
+"""Draws a hunt's examples, dealing each twist's values as from a deck of cards."""
 
 import itertools
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from evalkit.sources.turns.twists import ARGUMENT_GROUPS, Example, Group, Repertoire, Twist, without
+from evalkit.sources.turns.twists import ARGUMENT_GROUPS, Example, Group, Repertoire, Twist
 
 Card = TypeVar("Card")
 _SHAPES = [*["call"] * 17, *[None] * 5, *["json-answer"] * 6, "text-constraint", "odd-field"]
@@ -25,47 +24,24 @@ _FOR_A_SHAPE: dict[str | None, _Tries] = {
 _SWITCHES: tuple[Group, ...] = ("request", "conversation", "call", "calls", "slip")
 _OF_A_CALL = (*ARGUMENT_GROUPS, "call", "calls", "slip")
 _ALL_VALUES_UP_TO, _SOME_VALUES = 15, 2
-_ONE_AT_MOST = ("shape", "endpoint", "timing", "slip", "grammar")
 _SLOW, _CHANCE_OF_SLOW = "huge-string", 0.1
-_MOST_TWISTS, _AIM_WEIGHT = 14, 30
-
-
-@dataclass
-class Kept:
-    example: Example
-    worth: float
-    varied: int = 0
 
 
 class Generator:
-    """A seed gives the same examples, as long as each reaches the same branches."""
+    """A seed gives the same examples."""
 
-    def __init__(self, repertoire: Repertoire, seed: str, aim: int = 0, corpus: Sequence[Example] = ()) -> None:
-        self._repertoire, self._random, self._aim, self._corpus = repertoire, random.Random(seed), aim, corpus
+    def __init__(self, repertoire: Repertoire, seed: str) -> None:
+        self._repertoire, self._random = repertoire, random.Random(seed)
         self._decks: dict[object, list[Any]] = {}
-        self._reached = 0
-        self.kept: list[Kept] = []
 
     def __iter__(self) -> Iterator[Example]:
-        """The plain turns, the corpus, and then examples without end. Some come twice, and some cannot be spelled."""
+        """The plain turns, and then examples without end. Some come twice, and some cannot be spelled."""
         for endpoint in (None, "responses", "messages", "completions"):
             yield from (self._twists(shape, endpoint) for shape in (None, "call"))
-        yield from self._corpus
         singles = self._singles()
         while True:
-            is_on_target = bool(self._reached & self._aim)
-            yield from itertools.islice(singles, 1 if is_on_target else 3)
-            if self.kept and self._random.random() < (0.75 if is_on_target else 0.35):
-                yield self._varied()
-            else:
-                yield self._switched() if self._random.random() < 0.5 else self._drawn()
-
-    def learn(self, example: Example, branches: int) -> None:
-        if new := branches & ~self._reached:
-            # Short examples are worth more: what is added to one is less often hidden by the rest.
-            worth = min(new.bit_count(), 5) / (1 + len(example)) ** 0.5
-            self.kept.append(Kept(example, worth * (_AIM_WEIGHT if new & self._aim else 1)))
-            self._reached |= new
+            yield from itertools.islice(singles, 3)
+            yield self._switched() if self._random.random() < 0.5 else self._drawn()
 
     def _deal(self, name: object, cards: Sequence[Card]) -> Card:
         """Each card comes once before any comes again, so that a short hunt leaves out as little as it can."""
@@ -107,13 +83,9 @@ class Generator:
             return [("call", "integer")]
         if group == "prose":
             return [("tools-offered",)]
-        return (
-            []
-            if group == "endpoint"
-            else [("call", "required")]
-            if name == "reluctant"
-            else [("call",) * (group in _OF_A_CALL)]
-        )
+        if name == "reluctant":
+            return [("call", "required")]
+        return [] if group == "endpoint" else [("call",) * (group in _OF_A_CALL)]
 
     def _switched(self) -> Example:
         """Plain values under a few of the request's switches, since most faults of serving need two."""
@@ -138,23 +110,3 @@ class Generator:
         for slot in range(self._random.randint(1, 3) if shape in ("call", "json-answer") else 0):
             twists += self._twists("further-argument" if slot else None) + self._tried(_FOR_AN_ARGUMENT, slot)
         return twists
-
-    def _varied(self) -> Example:
-        [parent] = self._random.choices(self.kept, [each.worth / (1 + each.varied) for each in self.kept])
-        parent.varied += 1
-        example, group_of = parent.example, self._repertoire.group_of
-        if example and self._random.random() < 0.5:  # another value for one twist
-            index = self._random.randrange(len(example))
-            example = (
-                *example[:index],
-                *self._twists(example[index].kind, slot=example[index].slot),
-                *example[index + 1 :],
-            )
-        donor = [twist for twist in self._drawn() + self._drawn() if group_of(twist) != "shape"]
-        for twist in self._random.sample(donor, min(len(donor), self._random.randint(1, 4))):
-            group = group_of(twist)
-            rest = (each for each in example if group_of(each) != group or group not in _ONE_AT_MOST)
-            example = (*rest, twist if group in ARGUMENT_GROUPS else Twist(twist.kind, twist.value))
-        while len(example) > _MOST_TWISTS:
-            example = without(example, self._random.randrange(1, len(example)))
-        return example

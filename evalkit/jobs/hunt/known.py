@@ -3,9 +3,10 @@
 import functools
 import re
 
-from evalkit.core import Document, InputError
+from evalkit.core import InputError
 from evalkit.core.paths import CATALOG
 from evalkit.formats import read_document, validated
+from evalkit.formats.build_wide import FindingPattern
 from evalkit.jobs.hunt.sightings import Sighting
 from evalkit.protocol.endpoints import as_list
 from evalkit.sources.catalog_bugs import failing_on, published_verdicts
@@ -13,24 +14,24 @@ from evalkit.sources.catalog_bugs import failing_on, published_verdicts
 SIGNATURES_FILE = CATALOG / "hunt-signatures.yaml"
 
 
-class Signature(Document):
+class Signature(FindingPattern):
     case: str
     twists: list[str]
     """Patterns, each of which one of the sighting's twists must match."""
     checks: list[str]
+    """Each is a check, or `check/place`."""
     parsers: list[str] = []
     """Left out, the fault lies in code that the parsers share."""
     stream: bool | None = None
-    reason: str = ""
-    """A pattern that is searched for in what the check said."""
 
-    def fits(self, sighting: Sighting) -> bool:
+    def names(self, sighting: Sighting) -> bool:
+        found = sighting.finding
         return (
             all(any(re.fullmatch(pattern, twist) for twist in sighting.twists) for pattern in self.twists)
-            and sighting.symptom.check in self.checks
-            and self.stream in (None, sighting.symptom.stream)
+            and not {found.check, f"{found.check}/{found.place}"}.isdisjoint(self.checks)
+            and self.stream in (None, found.stream)
             and (not self.parsers or not set(self.parsers).isdisjoint(sighting.parsers))
-            and re.search(self.reason, sighting.reason) is not None
+            and self.fits(found)
         )
 
 
@@ -52,5 +53,5 @@ def signatures_on(version: str) -> list[Signature]:
 
 def known_as(sighting: Sighting, signatures: list[Signature]) -> str | None:
     """Of several that fit, the one that says the most."""
-    fitting = [each for each in signatures if each.fits(sighting)]
+    fitting = [each for each in signatures if each.names(sighting)]
     return max(fitting, key=lambda each: (bool(each.parsers), len(each.twists))).case if fitting else None

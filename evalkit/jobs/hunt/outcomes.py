@@ -1,93 +1,67 @@
-"""What went wrong with an example, in few enough words that two failures can be told alike."""
+"""How an example ended on one server."""
 
 import json
 import re
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any
 
-from evalkit.core import Verdict, overall
-from evalkit.core.redaction import redact
+from evalkit.analysis.compare.change import Failure, Seen, failures_of
+from evalkit.core import OBSTACLES, Finding, Obstacle, Verdict, overall
+from evalkit.core.redaction import redact_value
 from evalkit.protocol.endpoints import parsed_or_text
 from evalkit.running.trial import Pair, Trial
 from evalkit.servers.worker.settings import REQUEST_KEY
 
-Harm = Literal["crash", "wrong value", "broken stream", "cosmetic"]
-HARMS: tuple[Harm, ...] = get_args(Harm)  # the worst first
-TIMED_OUT = "no answer to judge: timeout"
-_DECLINED = re.compile(
-    r"status 400.*(not support|unsupported|unimplemented|grammar error|unsatisfiable|cannot guarantee)", re.I
-)
-
-
-class Sign(NamedTuple):
-    word: str  # in a finding's id
-    sentence: str
-    harm: Harm
-    has_many_causes: bool = False  # so what the check says is a part of the symptom
-
-
-# One fault fails several checks. The first of these that failed names it.
-SIGNS = {
-    "alive": Sign("engine-dies", "the engine dies", "crash", True),
-    "hang": Sign("hang", "no answer comes", "crash"),
-    "status": Sign("error", "the request fails", "crash", True),
-    "calls": Sign("call-lost", "a call is lost, added or misnamed", "wrong value"),
-    "expect.tool_calls": Sign("arguments-changed", "the arguments change", "wrong value"),
-    "tool_choice": Sign("call-lost", "tool_choice does not hold", "wrong value"),
-    "arguments": Sign("arguments-broken", "the arguments do not fit the schema", "wrong value"),
-    "markers": Sign("marker-leaks", "a marker leaks", "cosmetic"),
-    "constraint": Sign("constraint-broken", "the constraint does not hold", "wrong value"),
-    "too_tight": Sign("value-blocked", "the grammar blocks the value", "wrong value"),
-    "expect.content": Sign("content-changed", "the content changes", "wrong value"),
-    "expect.reasoning": Sign("reasoning-changed", "the reasoning changes", "cosmetic"),
-    "finish_reason": Sign("finish-reason", "finish_reason is wrong", "wrong value"),
-    "stop": Sign("stop-text-kept", "the stop text stays in the content", "wrong value"),
-    "stream_parity": Sign("streaming-differs", "the stream differs from the plain reply", "broken stream"),
-    "prompt": Sign("prompt-changed", "the prompt lacks a part of the request", "wrong value", True),
-    "call_ids": Sign("call-ids", "a call has no id of its own", "wrong value"),
-    "sdk": Sign("sdk-fails", "the official client cannot read the stream", "broken stream", True),
-    "protocol": Sign("protocol-broken", "the reply breaks the API's protocol", "broken stream", True),
-    "streaming": Sign("argument-held-back", "a long argument comes in one piece", "cosmetic"),
-    "usage": Sign("usage-wrong", "the usage is wrong", "cosmetic", True),
-}
-
-
-class Symptom(NamedTuple):
-    check: str
-    stream: bool
-    gist: str = ""
-
-    @property
-    def sign(self) -> Sign:
-        return SIGNS.get(self.check, Sign(self.check, f"the check {self.check} fails", "wrong value"))
+# vLLM's own words for a schema that its grammar backend cannot hold a reply to.
+_DECLINED = re.compile(r"not support|unsupported|unimplemented|grammar error|unsatisfiable|cannot guarantee", re.I)
 
 
 @dataclass(frozen=True)
 class Outcome:
-    verdict: Verdict
-    reason: str = ""
-    symptoms: dict[Symptom, str] = field(default_factory=dict)  # each with what its check said
+    obstacle: Obstacle | None = None
+    reason: str = ""  # for the obstacle
+    findings: tuple[Finding, ...] = ()
     branches: tuple[int, int] = (0, 0)  # of the plain trial, and of the streamed one
     reply: dict[str, Any] = field(default_factory=dict)  # the plain one, as an `expect`
 
     @classmethod
     def of(cls, pair: Pair) -> "Outcome":
         for trial in pair:
-            if trial.reason.startswith(TIMED_OUT):
-                trial.verdict, trial.failures = "fail", {"hang": trial.reason}
-            elif _DECLINED.match(trial.failures.get("status", "")):
-                trial.set_aside("unsupported", "the server says that it cannot hold a reply to this request")
-            elif trial.verdict == "fail" and _never_closed_its_reasoning(trial):
-                trial.set_aside("inconclusive", "the grammar left the script no way on")
-        verdicts = {trial.verdict for trial in pair}
-        verdict = overall(verdicts - {"pass"} or verdicts)
-        reason = next(trial.reason for trial in pair if trial.verdict == verdict)
-        failed = [trial for trial in pair if trial.verdict == verdict == "fail"]
-        if len(failed) == 2 and pair.whole.failures.keys() - pair.streamed.failures.keys():
-            # The stream may be right, and differ only because the plain reply is not.
-            pair.streamed.failures.pop("stream_parity", None)
-        symptoms = dict(_symptom(trial) for trial in failed if trial.failures)
-        return cls(verdict, redact(reason), symptoms, (pair.whole.branches, pair.streamed.branches), _reply(pair.whole))
+            if trial.obstacle == "timeout":  # on a server of our own, with one request in flight
+                trial.set_aside(None)
+                trial.fail("alive", Finding("hung"))
+            elif trial.findings and _never_closed_its_reasoning(trial):
+                trial.set_aside("blocked")
+        verdict = overall({trial.verdict for trial in pair} - {"pass"} or ["pass"])
+        telling = next(trial for trial in pair if trial.verdict == verdict)
+        findings = (Finding(**redact_value(each._asdict())) for trial in pair for each in trial.findings)
+        branches = pair.whole.branches, pair.streamed.branches
+        return cls(telling.obstacle, redact_value(telling.why_set_aside), tuple(findings), branches, _reply(pair.whole))
+
+    @property
+    def verdict(self) -> Verdict:
+        return OBSTACLES[self.obstacle].verdict if self.obstacle else "fail" if self.findings else "pass"
+
+    @property
+    def trials(self) -> list[Seen]:
+        faults = {mode: [str(each.fault) for each in self.findings if each.stream == mode] for mode in (False, True)}
+        return [
+            Seen(self.verdict if own or self.obstacle else "pass", self.obstacle, own, mode)
+            for mode, own in faults.items()
+        ]
+
+    @property
+    def symptoms(self) -> dict[Failure, Finding]:
+        """One cause fails several checks, so each mode has only its most telling failure."""
+        telling = {failure.stream: failure for failure in reversed(failures_of(self.trials))}
+        return {
+            failure: next(each for each in self.findings if (each.fault, each.stream) == failure)
+            for _, failure in sorted(telling.items())
+        }
+
+    @property
+    def is_declined(self) -> bool:
+        return any(each.kind == "refused" and _DECLINED.search(each.error) for each in self.findings)
 
 
 def _never_closed_its_reasoning(trial: Trial) -> bool:
@@ -97,22 +71,6 @@ def _never_closed_its_reasoning(trial: Trial) -> bool:
     has_fallen_back = len(told.get("script", [])) < len(trial.case.script or [])
     is_hidden = exchange.request.get("include_reasoning") is False
     return is_hidden and has_fallen_back and bool(exchange.trace and exchange.trace.grammar[:1] == [False])
-
-
-def _symptom(trial: Trial) -> tuple[Symptom, str]:
-    check = next((name for name in SIGNS if name in trial.failures), next(iter(trial.failures)))
-    said = redact(trial.failures[check])
-    if check == "expect.tool_calls":
-        wanted, got = trial.case.expect.tool_calls or [], trial.exchanges[0].reply.tool_calls
-        check = check if [call.name for call in wanted] == [call.name for call in got] else "calls"
-    symptom = Symptom(check, trial.stream)
-    return symptom._replace(gist=gist_of(said)) if symptom.sign.has_many_causes else symptom, said
-
-
-def gist_of(said: str) -> str:
-    """Without the quotations and numbers that differ from one example to the next."""
-    general = re.sub(r'^((step|choice) \d+: )+|"(\\.|[^"\\])*("|$)|\d+|\w+_\w{16,}', "", said)
-    return " ".join(general.split())[:60]
 
 
 def _reply(trial: Trial) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """Traces each failing example to its causes: known ones by taking them away, a new one by shrinking."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from evalkit.analysis.compare.change import Failure
+from evalkit.analysis.shrinking import shrink
 from evalkit.formats import Case
 from evalkit.jobs.hunt.oracle import Oracle
-from evalkit.jobs.hunt.outcomes import Outcome, Symptom
+from evalkit.jobs.hunt.outcomes import Outcome
 from evalkit.sources.turns.twists import ARGUMENT_GROUPS, Example, Twist, kinds_of, without
 
 _OF_ARGUMENT = set(ARGUMENT_GROUPS) - {"count"}
@@ -16,7 +18,7 @@ _OFTEN_ENOUGH = 2
 @dataclass
 class Cause:
     example: Example  # shrunk: it stops failing this way if any twist is taken out
-    symptom: Symptom
+    symptom: Failure
     case: Case
     outcome: Outcome
     first_example: int
@@ -24,11 +26,13 @@ class Cause:
     examples: int = 0
 
     @property
-    def symptoms(self) -> set[Symptom]:
+    def symptoms(self) -> set[Failure]:
         """A wrong reply may be wrong in another way when streamed. Wrong usage, say, is a fault by itself."""
-        own = self.symptom.check
+        own = self.symptom.fault.check
         return {
-            each for each in self.outcome.symptoms if each.check == own or not {each.check, own} & _BESIDE_THE_REPLY
+            each
+            for each in self.outcome.symptoms
+            if each.fault.check == own or not {each.fault.check, own} & _BESIDE_THE_REPLY
         }
 
 
@@ -40,7 +44,7 @@ class Search:
     def explain(self, example: Example, number: int) -> Iterator[Cause]:
         """Yields the new causes behind an example. One cause can hide another, so each is taken out in turn."""
         while (outcome := self._oracle.outcome(example)).verdict == "fail":
-            explained, kinds = set[Symptom](), set[str]()
+            explained, kinds = set[Failure](), set[str]()
             for symptom in (each for each in outcome.symptoms if each not in explained):
                 cause, form = self._known(kinds_of(example), symptom) or self._shrink(example, symptom, number)
                 explained, kinds = explained | cause.symptoms, kinds | form
@@ -67,18 +71,22 @@ class Search:
     def _add(self, cause: Cause) -> None:
         self.causes.append(cause)
         is_plain = all(self._repertoire.group_of(twist) in ("shape", "endpoint") for twist in cause.example)
-        if is_plain and cause.symptom.check in _BESIDE_THE_REPLY:
-            self._oracle.waive(cause.symptom.check, kinds_of(cause.example))
+        if is_plain and cause.symptom.fault.check in _BESIDE_THE_REPLY:
+            self._oracle.waive(cause.symptom.fault.check, kinds_of(cause.example))
 
-    def _known(self, kinds: frozenset[str], symptom: Symptom) -> tuple[Cause, frozenset[str]] | None:
+    def _known(self, kinds: frozenset[str], symptom: Failure) -> tuple[Cause, frozenset[str]] | None:
         alike = (cause for cause in self.causes if symptom in cause.symptoms)
         return next(((cause, form) for cause in alike for form in cause.forms if form <= kinds), None)
 
-    def _shrink(self, example: Example, symptom: Symptom, number: int) -> tuple[Cause, frozenset[str]]:
-        example = self._fewest_twists(example, symptom)
-        form = kinds_of(example)
-        while (plainer := self._first_failing(self._plainer(example), symptom)) is not None:
-            example = self._fewest_twists(plainer, symptom)
+    def _shrink(self, example: Example, symptom: Failure, number: int) -> tuple[Cause, frozenset[str]]:
+        def least(start: Example, *ways: Callable[[Example], Iterable[Example]]) -> Example:
+            def smaller(own: Example) -> Iterator[tuple[str, Example]]:
+                return ((repr(each), each) for way in ways for each in way(own) if each != own)
+
+            return shrink(start, smaller, lambda each: symptom in self._oracle.outcome(each).symptoms).value
+
+        form = kinds_of(example := least(example, self._fewer, self._retimed))
+        example = least(example, self._fewer, self._retimed, self._plainer)
         known, case = self._known(kinds_of(example), symptom), self._oracle.case(example)
         assert case
         outcome = self._oracle.outcome(example)
@@ -86,24 +94,14 @@ class Search:
         cause.forms.append(form)
         return cause, form
 
-    def _first_failing(self, candidates: Iterable[Example], symptom: Symptom) -> Example | None:
-        return next((each for each in candidates if symptom in self._oracle.outcome(each).symptoms), None)
-
-    def _fewest_twists(self, example: Example, symptom: Symptom) -> Example:
+    def _fewer(self, example: Example) -> Iterator[Example]:
+        """Most causes need few twists, so many go at once first: all of the arguments, then each, then halves."""
         group = self._repertoire.group_of
-        while True:
-            before = example
-            # Most causes need few twists, so many are tried at once first: all of the arguments, and then each.
-            for slots in [range(4), *([slot] for slot in sorted({twist.slot for twist in example}, reverse=True))]:
-                rest = tuple(twist for twist in example if twist.slot not in slots or group(twist) not in _OF_ARGUMENT)
-                example = rest if self._first_failing([rest], symptom) is not None else example
-            for index in reversed(range(len(example))):
-                if self._first_failing([without(example, index)], symptom) is not None:
-                    example = without(example, index)
-            if example == before:
-                example = self._first_failing(self._retimed(example), symptom) or example
-            if example == before:
-                return example
+        for slots in [range(4), *([slot] for slot in sorted({twist.slot for twist in example}, reverse=True))]:
+            yield tuple(twist for twist in example if twist.slot not in slots or group(twist) not in _OF_ARGUMENT)
+        if len(example) > 4:
+            yield from (example[: len(example) // 2], example[:1] + example[len(example) // 2 :])
+        yield from (without(example, index) for index in reversed(range(len(example))))
 
     def _retimed(self, example: Example) -> list[Example]:
         """A twist may matter only because it moves a token to where a limit or a delta falls. Try other timings."""
@@ -141,6 +139,6 @@ class Search:
         for rest in [*self.neighbours(example), (), raw]:
             nearest = rest if "drafts" in kinds_of(rest) else rest + rejected
             control = self._oracle.case(nearest)
-            if control and self._oracle.outcome(nearest).verdict == "pass":
+            if control and self._oracle.is_a_control(nearest):
                 return control.replace(options=case.options)
         return None

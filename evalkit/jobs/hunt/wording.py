@@ -5,8 +5,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from evalkit.core import listed
-from evalkit.jobs.hunt.findings import CASES_FOLDER, Finding, Summary
-from evalkit.jobs.report.hunts import extent, heading_of
+from evalkit.jobs.hunt.findings import CASES_FOLDER, Found, Summary
+from evalkit.jobs.hunt.summary import extent, heading_of
 
 
 def summary_lines(summary: Summary, out: Path) -> Iterator[str]:
@@ -20,7 +20,7 @@ def summary_lines(summary: Summary, out: Path) -> Iterator[str]:
     yield f"Results: {out}"
 
 
-def _details(finding: Finding, out: Path) -> Iterator[str]:
+def _details(finding: Found, out: Path) -> Iterator[str]:
     yield finding.reason
     yield f"Families: {listed(finding.families, most=12)}"
     if finding.known:

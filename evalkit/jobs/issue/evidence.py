@@ -5,9 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from evalkit.analysis.bisection.record import BISECT_FILE
+from evalkit.analysis.bugs.grouping import bugs_in
+from evalkit.analysis.bugs.outcomes import Outcome, outcomes_of, patch_effects, plainest_failure
+from evalkit.analysis.bugs.survey import Survey
+from evalkit.analysis.compare.change import failures_of
 from evalkit.analysis.frames import build_order
-from evalkit.analysis.sentences import server_label, server_order
-from evalkit.core import AXES, Cell, FullRow, InputError, Provenance, Row, Verdict, overall, suggestion
+from evalkit.analysis.sentences import server_label
+from evalkit.core import Cell, FullRow, InputError, Provenance, Row, suggestion
 from evalkit.core.redaction import redact_value, redactor
 from evalkit.core.store.folder import ResultsFolder, read_json
 from evalkit.formats import Case, validated, with_controls
@@ -34,7 +38,10 @@ class Run:
     @property
     def telling(self) -> FullRow:
         """The trial that shows the fault; the plain one if both do."""
-        return next((trial for trial in self.pair if trial.verdict == "fail"), self.pair[0])
+        return next(
+            (trial for failure in failures_of(self.pair) for trial in self.pair if trial.stream == failure.stream),
+            self.pair[0],
+        )
 
     @property
     def failures(self) -> dict[str, str]:
@@ -70,58 +77,53 @@ class CaseHistory:
 
     def __init__(self, folder: ResultsFolder, case_id: str) -> None:
         self.folder, self.case_id = folder, case_id
-        self.rows: dict[str, list[Row]] = {}
-        known = set()
-        for row in folder.rows():
-            known.add(row.case)
-            if row.case == case_id:
-                self.rows.setdefault(row.cell, []).append(row.redacted(redactor()))
-        if not self.rows:
-            raise InputError(f"{folder.path} has no trial of the case {case_id!r}{suggestion(case_id, known)}")
-        self.rows = dict(sorted(self.rows.items(), key=lambda each: server_order(each[1][0])))
+        self.survey = survey = Survey.of(folder)
+        if case_id not in survey.by_id:
+            raise InputError(f"{folder.path} has no trial of the case {case_id!r}{suggestion(case_id, survey.by_id)}")
+        self.outcomes = {each.telling.cell: each for each in outcomes_of(survey, survey.by_id[case_id])}
+        self.rows: dict[str, list[Row]] = {
+            key: [row.redacted(redactor()) for row in folder.rows([key]) if row.case == case_id]
+            for key in self.outcomes
+        }
 
     def forget_reasons(self) -> None:
         """They may quote the case's texts."""
         self.rows = {key: [row.model_copy(update={"reason": ""}) for row in rows] for key, rows in self.rows.items()}
 
-    def verdict(self, key: str) -> Verdict:
-        return overall(row.verdict for row in self.rows[key])
-
     def failing_cell(self, build: str | None, model: str | None) -> str:
-        """The plainest server that shows the fault: on the build where a bisection ended, or else on the newest."""
-        asked = {key: rows for key, rows in self.rows.items() if build in (None, rows[0].build)}
-        asked = {key: rows for key, rows in asked.items() if model in (None, rows[0].model)}
-        failing = {key: rows[0] for key, rows in asked.items() if any(row.verdict == "fail" for row in rows)}
-        if not failing:
-            seen = ", ".join(dict.fromkeys(f"{self.verdict(key)} on {server_label(asked[key][0])}" for key in asked))
-            where = seen[:300] or "no such build or model ran it"
-            raise InputError(f"{self.case_id} has no failure to report: {where}")
-        beside_good = {key: row for key, row in failing.items() if self.neighbour(key)}
-        failing = beside_good or failing
-        newest_first = sorted(failing, key=lambda key: build_order(failing[key].build), reverse=True)
-        newest = failing[newest_first[0]].build
-        rank = {
-            key: (len(row.patches), row.build != newest, not row.scripted, row.spec) for key, row in failing.items()
-        }
-        return min(newest_first, key=rank.__getitem__)
+        """The server that a report shows the fault on, unless a bisection ended on another."""
+        asked = [
+            each
+            for each in self.outcomes.values()
+            if build in (None, each.server.build) and model in (None, each.server.model)
+        ]
+        if not (failing := [each for each in asked if each.verdict == "fail"]):
+            seen = ", ".join(dict.fromkeys(f"{each.verdict} on {server_label(each.server)}" for each in asked))
+            raise InputError(
+                f"{self.case_id} has no failure to report: {seen[:300] or 'no such build or model ran it'}"
+            )
+        return plainest_failure([each for each in failing if self.neighbour(each.telling.cell)] or failing).telling.cell
 
-    def alike(self, key: str, *axes: str) -> list[str]:
-        """The cells that ran the same case as `key` and differ from it only on these axes."""
-        same = {"case_hash", *AXES} - set(axes)
-        own = self.rows[key][0]
-        return [other for other, rows in self.rows.items() if all(getattr(rows[0], a) == getattr(own, a) for a in same)]
+    def alike(self, key: str, *axes: str) -> list[Outcome]:
+        """The servers that ran the same case as `key`, and differ from it only on these axes."""
+        return [each for each in self.outcomes.values() if each.differs_only_in(self.outcomes[key], *axes)]
 
     def passing_cell(self, failing: str) -> str | None:
-        """The same build with a patch if there is one, else the next build that passes, else an earlier one."""
-        own = self.rows[failing][0]
+        """With the fix that a report names first; else the next build that passes, or else an earlier one."""
+        own = self.outcomes[failing]
+        fixes = [each for each in patch_effects(list(self.outcomes.values())) if each.mends and each.without is own]
+        for bug in bugs_in(self.survey) if len(fixes) > 1 else []:
+            if any(each.case.id == self.case_id for each in (bug.lead, *bug.variants)):
+                fixes = bug.ranked(fixes)
 
-        def distance(key: str) -> tuple[bool, bool, int]:
-            row = self.rows[key][0]
-            return row.build != own.build, build_order(row.build) < build_order(own.build), len(row.patches)
+        def distance(other: Outcome) -> tuple[bool, bool, int]:
+            row, build = other.server, own.server.build
+            return row.build != build, build_order(row.build) < build_order(build), len(row.patches)
 
-        alike = self.alike(failing, "build", "patches")
-        passing = [key for key in alike if all(row.verdict == "pass" for row in self.rows[key])]
-        return min(passing, key=distance, default=None)
+        passing = sorted(
+            (each for each in self.alike(failing, "build", "patches") if each.verdict == "pass"), key=distance
+        )
+        return next((each.telling.cell for each in [*(fix.patched for fix in fixes), *passing]), None)
 
     def neighbour(self, failing: str) -> str | None:
         """The good build next to this one, if a bisection of the case ended between the two."""

@@ -113,7 +113,7 @@ def write_issue(
     files: dict[str, Any] = _own_files(failing) | (_own_files(passing) if passing else {}) | folds
     files |= {"case.yaml": portable, "issue.md": body}
     files["pull-request.md"] = pull_request_text(
-        results, (key, None if replace_texts else passing_key), failing, passing
+        history.survey, (key, None if replace_texts else passing_key), failing, passing
     )
     _replace_files(target, files)
     if attachments:

@@ -3,13 +3,17 @@
 import re
 from typing import NamedTuple
 
-from evalkit.analysis.sentences import capitalised, circumstances, modes, server_label, symptom
+from evalkit.analysis.compare.change import failures_of
+from evalkit.analysis.sentences import capitalised, circumstances, modes, server_label, source_line_url, symptom_of
+from evalkit.core import Cell
 from evalkit.jobs.issue import sections
 from evalkit.jobs.issue.evidence import CaseHistory, Run
 from evalkit.jobs.issue.explanation import Explanation
 from evalkit.jobs.issue.repro.claims import Claim
 from evalkit.pages import markdown as md
 from evalkit.servers.backends import backend_of, evidence_of
+from evalkit.servers.builds.names import parse_build
+from evalkit.servers.worker.branches import Branch
 
 MOST_BYTES = 7_900
 _SHOWN = 260  # characters of a value
@@ -59,15 +63,15 @@ def title(run: Run) -> str:
     parsers = dict.fromkeys(filter(None, map(run.served_with, flags)))
     context = [f"/v1{run.case.api.path}", *circumstances(trial, case)]
     context += [f"{'/'.join(parsers)} {'parsers' if len(parsers) > 1 else 'parser'}"] if parsers else [trial.model]
-    return f"[Bug]: {md.prose(capitalised(symptom(trial, case)))} ({md.prose(', '.join(context), 150)})"
+    return f"[Bug]: {md.prose(capitalised(symptom_of(run.pair)))} ({md.prose(', '.join(context), 150)})"
 
 
 def _first_screen(draft: Draft) -> list[str]:
     run, trial, case = draft.run, draft.run.telling, draft.run.case
     versions = ", ".join(f"{name} {version}" for name, version in run.provenance.get("versions", {}).items())
-    how = modes([(each.stream, ", ".join(each.failed_checks)) for each in run.pair])
+    how = modes(failure.stream for failure in failures_of(run.pair))
     how += f", in {run.failed_repeats} of {run.repeats} tries" if run.repeats > 1 else ""
-    opening = f"On vLLM {md.prose(server_label(trial), 200)}, {md.prose(symptom(trial, case.as_document()))} ({how})."
+    opening = f"On vLLM {md.prose(server_label(trial), 200)}, {md.prose(symptom_of(run.pair))} ({how})."
     is_reference = re.fullmatch(r"[\w.-]+/[\w.-]+#\d+|https://github\.com/[\w./-]+", case.upstream)
     related = f"Related: {case.upstream[:200] if is_reference else md.prose(case.upstream, 100)}" * bool(case.upstream)
     return [
@@ -100,12 +104,19 @@ def _cause(draft: Draft) -> str:
         start = "" if lines else "**Cause.** "
         lines += ["", f"{start}Most suspect, of the lines where it parts from requests that pass:"]
     for suspect in suspects:
-        place, link = md.code(f"{suspect.branch.file}:{suspect.branch.line}"), suspect.link(run.cell)
+        place, link = md.code(f"{suspect.branch.file}:{suspect.branch.line}"), _link(suspect.branch, run.cell)
         changed = f", which differs from {md.prose(good, 80)}" if suspect.is_changed else ""
         lines.append(f"- {f'[{place}]({link})' if link else place} in {md.code(suspect.branch.function)}{changed}")
     if draft.passing and draft.passing.cell.build == run.cell.build:
         lines += ["", f"It passes on {md.prose(server_label(draft.passing.telling), 200)}."]
     return "\n".join(lines).strip()
+
+
+def _link(branch: Branch, cell: Cell) -> str | None:
+    """A patched build's lines are not upstream's."""
+    name = parse_build(cell.build)
+    revision = {"release": f"v{name.target}", "nightly": name.target}.get(name.kind)
+    return source_line_url(revision, branch.file, branch.line) if revision and not cell.patches else None
 
 
 def _command(run: Run) -> str:

@@ -1,12 +1,11 @@
 """The before-and-after section for a pull request that fixes a case."""
 
-from typing import Any
+from collections import Counter
 
-from evalkit.analysis.frames import load_trials
-from evalkit.analysis.grouping import verdicts_by
+from evalkit.analysis.bugs.survey import Survey
+from evalkit.analysis.compare.change import change_of
 from evalkit.analysis.sentences import server_label
-from evalkit.core import counted
-from evalkit.core.store.folder import ResultsFolder
+from evalkit.core import counted, overall
 from evalkit.jobs.issue import sections
 from evalkit.jobs.issue.evidence import Run
 from evalkit.jobs.issue.repro.script import BASE_URL
@@ -16,22 +15,24 @@ from evalkit.servers.backends import backend_of, evidence_of
 _MOST_CHANGES = 40
 
 
-def _other_cases(folder: ResultsFolder, failing: str, passing: str, case_id: str) -> list[str]:
-    """A fix that breaks another case must say so."""
-    both: list[Any] = [verdicts_by(load_trials(folder, [key]), ["case", "case_hash"]) for key in (failing, passing)]
-    before, after = (verdicts.to_dict() for verdicts in both)
-    shared = [case for case in before if case in after and case[0] != case_id]
-    changed = sorted((case for case in shared if before[case] != after[case]), key=lambda case: after[case] == "pass")
-    if not shared:
+def _other_cases(survey: Survey, failing: str, passing: str, case_id: str) -> list[str]:
+    """A fix that makes another case worse must say so."""
+    lines = []
+    for case in (case for case in survey.cases if case.id != case_id):
+        before, after = ([trial for trial in case.trials if trial.cell == key] for key in (failing, passing))
+        if before and after and before[0].case_hash == after[0].case_hash:
+            verdicts = (overall(trial.verdict for trial in side) for side in (before, after))
+            lines.append([md.code(case.id), *verdicts, change_of(before, after)])
+    if not lines:
         return []
-    broken = sum(before[case] == "pass" and after[case] == "fail" for case in changed)
-    summary = f"Of {counted(len(shared), 'other case')} run on both, {len(changed):,} changed"
-    lines = [[md.code(case[0]), before[case], after[case]] for case in changed[:_MOST_CHANGES]]
-    summary += f", and **{broken:,} went from pass to fail**." if broken else "."
-    return [summary, md.table(["case", "before", "after"], lines) if lines else ""]
+    counts = Counter(line[-1] for line in lines)
+    summary = f"Of {counted(len(lines), 'other case')} run on both, {counts['same']:,} stayed the same"
+    summary += f", and **{counts['worse']:,} got worse**." if counts["worse"] else "."
+    changed = sorted((line for line in lines if line[-1] != "same"), key=lambda line: line[-1] != "worse")
+    return [summary, md.table(["case", "before", "after", "change"], changed[:_MOST_CHANGES]) if changed else ""]
 
 
-def pull_request_text(folder: ResultsFolder, keys: tuple[str, str | None], before: Run, after: Run | None) -> str:
+def pull_request_text(survey: Survey, keys: tuple[str, str | None], before: Run, after: Run | None) -> str:
     """`keys` are the stored cells behind the two runs. With no `after`, the text says that no fix was run."""
     repro = f"python repro.py --base-url {BASE_URL}"
     runs = {"before": before} | ({"after": after} if after else {})
@@ -54,6 +55,6 @@ def pull_request_text(folder: ResultsFolder, keys: tuple[str, str | None], befor
         if trace := sections.trace_lines(run.pair[before.telling.stream]):
             parts.append(f"**{name.capitalize()}.** {trace}")
     if after and keys[1]:
-        parts += _other_cases(folder, keys[0], keys[1], before.case.id)
+        parts += _other_cases(survey, keys[0], keys[1], before.case.id)
     parts.append(f"Evidence: evalkit's `{before.cell.backend}` backend. {evidence_of(before.telling)}")
     return "\n\n".join(filter(None, parts)) + "\n"

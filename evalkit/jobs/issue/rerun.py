@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evalkit.analysis.sentences import reason_kind
+from evalkit.analysis import shrinking
 from evalkit.core import Cell, EvalkitError, RunSettings, request_seed
 from evalkit.core.progress import say
 from evalkit.core.redaction import redact
@@ -13,25 +13,17 @@ from evalkit.jobs.issue.evidence import Run
 from evalkit.jobs.issue.shrinking import (
     MOST_TRIES,
     NotReproducedError,
-    run_with_controls,
+    fails_alike,
     shrink_case,
     without_its_texts,
 )
 from evalkit.models.profile import load_model
 from evalkit.running.runner import Runner
 from evalkit.servers.backends import backend_of
-from evalkit.servers.backends.protocol import Server
 from evalkit.servers.cells import make_cell
-from evalkit.servers.serving.local import LocalServer
 from evalkit.servers.serving.logs import fatal_traceback
 
 _MOST_OPTION_STARTS = 4
-
-
-class _Live(NamedTuple):
-    cell: Cell
-    server: Server
-    runner: Runner
 
 
 class Redone(NamedTuple):
@@ -41,13 +33,9 @@ class Redone(NamedTuple):
     kept: str  # what had to stay when the texts were replaced
 
 
-@contextlib.contextmanager
-def _started(cell: Cell, run: Run) -> Iterator[_Live]:
-    say(f"{'Reaching' if cell.url else 'Starting'} {redact(cell.label)} to run {run.case.id} again")
+def _started(cell: Cell, run: Run) -> contextlib.AbstractContextManager[Runner]:
     seed = request_seed(run.provenance)
-    settings = RunSettings(seed=None if seed is None else seed + run.telling.repeat)
-    with backend_of(cell).server(cell) as server, contextlib.closing(Runner(server, cell, settings)) as runner:
-        yield _Live(cell, server, runner)
+    return Runner.start(cell, RunSettings(seed=None if seed is None else seed + run.telling.repeat))
 
 
 def _plainer(cell: Cell, case: Case, vouched: bool) -> Iterator[dict[str, object]]:
@@ -72,34 +60,33 @@ def _on(cell: Cell, case: Case) -> Case:
     return case.model_copy(update={"options": options, "spec": min(case.spec, cell.spec), "controls": controls})
 
 
-def _shows_fault(live: _Live, run: Run, case: Case) -> bool:
-    pair = run_with_controls(live.runner, _on(live.cell, case))[case.id]
-    return [{check: reason_kind(why) for check, why in trial.failures.items()} for trial in pair] == [
-        {check: reason_kind(why) for check, why in trial.failures.items()} for trial in run.pair
-    ]
-
-
 def _plainest_failing(
     stack: contextlib.ExitStack, cell: Cell, run: Run, case: Case, vouched: bool, starts: int
-) -> _Live:
-    """The server is kept if its settings are the last to be tried, so a cell with no options starts once."""
-    tried: list[Cell] = []
-    while backend_of(cell).starts_server and len(tried) < starts:
-        candidates = (cell.model_copy(update=changes) for changes in _plainer(cell, case, vouched))
-        if (candidate := next((each for each in candidates if each not in tried), None)) is None:
-            break
-        tried.append(candidate)
-        with contextlib.suppress(EvalkitError), contextlib.ExitStack() as attempt:
-            live = attempt.enter_context(_started(candidate, run))
-            if _shows_fault(live, run, case):
-                cell = candidate
-                if not any(_plainer(cell, case, vouched)):
-                    stack.push(attempt.pop_all())
-                    return live
-    live = stack.enter_context(_started(cell, run))
-    if not _shows_fault(live, run, case):
+) -> Runner:
+    """The last server that was tried is kept if it shows the fault, so a cell with no options starts once."""
+    running, kept = stack.enter_context(contextlib.ExitStack()), list[Runner]()
+
+    def shows_fault(tried: Cell) -> bool:
+        running.close()
+        kept.clear()
+        runner = running.enter_context(_started(tried, run))
+        kept.extend([runner] if fails_alike(runner.judge(_on(tried, case))[case.id], run.pair) else [])
+        return bool(kept)
+
+    def holds(tried: Cell) -> bool:
+        with contextlib.suppress(EvalkitError):
+            return shows_fault(tried)
+        return False
+
+    def plainer(own: Cell) -> Iterator[tuple[str, Cell]]:
+        return (
+            (each.key, each) for changes in _plainer(own, case, vouched) for each in [own.model_copy(update=changes)]
+        )
+
+    cell = shrinking.shrink(cell, plainer, holds, starts if backend_of(cell).starts_server else 0).value
+    if not kept and not shows_fault(cell):
         raise NotReproducedError("it did not fail in the same way when it was sent again")
-    return live
+    return kept[0]
 
 
 def run_again(
@@ -118,17 +105,16 @@ def run_again(
                 witness = stack.enter_context(_started(make_cell(**dict(passing.cell) | same), passing))
             except EvalkitError as error:
                 say(f"Note: shrinking without the server on which the case passed: {redact(str(error))}")
-        second = witness.runner if witness else None
-        shrunk, kept = shrink_case(_on(live.cell, case), live.runner, witness=second, tries=tries), ""
+        shrunk, kept = shrink_case(_on(live.cell, case), live, witness=witness, tries=tries), ""
         if shrink:
             say(f"  tried {shrunk.tries} cuts" + ("" if shrunk.complete else ", then stopped at the limit"))
         is_smaller = shrunk.case != case or live.cell.options != failing.cell.options
         if replace_texts:
-            shrunk, kept = without_its_texts(shrunk, load_model(cell.model), live.runner, second)
+            shrunk, kept = without_its_texts(shrunk, load_model(cell.model), live, witness)
         after = failing.redone(shrunk.case, live.cell, live.server.provenance(), shrunk.pairs)
-        if "status" in after.failures and isinstance(live.server, LocalServer):
+        if "status" in after.failures and live.server.is_ours:
             logged = len(live.server.log_text())
-            run_with_controls(live.runner, shrunk.case.model_copy(update={"controls": []}))
+            live.judge(shrunk.case.model_copy(update={"controls": []}))
             logged_traceback = {"traceback": redact(fatal_traceback(live.server.log_text()[logged:]))}
             after.trials[shrunk.case.id] = [trial.model_copy(update=logged_traceback) for trial in after.pair]
         if passing and witness and shrunk.witness_pairs:

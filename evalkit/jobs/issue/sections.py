@@ -10,9 +10,9 @@ from evalkit.analysis.sentences import trace_summary
 from evalkit.analysis.tables import trace_table
 from evalkit.core import AXES, FullRow, Row, flag_of
 from evalkit.formats import Case
+from evalkit.jobs.hunt.summary import stored_hunt
 from evalkit.jobs.issue.evidence import CaseHistory, Run
 from evalkit.jobs.issue.repro.script import BASE_URL, sent_request
-from evalkit.jobs.report.hunts import stored_hunt
 from evalkit.pages import markdown as md
 from evalkit.protocol.endpoints import ToolCall, quoted_calls
 from evalkit.running.sending.instructions import with_instructions
@@ -123,7 +123,7 @@ def trace_lines(trial: FullRow) -> str:
 def builds_table(history: CaseHistory) -> str:
     lines = []
     for key, rows in list(history.rows.items())[-_MOST_BUILD_LINES:]:
-        first, verdict = rows[0], history.verdict(key)
+        first, verdict = rows[0], history.outcomes[key].verdict
         telling = [row for row in rows if row.verdict == verdict]
         tally = f" ({len(telling)} of {len(rows)} trials)" if len(telling) < len(rows) or len(rows) > 2 else ""
         why = ", ".join(map(md.code, telling[0].failed_checks)) or md.prose(telling[0].reason, 120)
@@ -144,7 +144,7 @@ def first_bad_build(history: CaseHistory, failing: str) -> str:
     for finding in (stored_hunt(history.folder.path) or {}).get("findings", []):
         if finding["id"] == history.case_id and finding.get("first_bad"):
             return f"**First bad release: {md.prose(finding['first_bad'], 100)}.**"
-    tried = {history.rows[key][0].build: history.verdict(key) for key in history.alike(failing, "build")}
+    tried = {each.server.build: each.verdict for each in history.alike(failing, "build")}
     builds = [build for build, verdict in tried.items() if verdict in ("pass", "fail") and re.match(r"\d", build)]
     if (own := history.rows[failing][0].build) not in builds:
         return ""

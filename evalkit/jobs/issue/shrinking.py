@@ -5,16 +5,16 @@ blames the server for nothing. So a cut that may change the right answer is made
 vouches for it: a second server on which the case still passes, or a control that takes the same cut.
 """
 
-import time
-from collections.abc import Callable, Hashable
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from evalkit.analysis.sentences import reason_kind
-from evalkit.core import EvalkitError
+from evalkit.analysis.shrinking import shrink
+from evalkit.core import EvalkitError, Fault, FullRow
 from evalkit.core.paths import digest
-from evalkit.formats import Case, with_controls
+from evalkit.formats import Case
 from evalkit.jobs.issue.cuts import Cut, cuts_of, value_at
 from evalkit.jobs.issue.pseudonyms import with_pseudonyms
 from evalkit.models.profile import ModelProfile
@@ -40,21 +40,27 @@ class Shrunk(NamedTuple):
     """No cut was left untried."""
 
 
-def _trial_signature(trial: Trial, masked: Callable[[str], str]) -> Hashable:
-    reasons = tuple((check, masked(reason_kind(problem))) for check, problem in trial.failures.items())
-    if not trial.exchanges or "alive" in trial.failures:
-        return trial.verdict, reasons
-    reply = trial.exchanges[-1].reply
-    return trial.verdict, reasons, reply.finish_reason, bool(reply.content), bool(reply.tool_calls)
+def fails_alike(
+    first: Iterable[Trial | FullRow], second: Iterable[Trial | FullRow], masked: Callable[[str], str] = str
+) -> bool:
+    """With the same faults in the same modes. `masked` hides the words in which the server's errors may differ."""
+
+    def faults(trial: Trial | FullRow) -> set[Fault]:
+        found = (each._replace(error=masked(each.error)).fault for each in trial.findings)
+        return {fault if is_known else Fault(fault.check) for fault in found}
+
+    is_known = all(finding.kind for trial in (*first, *second) for finding in trial.findings)  # not in older formats
+    return list(map(faults, first)) == list(map(faults, second))
 
 
-def fault_signature(pair: Pair, masked: Callable[[str], str] = str) -> Hashable:
-    """Equal for two pairs when the same checks failed, in the same modes, for the same reasons."""
-    return tuple(_trial_signature(trial, masked) for trial in pair)
+def _outline(pair: Pair) -> list[tuple[object, ...]]:
+    """A cut that loses the reply's text or calls may fail the same check for another cause."""
+    replies = (trial.exchanges[-1].reply for trial in pair if trial.exchanges and "alive" not in trial.failed_checks)
+    return [(reply.finish_reason, bool(reply.content), bool(reply.tool_calls)) for reply in replies]
 
 
-def run_with_controls(runner: Runner, case: Case) -> dict[str, Pair]:
-    return {pair.whole.case.id: pair for pair in runner.run(with_controls([case]))}
+def _is_alike(pair: Pair, other: Pair, masked: Callable[[str], str] = str) -> bool:
+    return fails_alike(pair, other, masked) and _outline(pair) == _outline(other)
 
 
 def _passes(pair: Pair) -> bool:
@@ -65,31 +71,33 @@ def shrink_case(
     case: Case, runner: Runner, *, witness: Runner | None = None, tries: int = MOST_TRIES, seconds: float = 120
 ) -> Shrunk:
     """`witness` runs on a server where the case passes. One on which it does not pass is left unused."""
-    pairs = run_with_controls(runner, case)
-    failed = {check for trial in pairs[case.id] for check in trial.failures}
+    pairs = runner.judge(case)
+    failed = {check for trial in pairs[case.id] for check in trial.failed_checks}
     if not failed:
         trial = pairs[case.id].whole
         raise NotReproducedError(f"{case.id} does not fail now: {trial.verdict} {trial.reason}".strip())
-    witnessed = run_with_controls(witness, case) if witness else {}
+    witnessed = witness.judge(case) if witness else {}
     if witness and not _passes(witnessed[case.id]):
         witness, witnessed = None, {}
-    signature, trust = fault_signature(pairs[case.id]), _Trust.of(case, pairs[case.id], failed)
-    deadline, tried = time.monotonic() + seconds, set[str]()
-    while found := _next_candidate(case, tried, trust, witness is not None):
-        if len(tried) > tries or time.monotonic() > deadline:
-            return Shrunk(case, pairs, witnessed, len(tried) - 1, complete=False)
+    first, trust = pairs[case.id], _Trust.of(case, pairs[case.id], failed)
+
+    def holds(smaller: Case) -> bool:
+        nonlocal pairs, witnessed
         # Most cuts lose the fault, which the case alone shows at a fraction of the cost.
-        if found.controls:
-            alone = run_with_controls(runner, found.model_copy(update={"controls": []}))
-            if fault_signature(alone[case.id]) != signature:
-                continue
-        outcome = run_with_controls(runner, found)
-        if fault_signature(outcome[case.id]) != signature:
-            continue
-        confirmed = run_with_controls(witness, found) if witness else {}
-        if not witness or _passes(confirmed[case.id]):
-            case, pairs, witnessed = found, outcome, confirmed
-    return Shrunk(case, pairs, witnessed, len(tried), complete=True)
+        if smaller.controls and not _is_alike(
+            runner.judge(smaller.model_copy(update={"controls": []}))[case.id], first
+        ):
+            return False
+        if not _is_alike((outcome := runner.judge(smaller))[case.id], first):
+            return False
+        confirmed = witness.judge(smaller) if witness else {}
+        if witness and not _passes(confirmed[case.id]):
+            return False
+        pairs, witnessed = outcome, confirmed
+        return True
+
+    least = shrink(case, lambda each: _smaller(each, trust, witness is not None), holds, tries, seconds)
+    return Shrunk(least.value, pairs, witnessed, least.tries, least.is_complete)
 
 
 def without_its_texts(
@@ -98,9 +106,9 @@ def without_its_texts(
     """The case with its words replaced, once that is seen to fail alike; and what had to stay as it was."""
     before, witness = shrunk.pairs[shrunk.case.id], witness if shrunk.witness_pairs else None
     for disguised in with_pseudonyms(shrunk.case, profile):
-        pairs = run_with_controls(runner, case := disguised.case)
-        if fault_signature(pairs[case.id], disguised.masked) == fault_signature(before, disguised.masked):
-            witnessed = run_with_controls(witness, case) if witness else {}
+        pairs = runner.judge(case := disguised.case)
+        if _is_alike(pairs[case.id], before, disguised.masked):
+            witnessed = witness.judge(case) if witness else {}
             if not witness or _passes(witnessed[case.id]):
                 return shrunk._replace(case=case, pairs=pairs, witness_pairs=witnessed), disguised.kept
     raise NotReproducedError("it does not fail in the same way once its texts are replaced")
@@ -115,7 +123,7 @@ class _Trust(NamedTuple):
 
     @classmethod
     def of(cls, case: Case, pair: Pair, failed: set[str]) -> "_Trust":
-        scripted = any("script" in str(e.request.get("vllm_xargs")) for e in pair.whole.exchanges)
+        scripted = pair.whole.scripted
         by_itself = not any(check.startswith("expect.") or check in ("status", "budget") for check in failed)
         is_valid = case.expect.status == 200  # if not, any part of the request may be what is wrong with it
         any_cut = failed <= _WRONG_FOR_ANY_REQUEST or (by_itself and not scripted)
@@ -127,23 +135,17 @@ class _Trust(NamedTuple):
         return self.any_cut or (self.neutral_cuts and cut.neutral) or (self.shared_cuts and shared)
 
 
-def _next_candidate(case: Case, tried: set[str], trust: _Trust, has_witness: bool) -> Case | None:
+def _smaller(case: Case, trust: _Trust, has_witness: bool) -> Iterator[tuple[str, Case]]:
     document = case.as_document()
     controls: list[dict[str, Any]] = document.pop("controls", [])
     for cut in cuts_of(document):
         name = digest([(place, value_at(document, place), new) for place, new in cut.changes.items()])
-        if name in tried:
-            continue
         # A control with controls of its own may stand in the case twice, and both copies must stay equal.
         nested = any("controls" in control for control in controls)
         takes = [not nested and cut.fits(control, document) for control in controls]
         shared = any(took and "expect" in control for took, control in zip(takes, controls, strict=True))
         if not has_witness and not trust.allows(cut, shared):
             continue
-        tried.add(name)
         smaller = [cut.applied(each) if took else each for took, each in zip(takes, controls, strict=True)]
-        try:
-            return Case.model_validate(cut.applied(document) | {"controls": smaller})
-        except ValidationError:
-            continue
-    return None
+        with contextlib.suppress(ValidationError):
+            yield name, Case.model_validate(cut.applied(document) | {"controls": smaller})

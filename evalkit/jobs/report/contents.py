@@ -5,19 +5,20 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from evalkit.analysis.bisection.record import Bisection
+from evalkit.analysis.bugs.grouping import Bug, bugs_in
+from evalkit.analysis.bugs.survey import Survey
 from evalkit.analysis.frames import build_order
 from evalkit.analysis.results import Results
 from evalkit.analysis.sentences import server_label
 from evalkit.core import counted, listed
 from evalkit.core.redaction import redact_value
-from evalkit.jobs.report import figures, hunts
-from evalkit.jobs.report.bugs import Bug, bugs_in
+from evalkit.jobs.hunt import summary as hunts
+from evalkit.jobs.report import figures
 from evalkit.jobs.report.details import trials_in_full
 from evalkit.jobs.report.entries import Entries
 from evalkit.jobs.report.facts import BRIEF_FACTS
-from evalkit.jobs.report.findings import Finding, findings
 from evalkit.jobs.report.measurements import sections
-from evalkit.jobs.report.survey import Survey
+from evalkit.jobs.report.remarks import Remark, remarks_on
 from evalkit.pages.shell import shell_line
 from evalkit.servers.backends import evidence_of
 
@@ -41,10 +42,10 @@ class Contents:
         self.details = trials_in_full(survey, {bug.lead.shown_on.telling for bug in shown})
         self.entries = list(map(Entries(survey, target, self.details, hunt, bisection).entry, shown))
         self.index_facts = [label for label in BRIEF_FACTS if any(label in each.in_brief for each in self.entries)]
-        self.findings = findings(survey, hunt)
+        self.remarks = remarks_on(survey, hunt)
         if left := len(bugs) - len(shown):
             more = f"The verdicts below hold {counted(left, 'further bug')}, for which there is no room here."
-            self.findings.insert(0, Finding("fail", more))
+            self.remarks.insert(0, Remark("fail", more))
         self.sections = sections(survey, bisection)
         self.pictures = {each.name: each for each in figures.pictures(survey, bisection, rates=not (hunt or bisection))}
         self.headline = self._headline(bugs)
@@ -90,7 +91,10 @@ class Contents:
 
     def _starts(self, key: str) -> list[Start]:
         row, starts = self.survey.cells[key], []
-        for started, run in redact_value(self.survey.record(key)["runs"]).items():
+        used = set(self.survey.trials.loc[self.survey.trials["cell"] == key, "run"].unique())  # others were replaced
+        for started, run in redact_value(
+            {k: v for k, v in self.survey.record(key)["runs"].items() if k in used}
+        ).items():
             facts = {"started": started, "backend": row.backend}
             facts |= {name.replace("_", " "): _worded(value) for name, value in run.items() if value not in (None, {})}
             facts |= {"serve command": shell_line(run["serve_command"])} if "serve_command" in run else {}

@@ -4,14 +4,15 @@ import json
 from collections import defaultdict
 from typing import Any, NamedTuple
 
+from evalkit.analysis.bugs.contrast import contrast
+from evalkit.analysis.bugs.outcomes import Outcome, Twin, outcomes_of, twin_of
+from evalkit.analysis.bugs.survey import Brief, Survey
 from evalkit.analysis.sentences import trace_summary
 from evalkit.core import FullRow, Row
 from evalkit.core.redaction import redactor
-from evalkit.jobs.report.claims import Outcome, Twin, outcomes_of, twin_of
-from evalkit.jobs.report.contrast import contrast
 from evalkit.jobs.report.page_data import Details, trial_address
-from evalkit.jobs.report.survey import Brief, Survey
-from evalkit.pages.markdown import clipped, json_text
+from evalkit.pages.markdown import json_text
+from evalkit.pages.text import clipped
 from evalkit.pages.withholding import Withholder
 from evalkit.protocol.endpoints import ENDPOINTS
 from evalkit.servers.worker.settings import REQUEST_KEY

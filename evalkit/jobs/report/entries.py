@@ -3,23 +3,22 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 from evalkit.analysis.bisection.record import Bisection
+from evalkit.analysis.bugs.contrast import Line
+from evalkit.analysis.bugs.grouping import Bug
+from evalkit.analysis.bugs.survey import Survey
 from evalkit.analysis.sentences import capitalised
 from evalkit.core import counted, listed
 from evalkit.core.redaction import redact
-from evalkit.jobs.report import hunts
-from evalkit.jobs.report.bugs import Bug
-from evalkit.jobs.report.claims import Outcome
-from evalkit.jobs.report.contrast import Line
-from evalkit.jobs.report.facts import Facts, Piece, facts_of, in_brief
+from evalkit.jobs.hunt import summary as hunts
+from evalkit.jobs.report.facts import Facts, facts_of, in_brief
 from evalkit.jobs.report.page_data import Details, trial_address
 from evalkit.jobs.report.rerun import Reruns
-from evalkit.jobs.report.survey import Survey
-from evalkit.pages.markdown import clipped
+from evalkit.pages.model import Piece
 from evalkit.pages.shell import draft_folder, draft_line
+from evalkit.pages.text import clipped
 
 _REASON_LENGTH = 300
 
@@ -40,13 +39,6 @@ class Entry:
     commands: dict[str, str]
 
 
-def _reason(shown: Outcome, full: dict[str, Any]) -> str:
-    """A wrong finish_reason mostly follows from another fault, as wrong text does from a wrong call."""
-    failures = full.get("failures", {})
-    ranked = sorted(failures, key=lambda c: (c.endswith("finish_reason"), c in ("expect.content", "expect.reasoning")))
-    return clipped(failures[ranked[0]] if ranked else shown.telling.reason, _REASON_LENGTH)
-
-
 class Entries:
     def __init__(
         self, survey: Survey, target: Path, details: Details, hunt: hunts.Record | None, bisection: Bisection | None
@@ -58,7 +50,7 @@ class Entries:
     def entry(self, bug: Bug) -> Entry:
         case, shown = bug.lead.case, bug.lead.shown_on
         found = self._found.get(case.id)
-        title = capitalised(found["title"] if found else shown.telling.symptom)
+        title = capitalised(found["title"] if found else shown.symptom)
         if case.source and bug.variants:
             title += f", in {counted(1 + len(bug.variants), 'case')} made from {case.source}"
         failing = [each.server for each in bug.lead.outcomes if each.verdict == "fail"]
@@ -86,7 +78,9 @@ class Entries:
             facts=facts,
             in_brief=in_brief(bug, facts, is_hunted=bool(found)),
             address=trial_address(case.id, shown.telling),
-            reason=_reason(shown, full),
+            reason=clipped(
+                full.get("failures", {}).get(shown.failures[0].fault.check, shown.telling.reason), _REASON_LENGTH
+            ),
             difference=next((line for line in full.get("contrast", [])[:1] if line.is_of_a_field), None),
             twin=full.get("twin", [""])[0],
             commands=commands,

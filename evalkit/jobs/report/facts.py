@@ -1,26 +1,18 @@
 """What an entry says of its bug, under a label each."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
+from evalkit.analysis.bugs.grouping import Bug, Failing
+from evalkit.analysis.bugs.outcomes import Outcome, PatchEffect
 from evalkit.analysis.sentences import modes, upstream_url
 from evalkit.analysis.statistics import wilson_interval
 from evalkit.core import counted, listed
-from evalkit.jobs.report import hunts
-from evalkit.jobs.report.bugs import Bug, Failing
-from evalkit.jobs.report.claims import Outcome, PatchEffect
+from evalkit.jobs.hunt import summary as hunts
 from evalkit.jobs.report.page_data import trial_address
+from evalkit.pages.model import Piece
 
 BRIEF_FACTS = ("Fails on", "Passes on", "Fixed by", "Upstream", "Harm", "First bad release", "Known as")
 _MOST_SERVERS, _MOST_CASES = 24, 8
-
-
-class Piece(NamedTuple):
-    """Text, a link, or with a verdict a badge."""
-
-    text: str
-    href: str = ""
-    verdict: str = ""
 
 
 Facts = dict[str, list[Piece]]
@@ -50,9 +42,10 @@ def _cases(outcomes: Iterable[Outcome]) -> list[Piece]:
 
 def _effect_words(effects: list[PatchEffect]) -> str:
     builds = listed(list(dict.fromkeys(each.without.name for each in effects)), 4)
+    harm = "breaks it: it passes on" if effects[0].without.verdict == "pass" else "makes it worse than on"
     if any(each.is_sure for each in effects):
         builds = listed(list(dict.fromkeys(each.without.name for each in effects if each.is_sure)), 4)
-        return f"{effects[0].patches} {'fixes it on' if effects[0].mends else 'breaks it: it passes on'} {builds}."
+        return f"{effects[0].patches} {'fixes it on' if effects[0].mends else harm} {builds}."
     way = "with" if effects[0].mends else "without"
     return f"It did not fail {way} {effects[0].patches} on {builds}, but in too few tries to rule out chance."
 
@@ -86,15 +79,15 @@ def _server_facts(lead: Failing) -> Iterator[tuple[str, list[Piece]]]:
     shown = lead.shown_on
     alike = [each for each in lead.outcomes if each.ran_the_case_of(shown)]
     failing = [each for each in alike if each.verdict == "fail"]
-    how = modes([(trial.stream, trial.checks) for each in failing for trial in each.trials])
+    how = modes(failure.stream for each in failing for failure in each.failures)
     remarks = [how] if how.startswith("only") and len({trial.stream for trial in shown.trials}) > 1 else []
     if not shown.server.scripted and shown.judged > 1:
         low, high = wilson_interval(shown.failed, shown.judged)
         remarks.append(f"95% interval on {shown.name}: {low:.0%} to {high:.0%}")
-    symptoms = dict.fromkeys(each.telling.symptom for each in failing)
+    symptoms = dict.fromkeys(each.symptom for each in failing)
     for words in list(symptoms)[:4] if len(symptoms) > 1 else ():
-        if words != shown.telling.symptom:
-            remarks.append(f"on {listed([each.name for each in failing if each.telling.symptom == words], 3)}, {words}")
+        if words != shown.symptom:
+            remarks.append(f"on {listed([each.name for each in failing if each.symptom == words], 3)}, {words}")
     yield "Fails on", _servers(failing) + ([Piece("; ".join(remarks))] if remarks else [])
     none = "None that was tried." if all(each.failed == each.judged for each in failing) else "None in every try."
     yield "Passes on", _servers(each for each in alike if each.verdict == "pass") or [Piece(none)]

@@ -2,29 +2,21 @@
 
 import io
 from collections.abc import Callable
-from typing import NamedTuple
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
 from evalkit import plots
 from evalkit.analysis.bisection.record import Bisection
+from evalkit.analysis.bugs.survey import Survey
 from evalkit.analysis.grouping import axes_within_cases, without_controls
 from evalkit.analysis.results import Results
-from evalkit.core import InputError
-from evalkit.jobs.report.survey import Survey
+from evalkit.core import AXES, InputError
+from evalkit.pages.model import Picture
 
 NAMES = ("verdicts", "validity", "failed-checks", "tokens", "acceptance", "context", "bisection")
 _MOST_CASES_IN_A_PICTURE = 60
 _BLOWUP_RATIO = 10
-
-
-class Picture(NamedTuple):
-    name: str
-    title: str
-    png: bytes
-    svg: bytes
-    width: int  # in CSS pixels
 
 
 def _tokens(results: Results) -> Figure:
@@ -46,12 +38,13 @@ def pictures(survey: Survey, bisection: Bisection | None, *, rates: bool) -> lis
     if trials.empty:
         return []
     results, by = Results(folder, trials), axes_within_cases(trials)
+    brought = [axis for axis in AXES if axis not in by]  # no case ran with two values of these
     is_suite = trials["case"].nunique() > _MOST_CASES_IN_A_PICTURE  # too many to read one by one
     has_several_cases = without_controls(trials)["case"].nunique() > 1
     drawings: dict[str, Callable[[], Figure] | bool] = {
         "verdicts": not is_suite and (lambda: plots.verdict_matrix(results)),
-        "validity": rates and has_several_cases and (lambda: plots.validity(results, by)),
-        "failed-checks": rates and is_suite and (lambda: plots.failure_kinds(results, by)),
+        "validity": rates and has_several_cases and (lambda: plots.validity(results, by, brought)),
+        "failed-checks": rates and is_suite and (lambda: plots.failure_kinds(results, by, brought)),
         "tokens": rates and (lambda: _tokens(results)),
         "acceptance": lambda: plots.acceptance(survey.drafted),
         "context": "base_case" in trials and (lambda: plots.context_rates(results)),

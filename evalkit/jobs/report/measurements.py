@@ -6,11 +6,11 @@ import pandas as pd
 
 from evalkit.analysis.acceptance import acceptance_table
 from evalkit.analysis.bisection.record import Bisection
+from evalkit.analysis.bugs.survey import Survey
 from evalkit.analysis.invariance import invariance_table
 from evalkit.analysis.results import Results
 from evalkit.core import InputError, counted
 from evalkit.core.redaction import redact
-from evalkit.jobs.report.survey import Survey
 
 _MOST_TRACED_TRIALS = 2000  # each is read from its file
 _SHARES = ("rate", "theory")

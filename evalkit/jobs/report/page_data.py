@@ -4,8 +4,8 @@ from typing import Any
 from urllib.parse import urlencode
 
 from evalkit.analysis.alike import versions
+from evalkit.analysis.bugs.survey import Brief, Survey
 from evalkit.core import BY_WEIGHT
-from evalkit.jobs.report.survey import Brief, Survey
 
 _MOST_TEXTS = 10_000  # distinct reasons
 

@@ -1,22 +1,19 @@
 """Writes a results folder's report: one HTML file that works offline, and the same as Markdown and CSV."""
 
-import hashlib
-import json
 from pathlib import Path
 
+from evalkit.analysis.bugs.survey import Survey
 from evalkit.core import InputError
 from evalkit.core.paths import write_atomically
 from evalkit.core.store.folder import ResultsFolder
-from evalkit.jobs.report import figures, notebooks
+from evalkit.jobs.audit.result import AUDIT_PAGE
+from evalkit.jobs.hunt.summary import stored_hunt
+from evalkit.jobs.report import figures
 from evalkit.jobs.report.contents import Contents
-from evalkit.jobs.report.hunts import stored_hunt
-from evalkit.jobs.report.markdown_report import markdown_report
-from evalkit.jobs.report.page_data import page_data
+from evalkit.jobs.report.page import report_page
 from evalkit.jobs.report.spreadsheet import write_csv
-from evalkit.jobs.report.survey import Survey
-from evalkit.pages.html import AUDIT_PAGE, PAGE_FILES, page_style, rendered
-
-_SCRIPTS = ("common.js", "matrix.js", "trial.js", "address.js")
+from evalkit.pages.html import as_html
+from evalkit.pages.markdown import as_markdown
 
 
 def write_report(folder: str | Path, out: str | Path | None = None, *, withhold_prompts: bool = False) -> Path:
@@ -38,25 +35,7 @@ def write_report(folder: str | Path, out: str | Path | None = None, *, withhold_
     for name, picture in contents.pictures.items():
         (target / "figures" / f"{name}.png").write_bytes(picture.png)
         (target / "figures" / f"{name}.svg").write_bytes(picture.svg)
-    write_atomically(target / "report.md", markdown_report(contents))
-    write_atomically(target / "report.html", _html(contents, target))
+    page = report_page(contents, AUDIT_PAGE if (target / AUDIT_PAGE).exists() else "")
+    write_atomically(target / "report.md", as_markdown(page))
+    write_atomically(target / "report.html", as_html(page))
     return target / "report.html"
-
-
-def _html(contents: Contents, target: Path) -> str:
-    survey = contents.survey
-    shown = [] if survey.withhold_prompts else notebooks.rendered(survey.folder.path)
-    data = page_data(survey, contents.details) | {"notebooks": [notebook.html for notebook in shown]}
-    script = "\n".join((PAGE_FILES / name).read_text(encoding="utf-8") for name in _SCRIPTS)
-    return rendered(
-        PAGE_FILES / "report.html",
-        survey=survey,
-        contents=contents,
-        audit_page=AUDIT_PAGE if (target / AUDIT_PAGE).exists() else "",
-        notebooks=shown,
-        notebook_count=len(notebooks.notebook_paths(survey.folder.path)),
-        style=page_style(),
-        script=script,
-        script_hash=hashlib.sha256(script.encode()).digest(),
-        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),  # so that no text can end the element
-    )

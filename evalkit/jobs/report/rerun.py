@@ -4,12 +4,12 @@ import functools
 from pathlib import Path
 from typing import Any
 
+from evalkit.analysis.bugs.outcomes import Outcome
+from evalkit.analysis.bugs.survey import Survey
 from evalkit.core import AXES, flag_of, request_seed
 from evalkit.core.paths import digest
 from evalkit.core.redaction import redact_value
 from evalkit.formats import catalog_files, write_document
-from evalkit.jobs.report.claims import Outcome
-from evalkit.jobs.report.survey import Survey
 from evalkit.pages.shell import evalkit_line, option_word, published_path
 from evalkit.servers.backends import DEFAULT_BACKEND
 from evalkit.sources.loading import load_cases

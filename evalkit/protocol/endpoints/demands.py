@@ -14,6 +14,12 @@ class Constraint:
     kind: str  # json, regex, choice, grammar or structural_tag
     value: Any
 
+    @property
+    def name(self) -> str:
+        return {"json": "JSON schema", "structural_tag": "structural tag", "choice": "list of choices"}.get(
+            self.kind, self.kind
+        )
+
 
 @dataclass(frozen=True)
 class Tool:

@@ -1,16 +1,17 @@
 """What the rules of every API offer, and the ways that they share.
 
-A problem names the event, then the field. It holds no id and no model output, so one fault always reads the same.
+A finding holds no id and no model output, so one fault always gives the same.
 """
 
 import json
 from collections.abc import Iterator
 from typing import Any
 
+from evalkit.core import Finding
 from evalkit.protocol.endpoints.reply import Reply
 from evalkit.protocol.rules.frames import DONE_DATA, Frame
 
-Problems = Iterator[str]
+Problems = Iterator[Finding]
 # What reading a value of an unforeseen shape raises.
 SHAPE_ERRORS = (LookupError, TypeError, AttributeError, ValueError)
 
@@ -18,28 +19,28 @@ SHAPE_ERRORS = (LookupError, TypeError, AttributeError, ValueError)
 class ApiRules:
     names_events = False  # each event has an `event:` line that repeats its type. If not, a stream ends in [DONE].
 
-    def plain_problems(self, request: dict[str, Any], body: Any) -> list[str]:
+    def plain_problems(self, request: dict[str, Any], body: Any) -> list[Finding]:
         return _all_problems(self.body_types(body), self.body_rules(request, body))
 
-    def stream_problems(self, request: dict[str, Any], frames: list[Frame]) -> list[str]:
+    def stream_problems(self, request: dict[str, Any], frames: list[Frame]) -> list[Finding]:
         end = next((place for place, frame in enumerate(frames) if frame.data == DONE_DATA), len(frames))
         try:
             events = [json.loads(frame.data) for frame in frames[:end]]
         except (ValueError, RecursionError):
-            return ["stream: an event's data is not JSON"]
+            return [Finding("malformed", "stream: an event's data")]
         types = (problem for event in events for problem in self.event_types(event))
         return _all_problems(self._framing(frames, events), types, self.stream_rules(request, events))
 
     def _framing(self, frames: list[Frame], events: list[Any]) -> Problems:
         if len(frames) > len(events) + 1:
-            yield "stream: an event follows [DONE]"
+            yield Finding("too_late", "stream: an event", "[DONE]")
         if len(frames) == len(events) and not self.names_events:
-            yield "stream: [DONE] is missing"
+            yield Finding("missing", "stream: [DONE]")
         for frame, event in zip(frames, events, strict=False):
             if self.names_events and frame.name != event["type"]:
-                yield f"{event['type']}: the event's name is {frame.name}"
+                yield Finding("wrong_value", f"{event['type']}: the event's name", frame.name)
             elif not self.names_events and frame.name != "message":
-                yield f"chunk: the event's name is {frame.name}"
+                yield Finding("wrong_value", "chunk: the event's name", frame.name)
 
     def body_types(self, body: Any) -> Problems:
         raise NotImplementedError
@@ -60,13 +61,13 @@ class ApiRules:
         raise NotImplementedError
 
 
-def _all_problems(*sources: Problems) -> list[str]:
+def _all_problems(*sources: Problems) -> list[Finding]:
     """Each once. A wrong type does not stop the other rules, or a known fault would hide every fault behind it."""
-    found: dict[str, None] = {}
+    found: dict[Finding, None] = {}
     for source in sources:
         try:
             for problem in source:
                 found[problem] = None
         except SHAPE_ERRORS:
-            found["reply: it is too malformed for every rule to be applied"] = None
+            found[Finding("malformed", "reply: it")] = None
     return list(found)

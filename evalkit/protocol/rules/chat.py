@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from evalkit.core import Finding
 from evalkit.protocol.endpoints.reply import Reply, ToolCall
 from evalkit.protocol.rules.api_rules import Problems
 from evalkit.protocol.rules.choices import ChoiceRules, is_vllm_finish
@@ -23,24 +24,24 @@ class ChatRules(ChoiceRules):
     def choice_rules(self, pieces: list[Any]) -> Problems:
         deltas = [piece["delta"] for piece in pieces]
         if deltas[0].get("role") != "assistant":
-            yield "chunk: delta.role is not assistant in a choice's first delta"
+            yield Finding("wrong_value", "chunk: delta.role", "not assistant in a choice's first delta")
         if any(delta.get("role") not in (None, "assistant") for delta in deltas[1:]):
-            yield "chunk: delta.role changes during the stream"
+            yield Finding("changes", "chunk: delta.role")
         calls: dict[int, list[Any]] = {}
         for delta in deltas:
             for part in delta.get("tool_calls") or []:
                 calls.setdefault(part["index"], []).append(part)
         if list(calls) != list(range(len(calls))):
-            yield "chunk: delta.tool_calls[].index does not number the calls in order, from 0"
+            yield Finding("misnumbered", "chunk: delta.tool_calls[].index", "calls in order")
         for parts in calls.values():
             if not any(part.get("type") for part in parts):
-                yield "chunk: delta.tool_calls[].type is missing from all of a call's deltas"
+                yield Finding("missing", "chunk: delta.tool_calls[].type")
             functions = [part.get("function") or {} for part in parts]
             first = next((each for each in functions if each.get("name") or each.get("arguments")), None)
             if first and not first.get("name"):
-                yield "chunk: delta.tool_calls[].function.arguments come before the call's name"
+                yield Finding("too_early", "chunk: delta.tool_calls[].function.arguments", "the call's name")
             if len({part["id"] for part in parts if part.get("id")}) > 1:
-                yield "chunk: delta.tool_calls[].id changes during a call"
+                yield Finding("changes", "chunk: delta.tool_calls[].id")
 
     def sdk_replies(self, raw: bytes) -> list[Reply]:
         import openai

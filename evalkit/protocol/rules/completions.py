@@ -2,13 +2,15 @@
 
 from typing import Any
 
+from evalkit.core import Finding
 from evalkit.protocol.endpoints.reply import Reply
 from evalkit.protocol.rules.api_rules import Problems
 from evalkit.protocol.rules.choices import ChoiceRules, is_vllm_finish
 from evalkit.protocol.rules.clients import openai_stream
 from evalkit.protocol.rules.published import type_problems
 
-_UNFINISHED_CHOICE = ("chunk: choices[].finish_reason may not be null", "chunk: choices[].finish_reason is missing")
+_FINISH = "chunk: choices[].finish_reason"
+_UNFINISHED_CHOICE = (Finding("wrong_type", _FINISH, "null"), Finding("missing", _FINISH))
 
 
 class CompletionsRules(ChoiceRules):

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from evalkit.core import Finding
 from evalkit.protocol.endpoints.reply import Reply, ToolCall
 from evalkit.protocol.rules.api_rules import ApiRules, Problems
 from evalkit.protocol.rules.clients import anthropic_stream
@@ -35,9 +36,9 @@ class MessagesRules(ApiRules):
 
     def body_rules(self, request: dict[str, Any], body: Any) -> Problems:
         if body["id"] == "":
-            yield "body: id is empty"
+            yield Finding("empty", "body: id")
         if body.get("stop_reason") is None:
-            yield "body: stop_reason is missing"
+            yield Finding("missing", "body: stop_reason")
 
     def event_types(self, event: Any) -> Problems:
         from anthropic.types import RawMessageStreamEvent
@@ -51,7 +52,7 @@ class MessagesRules(ApiRules):
         for event in (event for event in events if event["type"] != "ping"):
             kind = event["type"]
             if kind not in _MESSAGE_EVENTS_AFTER.get(last, ()):
-                yield f"{kind}: it may not follow {last}"
+                yield Finding("too_late", f"{kind}: it", last)
             last = kind
             if kind == "message_start":
                 yield from _message_start_problems(event["message"])
@@ -61,9 +62,9 @@ class MessagesRules(ApiRules):
                 yield from _block_problems(event, blocks)
         yield from _signature_problems(events)
         if last != "message_stop":
-            yield "stream: it does not end with message_stop"
+            yield Finding("unfinished", "stream: it", "message_stop")
         if stop_reason is None:
-            yield "message_delta: delta.stop_reason is missing"
+            yield Finding("missing", "message_delta: delta.stop_reason")
 
     def sdk_replies(self, raw: bytes) -> list[Reply]:
         import anthropic
@@ -84,11 +85,11 @@ class MessagesRules(ApiRules):
 
 def _message_start_problems(message: Any) -> Problems:
     if message["id"] == "":
-        yield "message_start: message.id is empty"
+        yield Finding("empty", "message_start: message.id")
     if message["content"]:
-        yield "message_start: message.content is not empty"
+        yield Finding("wrong_value", "message_start: message.content", "not empty")
     if message.get("stop_reason") is not None:
-        yield "message_start: message.stop_reason is set already"
+        yield Finding("wrong_value", "message_start: message.stop_reason", "set already")
 
 
 def _block_problems(event: Any, blocks: list[str]) -> Problems:
@@ -97,11 +98,11 @@ def _block_problems(event: Any, blocks: list[str]) -> Problems:
     if kind == "content_block_start":
         blocks.append(event["content_block"]["type"])
         if event["index"] != len(blocks) - 1:
-            yield f"{kind}: index does not number the blocks in order, from 0"
+            yield Finding("misnumbered", f"{kind}: index", "blocks in order")
     elif not blocks or event["index"] != len(blocks) - 1:
-        yield f"{kind}: index is not that of the open block"
+        yield Finding("mismatched", f"{kind}: index", "the open block")
     elif kind == "content_block_delta" and blocks[-1] not in _BLOCKS_OF_DELTA.get(event["delta"]["type"], ()):
-        yield f"{kind}: a {event['delta']['type']} is in a {blocks[-1]} block"
+        yield Finding("misplaced", f"{kind}: a {event['delta']['type']}", f"a {blocks[-1]} block")
 
 
 def _signature_problems(events: list[Any]) -> Problems:
@@ -114,4 +115,4 @@ def _signature_problems(events: list[Any]) -> Problems:
         elif piece.get("type") in ("thinking", "thinking_delta"):
             unsigned.add(event["index"])
     if unsigned:
-        yield "content_block_stop: a thinking block does not end with a signature"
+        yield Finding("unfinished", "content_block_stop: a thinking block", "a signature")

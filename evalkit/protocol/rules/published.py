@@ -6,11 +6,15 @@ import typing
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from evalkit.core import Finding
+
 ErrorPath = tuple[str | int, ...]
 Allowance = Callable[[str, Any], bool]  # whether this field may have this value, though its type says otherwise
 
 
-def type_problems(model: Any, value: Any, label: str, allows: Allowance = lambda field, value: False) -> Iterator[str]:
+def type_problems(
+    model: Any, value: Any, label: str, allows: Allowance = lambda field, value: False
+) -> Iterator[Finding]:
     import pydantic
 
     try:
@@ -22,9 +26,9 @@ def type_problems(model: Any, value: Any, label: str, allows: Allowance = lambda
     for error in _telling_errors(errors):
         field = _field_name(error["loc"])
         if error["type"] == "missing":
-            yield f"{label}: {field} is missing"
+            yield Finding("missing", f"{label}: {field}")
         elif not allows(field, error["input"]):
-            yield f"{label}: {field or 'it'} may not be {_kind_of_value(error)}"
+            yield Finding("wrong_type", f"{label}: {field or 'it'}", _kind_of_value(error))
 
 
 def _telling_errors(errors: list[Any]) -> list[Any]:
@@ -71,9 +75,9 @@ def members_by_tag(union: Any) -> dict[str, Any]:
     return {tag: member for member in members for tag in typing.get_args(member.model_fields["type"].annotation)}
 
 
-def tagged_problems(models: dict[str, Any], event: Any) -> Iterator[str]:
+def tagged_problems(models: dict[str, Any], event: Any) -> Iterator[Finding]:
     tag = event.get("type") if isinstance(event, dict) else None
     if isinstance(tag, str) and tag in models:
         yield from type_problems(models[tag], event, tag)
     else:
-        yield f"stream: the API has no event of type {json.dumps(tag)[:60]}"
+        yield Finding("wrong_type", "stream: an event's type", json.dumps(tag)[:60])

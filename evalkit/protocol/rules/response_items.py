@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from evalkit.core import Finding
 from evalkit.protocol.endpoints.reply import parsed_or_text, same_json
 from evalkit.protocol.rules.api_rules import Problems
 
@@ -47,17 +48,21 @@ class StreamedItems:
         subject, _, step = kind.removeprefix("response.").rpartition(".")
         if kind == "response.output_item.added":
             if index != len(self._items):
-                yield f"{kind}: output_index does not number the items in order, from 0"
+                yield Finding("misnumbered", f"{kind}: output_index", "items in order")
             if event["item"]["type"] in _WRITTEN_ITEMS and event["item"].get("status") in ("completed", "incomplete"):
-                yield f"{kind}: item.status of a {event['item']['type']} is {event['item']['status']} already"
+                yield Finding(
+                    "wrong_value",
+                    f"{kind}: item.status of a {event['item']['type']}",
+                    f"{event['item']['status']} already",
+                )
             self._items[index] = _StreamedItem(event["item"])
             return
         item = self._items.get(index)
         if item is None or item.done:
-            yield f"{kind}: output_index is not that of an open item"
+            yield Finding("mismatched", f"{kind}: output_index", "an open item")
             return
         if "item_id" in event and event["item_id"] != item.added.get("id"):
-            yield f"{kind}: item_id is not that of its {item.added['type']} item"
+            yield Finding("mismatched", f"{kind}: item_id", f"its {item.added['type']} item")
         if kind == "response.output_item.done":
             item.done = event["item"]
             yield from _item_done_problems(item, event["item"], kind)
@@ -72,17 +77,18 @@ class StreamedItems:
         if kind != "response.failed":
             for item in items:
                 if item.done is None:
-                    yield f"{kind}: a {item.added['type']} item is not done"
+                    yield Finding("too_early", f"{kind}: it", f"the end of a {item.added['type']} item")
         if [item.added["type"] for item in items] != [each["type"] for each in output]:
-            yield f"{kind}: response.output has other items than were streamed"
+            yield Finding("differs", f"{kind}: response.output", "the items that were streamed")
             return
         for item, final in zip(items, output, strict=True):
             where = f"{kind}: response.output[]"
             yield from _identity_problems(item.added, final, where)
             if not _says_the_same(_whole_text(item), final):
-                yield f"{where} of a {final['type']} differs from its deltas"
+                yield Finding("differs", f"{where} of a {final['type']}", "its deltas")
             if item.done and final.get("status") and item.done.get("status") not in (None, final["status"]):
-                yield f"{where}.status of a {final['type']} is {final['status']}, but was {item.done['status']}"
+                change = f"{final['status']}, but was {item.done['status']}"
+                yield Finding("wrong_value", f"{where}.status of a {final['type']}", change)
 
 
 def item_status_problems(item: Any, where: str, is_complete: bool) -> Problems:
@@ -91,7 +97,7 @@ def item_status_problems(item: Any, where: str, is_complete: bool) -> Problems:
     if item["type"] == "reasoning":
         allowed.append(None)
     if item["type"] in _WRITTEN_ITEMS and item.get("status") not in allowed:
-        yield f"{where} of a finished {item['type']} is {item.get('status') or 'null'}"
+        yield Finding("wrong_value", f"{where} of a finished {item['type']}", str(item.get("status") or "null"))
 
 
 def _place_in_item(event: Any, parts: str | None) -> _Place:
@@ -103,30 +109,30 @@ def _part_problems(item: _StreamedItem, event: Any, parts: str, step: str) -> Pr
     text = part.get("text", part.get("refusal"))
     if step == "added":
         if place[1] != sum(each[0] == parts for each in item.part_types):
-            yield f"{kind}: {parts}_index does not number the parts of a {item.added['type']} in order, from 0"
+            yield Finding("misnumbered", f"{kind}: {parts}_index", f"parts of a {item.added['type']} in order")
         if (part["type"] in ("output_text", "refusal")) != (item.added["type"] == "message"):
-            yield f"{kind}: a {part['type']} part is in a {item.added['type']} item"
+            yield Finding("misplaced", f"{kind}: a {part['type']} part", f"a {item.added['type']} item")
         item.part_types[place], item.texts[place] = part["type"], text
     elif place not in item.part_types or place in item.done_parts:
-        yield f"{kind}: {parts}_index is not that of an open part of a {item.added['type']}"
+        yield Finding("mismatched", f"{kind}: {parts}_index", f"an open part of a {item.added['type']}")
     else:
         item.done_parts.add(place)
         if part["type"] != item.part_types[place]:
-            yield f"{kind}: part.type changes"
+            yield Finding("changes", f"{kind}: part.type")
         if text != item.texts[place]:
-            yield f"{kind}: part.text of a {item.added['type']} differs from its deltas"
+            yield Finding("differs", f"{kind}: part.text of a {item.added['type']}", "its deltas")
 
 
 def _text_event_problems(item: _StreamedItem, event: Any, text: _TextKind, step: str) -> Problems:
     kind, place = event["type"], _place_in_item(event, text.parts)
     if item.added["type"] != text.item_type:
-        yield f"{kind}: it is in a {item.added['type']} item"
+        yield Finding("misplaced", f"{kind}: it", f"a {item.added['type']} item")
         return
     # Clients need a message's part before its text. Reasoning may come without one.
     if place in item.done_parts or (text.item_type == "message" and place not in item.part_types):
-        yield f"{kind}: {text.parts}_index is not that of an open part"
+        yield Finding("mismatched", f"{kind}: {text.parts}_index", "an open part")
     if place in item.done_texts:
-        yield f"{kind}: its text is done already"
+        yield Finding("too_late", f"{kind}: it", "the end of its text")
     so_far = item.texts.get(place, item.added.get(text.key) or "")
     if step == "delta":
         item.texts[place] = so_far + event["delta"]
@@ -134,9 +140,9 @@ def _text_event_problems(item: _StreamedItem, event: Any, text: _TextKind, step:
     item.done_texts.add(place)
     item.texts[place] = so_far if so_far or text.parts else event[text.key]  # a call may come whole, with no deltas
     if event[text.key] != item.texts[place]:
-        yield f"{kind}: {text.key} differs from the deltas"
+        yield Finding("differs", f"{kind}: {text.key}", "the deltas")
     if event.get("name") not in (None, item.added.get("name")):
-        yield f"{kind}: name is not that of its item"
+        yield Finding("mismatched", f"{kind}: name", "its item")
 
 
 def _item_done_problems(item: _StreamedItem, done: Any, kind: str) -> Problems:
@@ -144,19 +150,19 @@ def _item_done_problems(item: _StreamedItem, done: Any, kind: str) -> Problems:
     yield from _identity_problems(item.added, done, f"{kind}: item")
     yield from item_status_problems(done, f"{kind}: item.status", is_complete=False)
     if any(text and place not in item.done_texts for place, text in item.texts.items()):
-        yield f"{kind}: the text of a {item_type} has had no done event"
+        yield Finding("unfinished", f"{kind}: the text of a {item_type}", "a done event")
     if item.part_types.keys() - item.done_parts:
-        yield f"{kind}: a part of a {item_type} has had no done event"
+        yield Finding("unfinished", f"{kind}: a part of a {item_type}", "a done event")
     if not item.texts and item_type in ("function_call", "custom_tool_call"):
         item.texts[None, None] = item.added.get("arguments") or _text_of_item(done)
     if _text_of_item(done) != _whole_text(item):
-        yield f"{kind}: item of a {item_type} differs from its deltas"
+        yield Finding("differs", f"{kind}: item of a {item_type}", "its deltas")
 
 
 def _identity_problems(added: Any, later: Any, where: str) -> Problems:
     for key in ("type", "id", "call_id", "name", "namespace"):
         if later.get(key) != added.get(key):
-            yield f"{where}.{key} of a {added['type']} is not the one that it was added with"
+            yield Finding("replaced", f"{where}.{key} of a {added['type']}")
 
 
 def _whole_text(item: _StreamedItem) -> str:

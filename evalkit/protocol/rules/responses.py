@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from evalkit.core import Finding
 from evalkit.protocol.endpoints.reply import Reply, ToolCall
 from evalkit.protocol.rules.api_rules import ApiRules, Problems
 from evalkit.protocol.rules.clients import openai_stream
@@ -42,7 +43,7 @@ class ResponsesRules(ApiRules):
         if (kind := events[-1]["type"]) in _RESPONSE_ENDINGS:
             response = events[-1]["response"]
             if kind != f"response.{response.get('status')}":
-                yield f"{kind}: response.status is {response.get('status')}"
+                yield Finding("wrong_value", f"{kind}: response.status", str(response.get("status")))
             yield from _finished_response_problems(response, f"{kind}: response.")
             yield from items.compare(kind, response)
 
@@ -75,38 +76,38 @@ def _as_published(event: Any) -> Any:
 
 def _lifecycle_problems(events: list[Any]) -> Problems:
     if events[0]["type"] != "response.created":
-        yield "stream: it does not start with response.created"
+        yield Finding("too_early", "stream: an event", "response.created")
     if events[-1]["type"] not in _RESPONSE_ENDINGS:
-        yield "stream: it does not end with response.completed, response.incomplete or response.failed"
+        yield Finding("unfinished", "stream: it", "response.completed, response.incomplete or response.failed")
     first: Any = next((event["response"] for event in events if "response" in event), {})
     for place, event in enumerate(events):
         kind = event["type"]
         if place and event["sequence_number"] != events[place - 1]["sequence_number"] + 1:
-            yield "stream: sequence_number does not go up by one"
+            yield Finding("wrong_value", "stream: sequence_number", "not one more than the last")
         if (kind == "response.created" and place) or (kind in _RESPONSE_ENDINGS and place < len(events) - 1):
-            yield f"{kind}: it is in the middle of the stream"
+            yield Finding("misplaced", f"{kind}: it", "the middle of the stream")
         if kind == "response.in_progress" and place and "output_index" in events[place - 1]:
-            yield f"{kind}: it comes after output"
+            yield Finding("too_late", f"{kind}: it", "output")
         if "response" in event:
             for key in ("id", "model", "created_at"):
                 if event["response"].get(key) != first.get(key):
-                    yield f"{kind}: response.{key} changes during the stream"
+                    yield Finding("changes", f"{kind}: response.{key}")
             if kind not in _RESPONSE_ENDINGS and event["response"].get("status") not in ("queued", "in_progress"):
-                yield f"{kind}: response.status is {event['response'].get('status')}"
+                yield Finding("wrong_value", f"{kind}: response.status", str(event["response"].get("status")))
 
 
 def _finished_response_problems(response: Any, where: str) -> Problems:
     status = response.get("status")
     if response["id"] == "":
-        yield f"{where}id is empty"
+        yield Finding("empty", f"{where}id")
     if status not in ("completed", "incomplete", "failed", "cancelled"):
-        yield f"{where}status is {status}"
+        yield Finding("wrong_value", f"{where}status", str(status))
     if status == "completed" and response.get("incomplete_details"):
-        yield f"{where}incomplete_details is set, though the status is completed"
+        yield Finding("wrong_value", f"{where}incomplete_details", "set, though the status is completed")
     if status == "incomplete" and not response.get("incomplete_details"):
-        yield f"{where}incomplete_details is missing, though the status is incomplete"
+        yield Finding("wrong_value", f"{where}incomplete_details", "missing, though the status is incomplete")
     ids = [item["id"] for item in response["output"] if item.get("id") is not None]
     if len(set(ids)) < len(ids) or "" in ids:
-        yield f"{where}output[].id is empty or repeated"
+        yield Finding("wrong_value", f"{where}output[].id", "empty or repeated")
     for item in response["output"]:
         yield from item_status_problems(item, f"{where}output[].status", status == "completed")

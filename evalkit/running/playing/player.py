@@ -17,7 +17,7 @@ from evalkit.formats import Case, Line, Turn
 from evalkit.models.profile import load_model
 from evalkit.protocol.endpoints import ENDPOINTS, Endpoint
 from evalkit.protocol.validation.judge import Judge
-from evalkit.running.playing.playlist import Playlist
+from evalkit.running.playing.playlist import Moment, Playlist, moment_of
 from evalkit.running.sending.instructions import worker_instructions
 from evalkit.servers.backends import backend_of
 from evalkit.servers.backends.protocol import Server
@@ -38,20 +38,18 @@ def cell_for(cell: Cell, cases: list[Case]) -> Cell:
 @contextlib.contextmanager
 def playing(cell: Cell, cases: list[Case], log: Path, port: int) -> Iterator[Server]:
     """The cell's server, which answers from the cases if there are any."""
-    playlist = Playlist(cases) if cases else None
-    server = backend_of(cell).server(cell, log, port)
+    backend = backend_of(cell)
     with contextlib.ExitStack() as stack:
-        if playlist:
-            assert isinstance(server, LocalServer)
-            path, judge = (
-                stack.enter_context(socket_folder()) / "player",
-                stack.enter_context(contextlib.closing(Judge())),
-            )
-            listener = stack.enter_context(_Player(path, playlist, cell.model, server, judge))
-            threading.Thread(target=listener.serve_forever, daemon=True).start()
-            stack.callback(listener.shutdown)
-            settings = server.launch.worker_settings | {PLAYER_KEY: str(path)}
-            server.launch = dataclasses.replace(server.launch, worker_settings=settings)
+        if not cases:
+            yield stack.enter_context(backend.server(cell, log, port))
+            return
+        playlist, launch, path = Playlist(cases), backend.launch(cell), stack.enter_context(socket_folder()) / "player"
+        settings = launch.worker_settings | {PLAYER_KEY: str(path)}
+        server = LocalServer(backend, dataclasses.replace(launch, worker_settings=settings), log, port)
+        judge = stack.enter_context(contextlib.closing(Judge()))
+        listener = stack.enter_context(_Player(path, playlist, cell.model, server, judge))
+        threading.Thread(target=listener.serve_forever, daemon=True).start()
+        stack.callback(listener.shutdown)
         yield stack.enter_context(server)
 
 
@@ -59,10 +57,11 @@ class _Question(socketserver.StreamRequestHandler):
     server: "_Player"
 
     def handle(self) -> None:
-        api, body = _BY_PATH.get(json.loads(self.rfile.readline())), self.rfile.read()
+        (path, answered), body = json.loads(self.rfile.readline()), self.rfile.read()
+        api = _BY_PATH.get(path)
         answer: dict[str, Any] = {}
         try:
-            answer = {"instructions": json.dumps(self.server.instructions(api, json.loads(body)))} if api else {}
+            answer = self.server.answer(api, json.loads(body), answered) if api else {}
         except EvalkitError as error:
             answer = {"error": {"type": "evalkit", "message": redact(f"evalkit cannot play this turn: {error}")}}
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):  # vLLM answers a bad body itself
@@ -76,10 +75,19 @@ class _Player(socketserver.UnixStreamServer):
     def __init__(self, path: Path, playlist: Playlist, model: str, server: Server, judge: Judge) -> None:
         super().__init__(str(path), _Question)
         self._playlist, self._model, self._vllm, self._judge = playlist, model, server, judge
-        self._profile = load_model(model)
+        self._profile, self._moments = load_model(model), list[Moment]()
 
-    def instructions(self, api: Endpoint, request: dict[str, Any]) -> dict[str, Any]:
-        part = self._playlist.part_for(api, request)
+    def answer(self, api: Endpoint, request: dict[str, Any], answered: int | None) -> dict[str, Any]:
+        """`answered` is the number of the earlier answer that this request continues by its response's id."""
+        moment = moment_of(api, request, Moment() if answered is None else self._moments[answered])
+        answer: dict[str, Any] = {"instructions": json.dumps(self._instructions(api, request, moment))}
+        if "previous_response_id" in api.own_keys:
+            self._moments.append(moment)
+            answer["number"] = len(self._moments) - 1
+        return answer
+
+    def _instructions(self, api: Endpoint, request: dict[str, Any], moment: Moment) -> dict[str, Any]:
+        part = self._playlist.part_at(moment)
         asked = Case(id="closing-answer", model=self._model, endpoint=api.name, request=request)
         played = part.model_copy(update={"endpoint": api.name, "request": request}) if part else asked
         say(redact(f"/v1{api.path}: playing {played.id if part else 'a closing answer'}"))

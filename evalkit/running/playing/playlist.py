@@ -1,4 +1,4 @@
-"""Which script answers a client's request."""
+"""Which script answers a client's request. No conversation gets a turn of another."""
 
 import itertools
 from typing import Any, NamedTuple
@@ -10,42 +10,52 @@ from evalkit.sources.traffic.reading import NO_HISTORY
 
 
 class Moment(NamedTuple):
-    """Where a conversation stands. It is the same in every API, and whatever the tools returned."""
+    """Where a conversation stands. It is the same in every API."""
 
-    asked: str  # the user's last words
-    rounds: int = 0  # of tools' results since then
+    asked: tuple[str, ...] = ()  # the user's words, turn by turn
+    rounds: int = 0  # of tools' results since the last of them
+    opening: int = 0  # how many of them came before the first reply; 0 if none has come
+    texts: frozenset[str] = frozenset()  # all that was said, to tell apart conversations with the same words
+
+    def answered(self) -> "Moment":
+        return self._replace(opening=self.opening or len(self.asked))
 
     def then(self, user: str | None) -> "Moment":
-        return Moment(user.strip()) if user else Moment(self.asked, self.rounds + 1)
+        if user:
+            return self._replace(asked=(*self.asked, user.strip()), rounds=0)
+        return self._replace(rounds=self.rounds + 1)
 
 
-def moment_of(api: Endpoint, request: dict[str, Any], earlier: Moment = Moment("")) -> Moment:  # noqa: B008
-    moment, follows_result = earlier, False
+def moment_of(api: Endpoint, request: dict[str, Any], earlier: Moment = Moment()) -> Moment:  # noqa: B008
+    moment, follows_result = earlier.answered(), False
     for turn in as_list(request.get(api.prompt_key)):
         said = api.said({api.prompt_key: [turn]})
         is_result = any(each.kind == "result" for each in said)
         user = "\n".join(each.text for each in said if api.is_raw or each.what == "a user message")
         if is_result and not follows_result:
-            moment = moment.then(None)
+            moment = moment.answered().then(None)
         elif user and not is_result:
             moment = moment.then(user)
+        elif any("assistant" in each.what for each in said):
+            moment = moment.answered()
         follows_result = is_result
-    return moment
+    return moment._replace(texts=moment.texts | {each.text.strip() for each in api.said(request)})
 
 
 class Playlist:
     def __init__(self, cases: list[Case]) -> None:
-        self._parts: dict[Moment, Case] = {}
-        moment = Moment("")
+        self._turns: dict[str, list[tuple[Moment, Case]]] = {}  # under each of the user's words that lead to them
+        self._openings: list[tuple[str, ...]] = []
+        self._reached: set[tuple[str, ...]] = set()
+        moment = Moment()
         for case in cases:
-            own = moment_of(case.api, case.request)
-            moment = moment.then(None) if case.notes == NO_HISTORY and own.rounds else own
-            moment = self._add(case, moment)
-        if not self._parts:
+            moment = self._add(
+                case, moment_of(case.api, case.request, moment if case.notes == NO_HISTORY else Moment())
+            )
+        if not self._turns:
             raise InputError("there is nothing to play: no case has a script, and no request a logged reply")
-        self._openings = itertools.cycle([each.asked for each in self._parts if not each.rounds] or [""])
-        self._stands_for = {each.asked: each.asked for each in self._parts}
-        self._latest = Moment("")
+        self._next_opening = itertools.cycle(self._openings)
+        self._stands_for: dict[tuple[str, ...], tuple[str, ...]] = {}
 
     def _add(self, case: Case, moment: Moment) -> Moment:
         turns = [(moment, case)]
@@ -56,14 +66,36 @@ class Playlist:
             moment = moment.then(turn.user)
             turns.append((moment, case.model_copy(update={"script": turn.script or turns[-1][1].script})))
         for when, part in turns:
+            asked = when.asked or ("",)
             if part.script or part.improvise:
-                self._parts.setdefault(when, part)
+                if self._reached.isdisjoint(asked[:end] for end in range(1, len(asked) + 1)):
+                    self._openings.append(asked)
+                self._reached.add(asked)
+                for words in dict.fromkeys(asked):
+                    self._turns.setdefault(words, []).append((when._replace(asked=asked), part))
         return moment
 
-    def part_for(self, api: Endpoint, request: dict[str, Any]) -> Case | None:
+    def part_at(self, moment: Moment) -> Case | None:
         """Words that no case holds get the next conversation in turn. Past a conversation's end, there is none."""
-        is_continued = request.get("previous_response_id")
-        self._latest = moment = moment_of(api, request, self._latest if is_continued else Moment(""))
-        if moment.asked not in self._stands_for:
-            self._stands_for[moment.asked] = next(self._openings)
-        return self._parts.get(Moment(self._stands_for[moment.asked], moment.rounds))
+        asked = moment.asked
+        if self._turns.keys().isdisjoint(asked):
+            opening = asked[: moment.opening or None]
+            if opening not in self._stands_for:
+                self._stands_for[opening] = next(self._next_opening)
+            asked = self._stands_for[opening] + asked[len(opening) :]
+        # A client may add words of its own, or leave early ones out. Those that the cases hold must be one talk's.
+        known = [words for words in asked if words in self._turns]
+        back = asked[::-1].index(known[-1]) + 1
+
+        def fits(when: Moment) -> bool:
+            stored = iter(when.asked)
+            is_in_step = (
+                when.rounds == moment.rounds and when.asked[-back:][:1] == (known[-1],) and len(when.asked) >= back
+            )
+            return is_in_step and all(words in stored for words in known)
+
+        def distance(turn: tuple[Moment, Case]) -> tuple[int, int]:
+            return abs(len(turn[0].asked) - len(asked)), -len(turn[0].texts & moment.texts)
+
+        fitting = [turn for turn in self._turns[known[-1]] if fits(turn[0])]
+        return min(fitting, key=distance)[1] if fitting else None

@@ -37,7 +37,7 @@ class Conversation:
         self, server: Server, client: Client, profile: ModelProfile, case: Case, seed: int | None, repeat: int
     ) -> None:
         self._server, self._client, self._profile = server, client, profile
-        self._case, self._repeat = case, repeat
+        self._case, self._repeat, self._name = case, repeat, uuid.uuid4().hex
         self._seed = None if seed is None else seed + repeat
 
     def hold(self, stream: bool) -> list[Exchange]:
@@ -151,7 +151,9 @@ class Conversation:
 
     def _send_instructed(self, part: Case, body: dict[str, Any], asked: dict[str, Any]) -> Exchange:
         name = uuid.uuid4().hex
-        exchange = self._client.send(part.api, with_instructions(body, asked | {"trace": name}), self._headers(part))
+        exchange = self._client.send(
+            part.api, with_instructions(body, asked | {"trace": name, "trial": self._name}), self._headers(part)
+        )
         exchange.request = with_instructions(body, asked) if asked else body
         traces = Trace.for_each_choice(self._server.take_trace(name) or [])
         for choice, trace in zip(exchange.choices, traces, strict=False):

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import httpx2
 
 from evalkit.core import Cell, InputError, Provenance, counted
 from evalkit.core.paths import GIB
+from evalkit.servers.serving.launch import Launch
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ def detokenized(http: httpx2.Client, server: "Server", tokens: list[int]) -> str
     return text if isinstance(text, str) else None
 
 
+class Death(NamedTuple):
+    traceback: str = ""
+    is_our_fault: bool = False  # evalkit's worker brought the engine down
+
+
 class Server(Protocol):
     """Runs for the length of a `with` block."""
 
@@ -41,6 +47,7 @@ class Server(Protocol):
     model_name: str
     is_ours: bool  # evalkit started it, on this machine
     is_vllm: bool
+    options: dict[str, Any]  # as far as they are known
     groups_deltas: bool  # its parsers are known to get the steps in the groups that a case asks for
     token_source: "Backend"  # behind an address, the backend that `evalkit serve` runs there, if it does
 
@@ -51,6 +58,20 @@ class Server(Protocol):
     def detokenize(self, tokens: list[int]) -> str | None: ...
     def take_trace(self, name: str) -> list[dict[str, Any]]: ...
     def provenance(self) -> Provenance: ...
+
+    # A server that is not ours has nothing to offer here.
+    def restart(self) -> None: ...
+    def is_running(self) -> bool:
+        return True
+
+    def log_text(self) -> str:
+        return ""
+
+    def post_mortem(self) -> Death:
+        return Death()
+
+    def take_branches(self) -> int:
+        return 0
 
 
 class Backend(Protocol):
@@ -70,6 +91,10 @@ class Backend(Protocol):
             raise InputError("a build is needed, such as --build 0.32.0 or --build latest")
 
     def needs(self, cell: Cell) -> Needs: ...
+
+    def launch(self, cell: Cell) -> Launch:
+        """How to start the cell's server. Installs what it needs."""
+        raise InputError(f"the {self.name} backend is for a server that already runs; there is nothing to start")
 
     def server(self, cell: Cell, log: Path | None = None, port: int = 0) -> Server:
         """Installs what the cell needs, and starts nothing yet."""

@@ -10,12 +10,12 @@ from urllib.parse import urlsplit
 
 import httpx2
 
-from evalkit.core import Cell, EvalkitError, InputError, Provenance
-from evalkit.core.paths import GIB
+from evalkit.core import Cell, EvalkitError, InputError, Provenance, merge_options
+from evalkit.core.paths import GIB, digest
 from evalkit.core.redaction import LOOPBACK_HOSTS, hide_host_of, hide_secret, holds_credentials
 from evalkit.models.profile import load_model
 from evalkit.protocol.endpoints import as_mapping
-from evalkit.servers.backends.protocol import Backend, Needs, detokenized
+from evalkit.servers.backends.protocol import Backend, Needs, Server, detokenized
 from evalkit.servers.serving.dry_run import comment
 from evalkit.servers.worker.settings import ABOUT_PATH
 
@@ -68,11 +68,11 @@ class Url(Backend):
 BACKEND = Url()
 
 
-class RemoteServer:
+class RemoteServer(Server):
     is_ours = groups_deltas = False
 
     def __init__(self, cell: Cell) -> None:
-        self._cell = cell
+        self._cell, self.options = cell, merge_options(load_model(cell.model).options, cell.options)
         self.api_url = api_url(str(cell.url))
         self.base_url = self.api_url.removesuffix("/v1")
         self._key_variable = next((name for name in KEY_VARIABLES if os.environ.get(name, "").strip()), None)
@@ -98,6 +98,7 @@ class RemoteServer:
             about = self._ask(ABOUT_PATH)  # `evalkit serve` says which backend it runs
             self.token_source = BACKENDS.get(str(about.get("backend")), BACKEND)
             self._engine = as_mapping(about.get("engine")) if self.token_source.has_own_worker else {}
+            self._identity = self._identify()
             on_failure.pop_all()
         return self
 
@@ -121,6 +122,14 @@ class RemoteServer:
         if len(set(served.values())) > 1:
             raise InputError(f"the server has several models ({', '.join(list(served)[:5])}); give --served-model")
         return next(iter(served), profile.id)
+
+    def _identify(self) -> str | None:
+        """vLLM changes its build and flags only in a restart, and its metrics tell when it started."""
+        started = re.search(r"^process_start_time_seconds (\S+)$", self.get("/metrics") or "", re.MULTILINE)
+        return digest([started[1], self._version, self.model_name]) if started else None
+
+    def restart(self) -> None:
+        """That is for whoever runs it."""
 
     def get(self, path: str) -> str | None:
         try:
@@ -155,6 +164,7 @@ class RemoteServer:
         return {
             "versions": {"vllm": self._version} if self._version else {},
             "served_model": self.model_name,
+            "server_identity": self._identity,
             "tokenizer": "the server's",
             "engine": self._engine,
             "worker": self.token_source.name if self.token_source.has_own_worker else None,

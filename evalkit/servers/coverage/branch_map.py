@@ -17,7 +17,6 @@ from evalkit.servers.builds.overlay import ensure_overlay
 from evalkit.servers.builds.resolve import ensure_build
 from evalkit.servers.serving.launch import module_name, plugin_folder
 from evalkit.servers.serving.local import LocalServer
-from evalkit.servers.serving.own_worker import OwnWorkerBackend
 from evalkit.servers.worker.branches import PLAN_FILE, PLAN_VARIABLE, Branch, Marker
 
 PARSER_FOLDERS = ("vllm/parser/", "vllm/tool_parsers/", "vllm/reasoning/")
@@ -41,14 +40,16 @@ class BranchMap:
     folder: Path
 
     @classmethod
-    def of(cls, cell: Cell) -> "BranchMap":
+    def of(cls, cell: Cell, further: tuple[str, ...] = ()) -> "BranchMap":
+        """`further` are files to measure beside the usual ones."""
+        measured = (*MEASURED, *further)
         root, fingerprint = root_of(cell), ensure_build(cell.build).fingerprint
 
         def fill(folder: Path) -> None:
             firsts: dict[str, int] = {}
             branches: list[Branch] = []
             for file in sorted(path.relative_to(root).as_posix() for path in root.glob("vllm/**/*.py")):
-                if file.startswith(MEASURED):
+                if file.startswith(measured):
                     with contextlib.suppress(SyntaxError):  # the server says so, if it needs that file
                         marker = Marker(file, len(branches))
                         marker.visit(ast.parse((root / file).read_bytes()))
@@ -56,7 +57,13 @@ class BranchMap:
                         branches += marker.branches
             (folder / PLAN_FILE).write_text(json.dumps({"firsts": firsts, "branches": branches}))
 
-        return cls(cached_folder("branches", digest([root, fingerprint, MEASURED, plugin_folder().name]), fill))
+        return cls(cached_folder("branches", digest([root, fingerprint, measured, plugin_folder().name]), fill))
+
+    def server(self, cell: Cell) -> LocalServer:
+        """One that marks the branches that it takes."""
+        launch = (backend := backend_of(cell)).launch(cell)
+        plan = {PLAN_VARIABLE: str(self.folder)}
+        return LocalServer(backend, replace(launch, environment=launch.environment | plan))
 
     @functools.cached_property
     def branches(self) -> list[Branch]:
@@ -72,14 +79,6 @@ def root_of(cell: Cell) -> Path:
     """The folder that holds the `vllm` which the cell's server imports."""
     overlay = ensure_overlay(build := ensure_build(cell.build), load_patches(cell.patches))
     return overlay.folder if overlay else build.package.parent
-
-
-def measuring_server(cell: Cell) -> LocalServer:
-    backend = backend_of(cell)
-    assert isinstance(backend, OwnWorkerBackend)
-    launch = backend.launch(cell)
-    plan = {PLAN_VARIABLE: str(BranchMap.of(cell).folder)}
-    return LocalServer(backend, replace(launch, environment=launch.environment | plan))
 
 
 def numbers_in(bits: int) -> list[int]:

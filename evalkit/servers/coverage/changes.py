@@ -13,6 +13,7 @@ from evalkit.servers.serving.parser_coverage import parser_classes
 from evalkit.servers.worker.branches import Branch
 
 _FAMILIES_FOR_A_FILE = 3
+_MOST_FURTHER_FILES = 40  # two releases differ in hundreds, and marking those would slow every token
 
 
 @dataclass(frozen=True)
@@ -26,16 +27,25 @@ class Change:
 
     @classmethod
     def between(cls, old_root: Path, root: Path) -> "Change":
-        lines = {}
+        differing = {}
         for file in sorted(path.relative_to(root).as_posix() for path in root.glob("vllm/**/*.py")):
             old, new = (old_root / file).read_bytes() if (old_root / file).exists() else b"", (root / file).read_bytes()
             if old != new and not file.endswith("/_version.py"):
-                lines[file] = _changed_lines(old, new) if file.startswith(MEASURED) else set()
-        return cls(root, lines)
+                differing[file] = old, new
+        is_small = sum(not file.startswith(MEASURED) for file in differing) <= _MOST_FURTHER_FILES
+        measured = (file for file in differing if is_small or file.startswith(MEASURED))
+        return cls(
+            root, {file: set() for file in differing} | {file: _changed_lines(*differing[file]) for file in measured}
+        )
 
     @property
     def unmeasured_files(self) -> list[str]:
-        return [file for file in self.lines if not file.startswith(MEASURED)]
+        return [file for file, lines in self.lines.items() if not lines and not file.startswith(MEASURED)]
+
+    @property
+    def further_files(self) -> tuple[str, ...]:
+        """Those that are measured only because they differ."""
+        return tuple(file for file, lines in self.lines.items() if lines and not file.startswith(MEASURED))
 
     def branches(self, branches: list[Branch]) -> int:
         """For each changed line, the narrowest branch that holds it. A changed constant stands for the functions of
@@ -56,13 +66,13 @@ class Change:
         return bits_of(aimed)
 
     def families(self, models: list[str]) -> list[str]:
-        """For each changed parser file, the first few models whose parsers use it."""
+        """For each changed parser file, the first few models whose parsers use what changed in it."""
         classes, uses = parser_classes(self.root / "vllm"), _Uses(self.root)
         files = {}
         for model in models:
             options = load_model(model).options
             named = [classes[option].get(str(options.get(option))) for option in classes]
-            files[model] = {file for name in filter(None, named) for file in uses.files_behind(name)}
+            files[model] = {file for name in filter(None, named) for file in uses.changed_behind(name, self.lines)}
         chosen = ([model for model in models if file in files[model]][:_FAMILIES_FOR_A_FILE] for file in self.lines)
         return list(dict.fromkeys(model for some in chosen for model in some))
 
@@ -94,6 +104,7 @@ class _Uses:
 
     def __init__(self, root: Path) -> None:
         self._definitions: dict[str, dict[str, set[str]]] = defaultdict(dict)  # name, file, the names that it uses
+        self._lines: dict[tuple[str, str], range] = {}  # by name and file
         self._imported: dict[str, set[str]] = {}  # by file
         for path in (path for folder in PARSER_FOLDERS for path in root.glob(f"{folder}**/*.py")):
             try:
@@ -106,12 +117,14 @@ class _Uses:
                 stored = [node.id for node in names if isinstance(node.ctx, ast.Store)]
                 for name in [statement.name] if isinstance(statement, ast.ClassDef | ast.FunctionDef) else stored:
                     self._definitions[name][file] = {node.id for node in names}
+                    self._lines[name, file] = range(statement.lineno, (statement.end_lineno or 0) + 1)
 
-    def files_behind(self, name: str) -> set[str]:
+    def changed_behind(self, name: str, changed: dict[str, set[int]]) -> set[str]:
+        """The files in which a definition changed that this name leads to."""
         found = [(name, file) for file in self._definitions.get(name, {})]
         for name, file in found:  # the list grows as it is walked
             for used in self._definitions[name][file]:
                 homes = list(self._definitions.get(used, {}))
                 home = file if file in homes else homes[0] if len(homes) == 1 and used in self._imported[file] else None
                 found += [(used, home)] if home and (used, home) not in found else []
-        return {file for _, file in found}
+        return {file for name, file in found if not changed.get(file, set()).isdisjoint(self._lines[name, file])}

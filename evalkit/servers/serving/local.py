@@ -16,7 +16,7 @@ from evalkit.core import EvalkitError, Provenance
 from evalkit.core.redaction import redact, redact_file
 from evalkit.core.scratch import scratch_folder
 from evalkit.protocol.endpoints import as_list
-from evalkit.servers.backends.protocol import Backend, detokenized
+from evalkit.servers.backends.protocol import Backend, Death, Server, detokenized
 from evalkit.servers.processes.kept import KeptProcess
 from evalkit.servers.processes.warm import ForkedProcess, ImportFailedError, Order, Process, own_pool, shared_pool
 from evalkit.servers.serving.launch import LOOPBACK, WORKER_PACKAGE, Launch, module_name, serve_command
@@ -47,13 +47,13 @@ def _reserved_port(wanted: int) -> Iterator[int]:
         yield int(holder.getsockname()[1])
 
 
-class LocalServer:
+class LocalServer(Server):
     """Use as a context manager. The log is appended to, across restarts."""
 
     is_ours = is_vllm = True
 
     def __init__(self, backend: Backend, launch: Launch, log: Path | None = None, port: int = 0) -> None:
-        self.token_source, self.launch = backend, launch
+        self.token_source, self.launch, self.options = backend, launch, launch.options
         self.model_name = str(launch.options["served-model-name"])
         self.api_key = str(next(iter(as_list(launch.options.get("api-key"))), "none"))
         self.base_url = self.api_url = ""
@@ -163,16 +163,12 @@ class LocalServer:
             log.seek(self._log_start)
             return log.read().decode(errors="replace")
 
-    def death_traceback(self) -> str:
+    def post_mortem(self) -> Death:
         deadline = time.monotonic() + 5  # the log is whole once the server has shut itself down
         while self.is_running() and time.monotonic() < deadline:
             time.sleep(0.05)
-        return redact(fatal_traceback(self.log_text()))
-
-    def worker_fault(self) -> str:
-        """The traceback, if it was our worker that brought the engine down."""
         fault = self._state / FAULT_FILE
-        return fault.read_text() if fault.exists() else ""
+        return Death(fault.read_text(), True) if fault.exists() else Death(redact(fatal_traceback(self.log_text())))
 
     def take_trace(self, name: str) -> list[dict[str, Any]]:
         return take_trace(self._state, name)

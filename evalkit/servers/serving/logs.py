@@ -2,7 +2,7 @@
 
 import re
 
-from evalkit.core import EvalkitError, UnsupportedError
+from evalkit.core import EvalkitError, LackingError
 
 # vLLM starts each line with the process (0.17 adds its parent too), and its logger adds the level, time and place.
 _PREFIX = re.compile(r"\x1b\[[0-9;]*m|^(\S*\(\w+ pid=\d+\)\S* )*([A-Z]+ [\d-]+ [\d:]+ \[[^\]]+\] ?)?", re.MULTILINE)
@@ -46,5 +46,5 @@ def start_failure(log: str, fallback: str) -> EvalkitError:
     """The error for a start that failed, in vLLM's own words."""
     usage = _USAGE_ERROR.search(log)
     cause = usage.group() if usage else exception_of(fatal_traceback(log)) or fallback
-    kind = UnsupportedError if _LACKING.search(cause) else EvalkitError
+    kind = LackingError if _LACKING.search(cause) else EvalkitError
     return kind(f"vLLM did not start: {cause[:600]}")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from evalkit.core import Cell, Provenance, merge_options
+from evalkit.core import Cell, Provenance, UnsupportedError, merge_options
 from evalkit.core.progress import say
 from evalkit.formats import load_patches
 from evalkit.models.profile import load_model
@@ -87,6 +87,9 @@ class OwnWorkerBackend(Backend):
         model, build = self.model(cell), ensure_build(cell.build)
         overlay = ensure_overlay(build, load_patches(cell.patches))
         profile, (options, dropped) = load_model(cell.model), _options(self, cell, model, build)
+        for patch in load_patches(cell.patches):  # it would read as tried
+            for name in patch.options.keys() - options.keys():
+                raise UnsupportedError(f"the patch {patch.id} sets --{name}, which the {self.name} backend lacks")
         provenance = build_provenance(cell, build) | model.provenance
         if left_out := [*profile.dropped, *dropped]:
             say(f"Note: left out on the {self.name} backend: {', '.join(left_out)}")

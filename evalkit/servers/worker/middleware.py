@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import re
 from contextvars import ContextVar
 from typing import Any
 
@@ -19,6 +20,7 @@ class Middleware:
         from .vllm_internals import pace_deltas
 
         self._app, self._player = app, settings().get(PLAYER_KEY)
+        self._played: dict[str, int] = {}  # for each response's id, the player's number for its answer
         pace_deltas(_carried.get)
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
@@ -47,6 +49,7 @@ class Middleware:
                 await JSONResponse(answer, status_code=501, headers={"x-should-retry": "false"})(scope, receive, send)
                 return
             told = answer.get("instructions")
+            send = self._noting_the_id(send, answer["number"]) if "number" in answer else send
         _carried.set(told)
 
         async def replay() -> Any:
@@ -54,9 +57,22 @@ class Middleware:
 
         await self._app(scope, replay, send)
 
+    def _noting_the_id(self, send: Any, number: int) -> Any:
+        numbers = [number]
+
+        async def noting(message: dict[str, Any]) -> None:
+            if numbers and (found := re.search(rb'"id": ?"([^"]+)"', message.get("body", b""))):
+                self._played[found[1].decode()] = numbers.pop()
+            await send(message)
+
+        return noting
+
     async def _ask_player(self, path: str, body: bytes) -> dict[str, Any]:
+        answered = None
+        with contextlib.suppress(ValueError, LookupError, TypeError):
+            answered = self._played[json.loads(body)["previous_response_id"]]
         reader, writer = await asyncio.open_unix_connection(self._player)
         with contextlib.closing(writer):
-            writer.write(json.dumps(path).encode() + b"\n" + body)
+            writer.write(json.dumps([path, answered]).encode() + b"\n" + body)
             writer.write_eof()
             return dict(json.loads(await reader.read()))

@@ -27,7 +27,7 @@ def state_file(name: str) -> Path:
 
 
 def instructions(extra_args: dict[str, Any] | None) -> dict[str, Any]:
-    """What a request asks of the worker: `script`, `drafts`, `deltas` and the name of its `trace`."""
+    """What a request asks of the worker: `script`, `drafts`, `deltas` and the names of its `trace` and its `trial`."""
     asked = json.loads((extra_args or {}).get(REQUEST_KEY, "{}"))
     if not isinstance(asked, dict) or not str(asked.get("trace", "unnamed")).isalnum():
         raise ValueError(f"vllm_xargs.{REQUEST_KEY} must be a JSON object, and `trace` letters and digits")

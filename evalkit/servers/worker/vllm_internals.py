@@ -31,6 +31,7 @@ from .settings import (
     state_file,
 )
 from .stepping import Mask, Request, Step, TokenSource
+from .vllm_grammars import keep_trials_apart
 from .vocabulary import Vocabulary
 
 # Most of a server's start-up is importing these files. They are patterns, since releases move them about.
@@ -145,6 +146,7 @@ class _WorkerMethods:
 
     @owns_its_faults
     def load_model(self, **keywords: Any) -> None:
+        keep_trials_apart()
         self._vocabulary = vocabulary = Vocabulary.load(self.vllm_config.model_config.tokenizer)
         self._requests: dict[str, Request] = {}
         self._stepped: list[Request] = []

@@ -5,15 +5,19 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from evalkit.core import UnsupportedError
-from evalkit.formats import Case, Turn
+from evalkit.formats import Call, Case, Turn
 from evalkit.models.profile import ModelProfile, load_model
 from evalkit.models.templates.prompt import Prompt
 from evalkit.models.thinking import Thinking
-from evalkit.sources.suites.round_trip_turns import EXAMPLES, THOUGHT, Example
-from evalkit.sources.suites.selection import Selection
+from evalkit.protocol.validation.judge import Judge
+from evalkit.sources.suites.selection import Selection, safe_id
+from evalkit.sources.turns.abilities import Abilities, AmbiguousError
+from evalkit.sources.turns.awkward import AWKWARD_TEXT, awkward_arguments
+from evalkit.sources.turns.named import EXAMPLES, THOUGHT, Example
 from evalkit.sources.turns.translation import TRANSLATIONS
 
 _ENDPOINTS = ("chat", "responses", "messages")
+_AWKWARD = "awkward"  # a part that runs only when it is named
 _WAIVED = {"usage": "Several parsers miscount reasoning in every reply, which would hide what they read."}
 
 
@@ -25,7 +29,10 @@ class Variant(NamedTuple):
 def cases(selection: Selection) -> Iterator[Case]:
     profile = load_model(selection.model)
     variants = _variants(profile)
-    chosen = selection.parts_among([*_ENDPOINTS, *EXAMPLES, "thinking-off", "thinking-on"])
+    chosen = selection.parts_among([*_ENDPOINTS, *EXAMPLES, "thinking-off", "thinking-on", _AWKWARD])
+    if selection.parts and _AWKWARD in chosen:
+        variants |= (awkward := _awkward_variants(profile))
+        chosen = [*chosen, *awkward]
     endpoints = [name for name in _ENDPOINTS if name in chosen] or list(_ENDPOINTS)
     turns = [name for name in variants if name in chosen or set(chosen) <= set(_ENDPOINTS)]
     entries = ((f"round-trip-{turn}-{endpoint}", (turn, endpoint)) for endpoint in endpoints for turn in turns)
@@ -56,6 +63,25 @@ def _variants(profile: ModelProfile) -> dict[str, Variant]:
         thinks = _written(profile, variants["answer"])[0].reasoning and not thinking.is_off_by_default
         name, settings = ("thinking-off", switch.off) if thinks else ("thinking-on", switch.on)
         variants[name] = Variant(EXAMPLES["one-call"]._replace(title=f"A call with {name.replace('-', ' ')}"), settings)
+    return variants
+
+
+def _awkward_variants(profile: ModelProfile) -> dict[str, Variant]:
+    """The audit's awkward values and texts, less those that the family cannot spell without ambiguity."""
+    typed, call = EXAMPLES["strings"], EXAMPLES["strings"].turn.calls[0]
+    typed = typed._replace(parameters=typed.parameters | EXAMPLES["numbers"].parameters)
+    plain = call.arguments | EXAMPLES["numbers"].turn.calls[0].arguments
+    with contextlib.closing(Judge()) as judge:
+        ways = awkward_arguments(plain, {"type": "object", "properties": typed.parameters}, None, judge)
+    turns = {f"A call with {way}": Turn(calls=[Call(name=call.name, arguments=values)]) for way, values in ways.items()}
+    turns["An answer with quotes and markup"] = Turn(content=AWKWARD_TEXT)
+    variants, can = {}, Abilities(profile) if profile.spelling is not None or profile.jinja() else None
+    for title, turn in turns.items():
+        with contextlib.suppress(AmbiguousError):
+            if can:
+                can.spell(turn, typed.chat_request(profile.call_id))
+            name = safe_id(title.lower().partition(" ")[2].replace(",", "").replace(" ", "-"))
+            variants[name] = Variant(typed._replace(title=title, turn=turn), Thinking.of(profile).usual_settings)
     return variants
 
 

@@ -31,6 +31,7 @@ class Logged:
     text: str | None = None  # what the model wrote, before any parser read it
     served_model: str = ""
     note: str = ""  # how the request differs from the one that was sent
+    was_streamed: bool = False
 
     @property
     def api(self) -> Endpoint:

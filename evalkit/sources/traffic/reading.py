@@ -175,7 +175,18 @@ def _entry(place: Place, parts: Parts) -> Entry:
     if request.pop("previous_response_id", None):
         request["input"], note = _standing_alone(request), NO_HISTORY
     model = str(body.get("model") or "")
-    return Logged(place, parts.own_id, endpoint, request, parts.status, replies, parts.text, model, note)
+    return Logged(
+        place,
+        parts.own_id,
+        endpoint,
+        request,
+        parts.status,
+        replies,
+        parts.text,
+        model,
+        note,
+        body.get("stream") is True,
+    )
 
 
 def _request_for(reply: Reply) -> dict[str, Any]:

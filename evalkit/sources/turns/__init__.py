@@ -1,1 +1,1 @@
-"""What a hunt sends: twists to a plain answer, and the case that each list of them makes."""
+"""The one library of awkward turns. The hunt, the audit and the round trip all draw on `twists`."""

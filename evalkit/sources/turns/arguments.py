@@ -1,27 +1,20 @@
 """Builds an object of values, and the schema that it fits, from an example's twists."""
 
-import json
 from dataclasses import dataclass, field
 from typing import Any
 
 from jsonschema import Draft202012Validator
 
 from evalkit.sources.turns.abilities import Abilities, AmbiguousError
+from evalkit.sources.turns.awkward import other_readings
 from evalkit.sources.turns.public_schemas import public_schemas
+from evalkit.sources.turns.replies import twisted_text
 from evalkit.sources.turns.twists import Twist
 
 _PLAIN = {"city": "Oslo", "unit": "celsius", "note": "today", "region": "north"}
 _OTHER_TYPES = ("integer", "fraction", "boolean", "null", "empty-container")
 _OTHER_STRINGS = ("empty-string", "long-string", "huge-string", "literal-string", "code")
 _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", dict: "object"}
-
-
-def twisted_text(text: str, twists: list[Twist]) -> str:
-    for piece, position in (twist.value for twist in twists):
-        half = len(text) // 2
-        middle = text[:half] + piece + text[half:]
-        text = {"start": piece + text, "middle": middle, "end": text + piece, "alone": piece}[position]
-    return text
 
 
 @dataclass
@@ -105,16 +98,5 @@ class Arguments:
         """Where strings are spelled bare, only the schema tells 7 from "7", so it must allow just one of them."""
         validator = Draft202012Validator(self.schema)
         for key, value in self.values.items():
-            if any(validator.is_valid(self.values | {key: rival}) for rival in _other_readings(value)):
+            if any(validator.is_valid(self.values | {key: rival}) for rival in other_readings(value)):
                 raise AmbiguousError
-
-
-def _other_readings(value: Any) -> list[Any]:
-    if not isinstance(value, str):
-        return [json.dumps(value, ensure_ascii=False)]
-    if value.strip() in ("", "None", "none", "True"):  # how templates that print Python's values write these
-        return [True if value.strip() == "True" else None]
-    try:
-        return [int(value) if value.strip().isdecimal() else json.loads(value)]
-    except ValueError:
-        return []

@@ -8,24 +8,38 @@ from typing import Any
 from evalkit.protocol.validation.examples import example_of
 from evalkit.protocol.validation.judge import Judge
 from evalkit.sources.turns.improvising import fits
+from evalkit.sources.turns.twists import CODE, KINDS, TEXTS
 
 _MOST_PLACES = 16
 _Place = tuple[str | int, ...]
+_INSIDE = ("inner-space", "unicode", "quote", "backslash", "bracket", "punctuation", "tag")
+# Each job that cannot afford a request for each twist tries them all in one text.
+AWKWARD_TEXT = " ".join(["Say", *(piece for name in _INSIDE for piece in TEXTS[name][2][:3]), "now"])
+_NEGATIVE_FIRST = sorted([*KINDS["fraction"].values[:3], *KINDS["integer"].values[:3]])
 # For each way to be awkward: what may replace a value of each type, the most awkward first.
 _REPLACEMENTS: dict[str, dict[type, list[Any]]] = {
     "quotes, markup and signed numbers": {
-        str: ['Say "a < b && c", C:\\new {x} <div>é 語 🙂</div>\nnext line'],
-        int: [-108.25, -12, 12.5, 0],
-        float: [-108.25, 0.5],
+        str: [AWKWARD_TEXT],
+        int: _NEGATIVE_FIRST,
+        float: _NEGATIVE_FIRST,
         bool: [False],
     },
-    "indented text": {str: ["    if x:\n        y = 1"]},
-    "the text None": {str: ["None"]},
-    "digits as text": {str: ["007"]},
+    "indented source code": {str: [f"    {CODE}"]},
+    **{f"the text {text}": {str: [text]} for text in KINDS["literal-string"].values[: KINDS["literal-string"].usual]},
     "null and empty values": {str: [None, ""], int: [None], float: [None], bool: [None], list: [None, []]},
 }
-# A family that writes strings bare leaves it to the schema to tell these apart, so it must allow only the text.
-_RIVALS = {"None": None, "007": 7, "": None}
+
+
+def other_readings(value: Any) -> list[Any]:
+    """The values that a family which writes strings bare would spell as it spells this one."""
+    if not isinstance(value, str):
+        return [json.dumps(value, ensure_ascii=False)]
+    if value.strip() in ("", "None", "none", "True"):  # how templates that print Python's values write these
+        return [True if value.strip() == "True" else None]
+    try:
+        return [int(value) if value.strip().isdecimal() else json.loads(value)]
+    except ValueError:
+        return []
 
 
 def awkward_arguments(plain: dict[str, Any], schema: Any, marker: str | None, judge: Judge) -> dict[str, Any]:
@@ -55,7 +69,8 @@ def _places(value: Any, place: _Place = ()) -> Iterator[tuple[_Place, type]]:
 
 
 def _tried(value: dict[str, Any], place: _Place, new: Any, schema: Any, judge: Judge) -> dict[str, Any] | None:
-    is_ambiguous = isinstance(new, str) and new in _RIVALS and fits(_with(value, place, _RIVALS[new]), schema, judge)
+    rivals = other_readings(new) if isinstance(new, str) else []  # the schema must allow only the text
+    is_ambiguous = any(fits(_with(value, place, rival), schema, judge) for rival in rivals)
     changed = _with(value, place, new)
     return changed if not is_ambiguous and fits(changed, schema, judge) else None
 

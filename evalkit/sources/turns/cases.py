@@ -8,8 +8,10 @@ from evalkit.formats import Call, Case, Turn
 from evalkit.models.templates.prompt import function_tool
 from evalkit.sources.turns import slips
 from evalkit.sources.turns.abilities import AmbiguousError
-from evalkit.sources.turns.arguments import Arguments, twisted_text
+from evalkit.sources.turns.arguments import Arguments
 from evalkit.sources.turns.histories import TIME_TOOL, has_earlier_call, messages_of
+from evalkit.sources.turns.improvising import bare_calls
+from evalkit.sources.turns.replies import calls_of, timing_of, turns_of
 from evalkit.sources.turns.translation import TRANSLATIONS
 from evalkit.sources.turns.twists import ARGUMENT_GROUPS, DRAFT_TOKENS, Example, Group, Repertoire, Twist
 
@@ -20,8 +22,9 @@ _ZONE = {
     "required": ["zone"],
 }
 _TEXT_CONSTRAINTS = {"choice": ["sunny", "rainy"], "regex": "(sunn|rain)y", "grammar": 'root ::= "sunny" | "rainy"'}
-_FORBIDDEN_ANSWER, _LATER_ANSWER = "Maybe, who knows.", "Take a coat."
-_CUTS = {"limit", "late-limit", "stop"}
+_LATER_ANSWER = "Take a coat."
+_OTHER_CALL = Call(name=TIME_TOOL, arguments={"zone": "CET"})
+_CUTS = {"limit", "late-limit", "reasoning-limit", "stop"}
 _MAY_REFUSE = {"status": "The server may refuse this request, if it lives."}
 _NO_EFFORT: dict[str, dict[str, Any]] = {
     "chat": {"reasoning_effort": "none"},
@@ -82,8 +85,11 @@ class _Draft:
         chosen, is_raw = self._chosen, self._endpoint == "completions"
         self._thinks = not is_raw and self._can.may_think(self._request.get("chat_template_kwargs", {}))
         is_silent = {"empty-reasoning", "no-reasoning-block"} & chosen.keys()
-        reasoning = self._text("Let me see.", "reasoning") if self._thinks and not is_silent else None
+        reasoning = "Let me see." if self._thinks else None
         turns, right = self._calling(reasoning) if "call" in chosen else self._answering(reasoning)
+        texts = [text for text in (right.reasoning, right.content) if text is not None]
+        if any(self._can.holds_marker(text) or not text.strip() for text in texts):
+            raise AmbiguousError
         if _LACKS.get(self._endpoint, set()) & self._request.keys():
             raise AmbiguousError
         script = [turn.content or "" for turn in turns] if is_raw else self._script(turns)
@@ -97,7 +103,7 @@ class _Draft:
             "request": self._as_sent(),
             "script": script,
             "expect": self._expect(right, script[0]),
-            "deltas": chosen.get("deltas"),
+            **timing_of(self._example),
             "options": self._options(),
             "waive": self._waived(),
         }
@@ -117,12 +123,6 @@ class _Draft:
 
     def _twists(self, *groups: Group) -> list[Twist]:
         return [twist for twist in self._example if self._repertoire.group_of(twist) in groups]
-
-    def _text(self, plain: str, place: Group) -> str:
-        text = twisted_text(plain, self._twists(place))
-        if self._can.holds_marker(text) or not text.strip():
-            raise AmbiguousError
-        return text
 
     def _expect(self, right: Turn, written: str) -> dict[str, Any]:
         """A turn that may be cut, or that has no right reading, gets the standing checks and the other oracles."""
@@ -144,12 +144,7 @@ class _Draft:
         if not self._can.shows_types:
             arguments.check_types_can_be_told()
         call = Call(name=chosen.get("tool-name", "get_weather"), arguments=arguments.values)
-        calls = [call]
-        if "named" not in chosen:
-            for how in (twist.value for twist in self._example if twist.kind == "further-call"):
-                other = Call(name=TIME_TOOL, arguments={"zone": "CET"})
-                further = {"same call": call, "no arguments": Call(name="get_date")}.get(how, other)
-                calls.insert(0 if how == "first" else len(calls), further)
+        calls = [call] if "named" in chosen else calls_of(self._example, call, _OTHER_CALL, Call(name="get_date"))
         schemas = {call.name: None if "no-parameters" in chosen else arguments.schema}
         others = {each.name for each in calls[:] if each is not call} | (
             {TIME_TOOL} if has_earlier_call(chosen) else set()
@@ -159,46 +154,39 @@ class _Draft:
             self._request["parallel_tool_calls"] = False
         if self._slip and self._slip.kind == "call-under-none":
             self._request["tool_choice"] = "none"
-        prose = self._text("I will look.", "prose") if "prose" in chosen and not self._forced else None
-        too_many = (
-            [Turn(reasoning=reasoning, content=prose, calls=calls)] if "single-call" in chosen and calls[1:] else []
-        )
-        calls = calls[:1] if too_many else calls
-        right = Turn(reasoning=reasoning, content=prose, calls=calls)
-        if self._slip and self._slip.kind == "call-in-reasoning":
-            right = right.model_copy(update={"layout": "calls-in-reasoning"})
+        *rather, right = turns_of(self._example, Turn(reasoning=reasoning, calls=calls), is_bound=self._forced)
         if not self._forced:
-            return [*too_many, right], right
+            return [*rather, right], right
         named = "named" in chosen
         self._request["tool_choice"] = {"type": "function", "function": {"name": call.name}} if named else "required"
-        # vLLM forces this JSON on families with no grammar of their own.
-        bare = call.arguments if named else [{"name": c.name, "parameters": c.arguments} for c in calls]
-        rather = [Turn(reasoning=reasoning, content=_FORBIDDEN_ANSWER)] if "reluctant" in chosen else []
-        return [*rather, right, Turn(reasoning=reasoning, content=json.dumps(bare, ensure_ascii=False))], right
+        bare = Turn(reasoning=right.reasoning, content=bare_calls(right.calls, named))
+        return [*rather, right, bare], right
 
     def _answering(self, reasoning: str | None) -> tuple[list[Turn], Turn]:
         """Under a constraint the model first tries an answer that breaks it."""
         chosen, request = self._chosen, self._request
         if form := chosen.get("json-answer"):
             arguments = Arguments.of(self._twists(*ARGUMENT_GROUPS), self._can)
-            answers = [_FORBIDDEN_ANSWER, json.dumps(arguments.values, ensure_ascii=False)]
+            answer = json.dumps(arguments.values, ensure_ascii=False)
             if form == "json":
                 request["structured_outputs"] = {"json": arguments.schema}
             else:
                 schema = {"json_schema": {"name": "answer", "schema": arguments.schema}}
                 request["response_format"] = {"type": form} | (schema if form == "json_schema" else {})
         elif form := chosen.get("text-constraint"):
-            answers = [_FORBIDDEN_ANSWER, "sunny"]
+            answer = "sunny"
             request["structured_outputs"] = {form: _TEXT_CONSTRAINTS[form]}
         else:
-            answers = [self._text("It is sunny.", "prose")]
-        if choice := chosen.get("tools-offered", has_earlier_call(chosen) and "auto"):
+            answer = "It is sunny."
+        needs_tools = has_earlier_call(chosen) or (self._constrained and "call-for-answer" in chosen)
+        if choice := chosen.get("tools-offered", needs_tools and "auto"):
             self._offer({TIME_TOOL: _ZONE})
             request["tool_choice"] = choice
-        reads_as_call = not self._can.marks_calls and answers[-1].lstrip()[:1] == self._can.call_opening
-        if self._can.holds_marker(answers[-1]) or (choice == "auto" and reads_as_call):
+        usual, other = Turn(reasoning=reasoning, content=answer), _OTHER_CALL if choice == "auto" else None
+        turns = turns_of((*self._example, Twist("reluctant")), usual, is_bound=self._constrained, other=other)
+        opens_as_call = (turns[-1].content or "").lstrip()[:1] == self._can.call_opening
+        if choice == "auto" and opens_as_call and not self._can.marks_calls:
             raise AmbiguousError
-        turns = [Turn(reasoning=reasoning, content=answer) for answer in answers]
         return turns, turns[-1]
 
     def _offer(self, schemas: dict[str, Any]) -> None:
@@ -238,7 +226,7 @@ class _Draft:
 
     def _steps(self, first: dict[str, Any]) -> list[dict[str, Any]]:
         chosen = self._chosen
-        if "neighbour" in chosen and "late-limit" not in chosen:
+        if "neighbour" in chosen and not first.get("cut_after"):
             return [{key: first[key] for key in ("request", "script", "expect")} | {"together": True}]
         is_whole = first["expect"] and not (self._constrained or self._slip or "choices" in chosen)
         if not is_whole or not {"follow-up", "stored-follow-up"} & chosen.keys() or self._endpoint == "completions":

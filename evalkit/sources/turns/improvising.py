@@ -33,9 +33,7 @@ def ways_to_write(turn: Turn, demands: Demands, is_raw: bool = False) -> list[Li
     if turn.calls:
         ordered = [_in_schema_order(call, demands) for call in turn.calls]
         turns += [turn.model_copy(update={"calls": ordered, "content": None if must_call else turn.content})]
-        # Where the family's own format has no grammar, vLLM asks for bare JSON.
-        listed = [{"name": call.name, "parameters": call.arguments} for call in ordered]
-        bare = json.dumps(ordered[0].arguments if demands.named_tool else listed, ensure_ascii=False)
+        bare = bare_calls(ordered, bool(demands.named_tool))
         turns += [Turn(reasoning=turn.reasoning, content=bare)] if must_call else []
     elif demands.constraint and turn.content:
         value = parsed_or_text(turn.content) if demands.constraint.kind == "json" else ()
@@ -47,6 +45,12 @@ def ways_to_write(turn: Turn, demands: Demands, is_raw: bool = False) -> list[Li
     if must_call or demands.constraint:  # the grammar may be on from the first token
         turns += [each.model_copy(update={"layout": "answer-only"}) for each in turns if each.calls or each.content]
     return list({each.model_dump_json(): each for each in turns}.values())
+
+
+def bare_calls(calls: list[Call], is_named: bool) -> str:
+    """The JSON that vLLM asks for where the family's own format has no grammar."""
+    listed = [{"name": call.name, "parameters": call.arguments} for call in calls]
+    return json.dumps(calls[0].arguments if is_named else listed, ensure_ascii=False)
 
 
 def _in_schema_order(call: Call, demands: Demands) -> Call:

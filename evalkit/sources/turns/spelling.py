@@ -13,7 +13,6 @@ from evalkit.models.templates.prompt import Prompt, with_arguments_as_text
 from evalkit.models.templates.sandbox import RefusedError
 from evalkit.protocol.endpoints import error_text
 from evalkit.servers.backends.protocol import Server
-from evalkit.servers.serving.local import LocalServer
 
 _RENDER_SECONDS = 60
 _say_once = functools.cache(say)
@@ -66,19 +65,17 @@ def _as_usual(turn: Turn, case: Case, profile: ModelProfile, server: Server | No
 
 def _as_served(profile: ModelProfile, server: Server | None) -> ModelProfile:
     """A patch, an --option or the choice of parsers may have changed what the profile asked for."""
-    if not isinstance(server, LocalServer):
+    if not server or not server.is_ours:
         return profile
-    options = server.launch.options
-    return profile.model_copy(
-        update={"options": options, "chat_template": options.get("chat-template") or profile.chat_template}
-    )
+    template = server.options.get("chat-template") or profile.chat_template
+    return profile.model_copy(update={"options": server.options, "chat_template": template})
 
 
 def _check_is_readable(text: str, turn: Turn, case: Case, profile: ModelProfile, server: Server | None) -> None:
     """A reply that this set-up could never get right must not count against vLLM."""
     if case.expect.reasoning and turn.reasoning and turn.reasoning.strip() not in text:
         raise UnsupportedError("the case expects reasoning, and its chat template writes none for this request")
-    has_no_parser = isinstance(server, LocalServer) and not profile.options.get("reasoning-parser")
+    has_no_parser = server and server.is_ours and not profile.options.get("reasoning-parser")
     if has_no_parser and profile.reasoning_end and profile.reasoning_end in text:
         raise UnsupportedError(
             f"it writes {profile.reasoning_end}, and the server has no --reasoning-parser to read it"

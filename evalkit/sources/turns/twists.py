@@ -1,4 +1,4 @@
-"""The ways in which an example can differ from a plain answer. An example is a list of them.
+"""The ways in which a turn can differ from a plain answer. An example is a list of them.
 
 The kinds that are left once an example has been shrunk name its cause.
 """
@@ -55,13 +55,15 @@ class Kind(NamedTuple):
     """Twists of other kinds that often meet the same fault. Trying them keeps one cause from becoming many."""
     is_contrived: bool = False
     """A model would rarely write it, or a client rarely send it."""
+    usual: int = 1
+    """How many of the values an audit and the round trip try."""
 
 
 _SEVEN, _LIST, _NULLABLE = (Twist("integer", 7),), (Twist("array", 1),), (Twist("nullable", "anyOf"),)
 _ONE_DELTA, _JSON_ANSWER = (Twist("deltas", [1000]),), (Twist("json-answer", "json_schema"),)
 _PLACES: dict[Group, str] = {"reasoning": "the reasoning", "prose": "the prose", "value": "a string value"}
 _ANYWHERE = ("middle", "end", "start", "alone")
-_TEXTS: dict[str, tuple[str, tuple[str, ...], list[str]]] = {
+TEXTS: dict[str, tuple[str, tuple[str, ...], list[str]]] = {
     "edge-space": ("white space at an end of", ("end", "start", "alone"), [" ", "\n", "\t", "\n\n", "    ", "\r\n"]),
     "inner-space": ("white space inside", ("middle",), ["\n", "  ", "\t", "\n\n", "\r\n", "\n    ", "\u00a0"]),
     "unicode": ("non-ASCII text in", _ANYWHERE, ["é", "東京", "🙂", "👩‍🔬", "e\u0301", "שלום", "a\u2028b", "𝒳"]),
@@ -77,12 +79,12 @@ _PLACED_DRAFTS = [
     for token in ("reasoning_end", "eos", "forbidden")
     for slot in (1, 2, 4, DRAFT_TOKENS)
 ]
-_CODE = 'def show(rows):\n    for row in rows[:3]:\n        print(f"{row[\'id\']}: <b>\\n")\n    return {"n": 3}'
+CODE = 'def show(rows):\n    for row in rows[:3]:\n        print(f"{row[\'id\']}: <b>\\n")\n    return {"n": 3}'
 _ODD_FIELDS = [{"json_object": False}, {"choice": []}, {"regex": ""}, {"json": {}}, {"grammar": ""}, {"regex": "("}]
 _ENGINE_SETTINGS = [{"async-scheduling": False}, {"enable-prefix-caching": False}, {"long-prefill-token-threshold": 7}]
 _SAMPLING = [{"logprobs": True, "top_logprobs": 2}, {"min_tokens": 2}, {"bad_words": ["zebra"]}, {"seed": 1}]
 _EARLIER_CALL = (Twist("history", "call"),)
-_COMMON: dict[str, Kind] = {
+KINDS: dict[str, Kind] = {
     "call": Kind("shape", "a call", [None]),
     "json-answer": Kind("shape", "an answer under a JSON constraint", ["json_schema", "json_object", "json"]),
     "text-constraint": Kind("shape", "an answer under a constraint", ["choice", "regex", "grammar"], _JSON_ANSWER),
@@ -109,6 +111,7 @@ _COMMON: dict[str, Kind] = {
     "empty-reasoning": Kind("request", "empty reasoning", [None]),
     "no-reasoning-block": Kind("request", "no reasoning block at all", [None], is_contrived=True),
     "hidden-reasoning": Kind("request", "include_reasoning off", [None]),
+    "call-for-answer": Kind("request", "a model that would rather call a tool", [None]),
     "prose": Kind("call", "prose before the call", [None]),
     "further-call": Kind("calls", "several calls", ["other tool", "same call", "first", "no arguments"]),
     "no-arguments": Kind("call", "no arguments", [None]),
@@ -125,18 +128,19 @@ _COMMON: dict[str, Kind] = {
     "key": Kind("key", "an unusual key", ["user-id", "a.b", "größe", "$top", "X"]),
     "call-word-key": Kind("key", "a key that calls use too", ["name", "arguments", "parameters", "type", "id"]),
     "integer": Kind("type", "a value that is not a string", [7, 0, -12, 1234567, 2**53 + 1]),
-    "fraction": Kind("type", "a fraction", [1.5, 108.2, -0.25, 2.0, 1e-07, 1e21], _SEVEN),
+    "fraction": Kind("type", "a fraction", [1.5, 108.2, -108.25, 2.0, 1e-07, 1e21], _SEVEN),
     "boolean": Kind("type", "a boolean", [True, False], _SEVEN),
     "null": Kind("type", "a null", [None], _SEVEN),
     "empty-container": Kind("type", "an empty list or object", [[], {}], _SEVEN),
     "empty-string": Kind("type", "an empty string", [""]),
     "long-string": Kind("type", "a long string", [" ".join(f"word{number}" for number in range(40))]),
     "huge-string": Kind("type", "a string of 9 KB", ["responsibilities " * 530 + "end"]),
-    "code": Kind("type", "source code as a value", [_CODE]),
+    "code": Kind("type", "source code as a value", [CODE]),
     "literal-string": Kind(
         "type",
         "a string that reads as another type",
-        ["7", "007", "1.50", "1e3", "true", "null", "None", "none", "[1, 2]", '{"a": 1}', "NaN"],
+        ["7", "007", "None", "1.50", "1e3", "true", "null", "none", "[1, 2]", '{"a": 1}', "NaN"],
+        usual=3,
     ),
     "array": Kind("nesting", "a list", [1, 2], _SEVEN),
     "object": Kind("nesting", "a nested object", ["inner", "name", "arguments"], _SEVEN + _LIST),
@@ -162,9 +166,12 @@ _COMMON: dict[str, Kind] = {
     "engine-setting": Kind("engine", "another engine setting", _ENGINE_SETTINGS),
     "neighbour": Kind("engine", "another request in the batch", [None]),
     "sampling": Kind("engine", "a sampling parameter", _SAMPLING),
-    "deltas": Kind("timing", "several tokens in a delta", [[1000], [2], [3], [5], [1, 1000], [1, 2], [4, 1, 7], [20]]),
+    "deltas": Kind(
+        "timing", "several tokens in a delta", [[1000], [2], [3], [5], [1, 1000], [1, 2], [4, 1, 7], [20]], usual=3
+    ),
     "stop": Kind("timing", "a stop text", ["sunny", "see", "Oslo", "look", "city", "."]),
     "late-limit": Kind("timing", "a token limit near the end", [0, 4, 16]),
+    "reasoning-limit": Kind("timing", "a token limit inside the reasoning", ["me"]),
     "limit": Kind("timing", "a token limit", list(range(1, 49))),
     "drafts": Kind("timing", "draft tokens", [{}, {"accuracy": 0.7}, {"accuracy": 0.4}, *_PLACED_DRAFTS], _ONE_DELTA),
 }
@@ -176,8 +183,8 @@ class Repertoire:
     def __init__(self, abilities: Abilities, without: Collection[str] = ()) -> None:
         """`without` names kinds or groups to leave out."""
         self.abilities = abilities
-        texts = _TEXTS | {"near-marker": ("the start of a marker in", _ANYWHERE, abilities.near_markers[:24])}
-        kinds = _COMMON | {
+        texts = TEXTS | {"near-marker": ("the start of a marker in", _ANYWHERE, abilities.near_markers[:24])}
+        kinds = KINDS | {
             f"{place}-{name}": Kind(
                 place,
                 f"{phrase} {_PLACES[place]}",
@@ -197,10 +204,17 @@ class Repertoire:
 
     def _can_spell(self, name: str, kind: Kind) -> bool:
         can = self.abilities
-        if kind.group == "reasoning" or name in ("empty-reasoning", "no-reasoning-block", "hidden-reasoning"):
+        if kind.group == "reasoning" or name in (
+            "empty-reasoning",
+            "no-reasoning-block",
+            "hidden-reasoning",
+            "reasoning-limit",
+        ):
             return can.reasons
         needs = {
-            **dict.fromkeys(("call", "tools-offered", "history", "earlier-prose", "result-parts"), can.calls),
+            **dict.fromkeys(
+                ("call", "call-for-answer", "tools-offered", "history", "earlier-prose", "result-parts"), can.calls
+            ),
             "prose": can.marks_calls,
             **dict.fromkeys(("further-call", "earlier-calls"), can.several_calls),
             **dict.fromkeys(("prose-after", "lost-marker", "break-after-marker"), bool(can.call_markers)),
@@ -233,8 +247,8 @@ class Repertoire:
 
 def twist_names() -> list[str]:
     """Of every kind and group that some family has."""
-    texts = [f"{place}-{name}" for place in _PLACES for name in (*_TEXTS, "near-marker")]
-    return [*get_args(Group), *_COMMON, *texts, "value-marker", "public-schema"]
+    texts = [f"{place}-{name}" for place in _PLACES for name in (*TEXTS, "near-marker")]
+    return [*get_args(Group), *KINDS, *texts, "value-marker", "public-schema"]
 
 
 def kinds_of(example: Example) -> frozenset[str]:

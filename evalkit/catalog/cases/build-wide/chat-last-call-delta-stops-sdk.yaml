@@ -11,7 +11,8 @@ build_wide:
   versions: ">=0.17,<0.23"
   parsers: {deepseek_v4: ">=0.23,<0.25"}
   check: sdk
-  finding: 'the SDK raises AssertionError: assert new_tool\.type == "function"'
+  kind: raises
+  error: 'assert new_tool\.type == "function"'
 request:
   messages: [{role: user, content: "What is the weather in Oslo?"}]
   max_tokens: 128

@@ -10,7 +10,7 @@ notes: >-
 build_wide:
   parsers: {deepseek_r1: ">=0.28", k2_horizon: ">=0.28", kimi_k3: ">=0.28,<0.31", openai_gptoss: ">=0.28,<0.31"}
   check: usage
-  finding: usage counts no reasoning tokens, but .*
+  kind: reasoning_not_counted
 request:
   messages: [{role: user, content: Say hello.}]
   max_tokens: 128

@@ -9,7 +9,8 @@ notes: >-
 build_wide:
   parsers: {openai: ">=0.17,<0.25"}
   check: protocol
-  finding: '.*status of a finished function_call is null'
+  place: status of a finished function_call$
+  subject: "^null$"
 controls: [gpt-oss-call]
 endpoint: responses
 request:

@@ -9,7 +9,8 @@ notes: >-
 build_wide:
   versions: ">=0.17,<0.24"
   check: protocol
-  finding: 'response\.output_item\.done: item\.id of a function_call is not the one that it was added with'
+  kind: replaced
+  place: '^response\.output_item\.done: item\.id of a function_call$'
 request:
   input: What is the weather in Oslo?
   max_output_tokens: 128

@@ -9,7 +9,8 @@ notes: >-
 build_wide:
   versions: ">=0.17,<0.24"
   check: sdk
-  finding: 'the SDK raises RuntimeError: Completed output item identity changed\.'
+  kind: raises
+  error: ^Completed output item identity changed
 request:
   input: What is the weather in Oslo?
   max_output_tokens: 128

@@ -9,7 +9,9 @@ notes: >-
 build_wide:
   versions: ">=0.17,<0.25"
   check: protocol
-  finding: 'response\.content_part\.added: content_index does not number the parts of a message in order, from 0'
+  kind: misnumbered
+  place: '^response\.content_part\.added: content_index$'
+  subject: parts of a message
 request:
   input: Say hello.
   max_output_tokens: 128

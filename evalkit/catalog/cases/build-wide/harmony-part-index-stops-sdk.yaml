@@ -9,7 +9,8 @@ notes: >-
 build_wide:
   versions: ">=0.17,<0.25"
   check: sdk
-  finding: 'the SDK raises IndexError: list index out of range'
+  subject: ^IndexError$
+  error: ^list index out of range$
 request:
   input: Say hello.
   max_output_tokens: 128

@@ -9,7 +9,8 @@ notes: >-
 build_wide:
   versions: ">=0.17,<0.24"
   check: protocol
-  finding: 'message_start: message\.(role|type) is missing'
+  kind: missing
+  place: '^message_start: message\.(role|type)$'
 request:
   messages: [{role: user, content: Say hello.}]
   max_tokens: 128

@@ -10,7 +10,8 @@ notes: >-
 build_wide:
   versions: ">=0.17"
   check: protocol
-  finding: 'content_block_start: content_block\.signature is missing'
+  kind: missing
+  place: '^content_block_start: content_block\.signature$'
 request:
   messages: [{role: user, content: Say hello.}]
   max_tokens: 128

@@ -9,7 +9,8 @@ notes: >-
 build_wide:
   versions: ">=0.17,<0.32"
   check: sdk
-  finding: the SDK and the deltas disagree on a call's id
+  kind: disagrees
+  subject: a call's id
 request:
   input: What is the weather in Oslo?
   max_output_tokens: 128

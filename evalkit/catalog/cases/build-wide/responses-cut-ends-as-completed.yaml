@@ -9,7 +9,8 @@ notes: >-
 build_wide:
   versions: ">=0.17,<0.33"
   check: protocol
-  finding: 'response\.completed: response\.status is incomplete'
+  place: '^response\.completed: response\.status$'
+  subject: ^incomplete$
 request:
   input: Count to ten.
   max_output_tokens: 6

@@ -9,7 +9,8 @@ notes: >-
 build_wide:
   versions: ">=0.17,<0.32"
   check: protocol
-  finding: 'response\.completed: response\.output\[\]\.(id|call_id) of a \w+ is not the one that it was added with'
+  kind: replaced
+  place: '^response\.completed: response\.output\[\]\.(id|call_id) of a '
 request:
   input: Say hello.
   max_output_tokens: 128

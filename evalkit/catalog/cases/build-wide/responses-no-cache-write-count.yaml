@@ -10,7 +10,8 @@ notes: >-
 build_wide:
   versions: ">=0.17,<0.31"
   check: protocol
-  finding: '(body: |response\.completed: response\.)usage\.input_tokens_details\.cache_write_tokens is missing'
+  kind: missing
+  place: '^(body: |response\.completed: response\.)usage\.input_tokens_details\.cache_write_tokens$'
 request:
   input: Say hello.
   max_output_tokens: 128

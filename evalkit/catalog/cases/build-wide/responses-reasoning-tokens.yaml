@@ -11,7 +11,7 @@ build_wide:
   versions: ">=0.17,<0.28"
   parsers: {deepseek_r1: ">=0.28"}
   check: usage
-  finding: usage counts no reasoning tokens, but .*
+  kind: reasoning_not_counted
 controls: [deepseek-v3-answer]
 request:
   input: Say hello.

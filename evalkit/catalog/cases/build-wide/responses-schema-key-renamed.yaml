@@ -9,7 +9,8 @@ notes: >-
 build_wide:
   versions: ">=0.17,<0.20"
   check: protocol
-  finding: '(body: |response\.\w+: response\.)text\.format\.schema is missing'
+  kind: missing
+  place: '^(body: |response\.\w+: response\.)text\.format\.schema$'
 request:
   input: Name a city.
   max_output_tokens: 128

@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 
 import jsonschema
 
-from evalkit.core import FullRow
+from evalkit.analysis.compare.replies import reply_of
+from evalkit.core import Finding, FullRow
 from evalkit.formats import Case, TextMatch
 from evalkit.jobs.issue.evidence import Run
 from evalkit.jobs.issue.repro.literals import literal
 from evalkit.models.profile import load_model
-from evalkit.protocol.endpoints import ENDPOINTS, Reply, as_list, parsed_or_text
+from evalkit.protocol.endpoints import as_list, parsed_or_text
 from evalkit.protocol.validation.judge import Judge, UnjudgedError
+from evalkit.running.wording import telling_first
 from evalkit.servers.worker.settings import REQUEST_KEY
 
 
@@ -49,18 +51,8 @@ def parsed(text: str) -> Any:
     return text if isinstance(value, tuple) else value
 
 
-def _reply(trial: FullRow, turn: int) -> Reply:
-    exchange = trial.exchanges[turn]
-    if exchange["status"] != 200:
-        return Reply()
-    try:
-        return ENDPOINTS[trial.endpoint].read(exchange["deltas"] or [exchange["body"]])
-    except (LookupError, TypeError, AttributeError):
-        return Reply(error="malformed")
-
-
 def _observed(field: str, trial: FullRow, turn: int) -> Any:
-    exchange, reply = trial.exchanges[turn], _reply(trial, turn)
+    exchange, reply = trial.exchanges[turn], reply_of(trial.endpoint, trial.exchanges[turn])
     is_last = turn == len(trial.exchanges) - 1
     is_broken = reply.error or (is_last and trial.transport in ("dropped", "malformed"))
     return {
@@ -86,14 +78,14 @@ def claim_of(run: Run, passing: Run | None) -> Claim | None:
         return None
     if any(part.headers != run.case.headers or part.api.demands(part.request).choices > 1 for part in parts):
         return None
-    for check, writer in _WRITERS.items():
-        for trial in (trial for trial in run.pair if check in trial.failures and trial.exchanges):
-            numbered = re.match(r"(?:step|turn) (\d+): ", trial.failures[check])
-            turn = int(numbered[1]) - 1 if numbered else len(trial.exchanges) - 1
-            for claim in writer(_Failure(run, parts[turn] if run.case.steps else run.case, trial, turn, passing)):
-                claim = claim._replace(modes=claim.modes or (trial.stream,), turn=turn)
-                if not claim.is_met(run.pair) and (not passing or claim.is_met(passing.pair)):
-                    return claim
+    found = ((finding, trial) for trial in run.pair if trial.exchanges for finding in trial.findings)
+    for finding, trial in sorted(found, key=lambda each: telling_first(each[0])):
+        turn = (finding.step or finding.turn or len(trial.exchanges)) - 1
+        failure = _Failure(run, parts[turn] if run.case.steps else run.case, trial, finding, turn, passing)
+        for claim in _WRITERS[finding.check](failure) if finding.check in _WRITERS else ():
+            claim = claim._replace(modes=claim.modes or (trial.stream,), turn=turn)
+            if not claim.is_met(run.pair) and (not passing or claim.is_met(passing.pair)):
+                return claim
     return None
 
 
@@ -101,6 +93,7 @@ class _Failure(NamedTuple):
     run: Run
     part: Case
     trial: FullRow
+    finding: Finding
     turn: int
     passing: Run | None
 
@@ -249,15 +242,13 @@ def _stop(failure: _Failure) -> Iterator[Claim]:
 
 
 def _prompt(failure: _Failure) -> Iterator[Claim]:
-    lacking = re.search(r'the prompt lacks [^:]*: ("(?:\\.|[^"\\…])*")$', failure.trial.failures["prompt"])
-    if (
-        lacking and (text := json.loads(lacking[1])).replace(" ", "").replace(".", "").isalnum()
-    ):  # no template escapes it
+    text = failure.finding.wanted
+    if failure.finding.kind == "lacking" and re.fullmatch(r"[^\W_][\w .]{0,97}", text):  # no template escapes it
         yield Claim("prompt", f"{text!r} in got", f"a prompt with {_text(text)}")
 
 
 def _usage(failure: _Failure) -> Iterator[Claim]:
-    if "counts no reasoning tokens" in failure.trial.failures["usage"]:
+    if failure.finding.kind == "reasoning_not_counted":
         yield Claim("usage", "got != 0", "reasoning_tokens above 0")
 
 
@@ -266,7 +257,6 @@ def _parity(failure: _Failure) -> Iterator[Claim]:
         yield Claim(field, "streamed == plain", f"the same {field}, streamed or not", (False, True))
 
 
-# The most telling first.
 _WRITERS: dict[str, Callable[[_Failure], Iterator[Claim]]] = {
     "alive": _alive,
     "status": _status,

@@ -77,7 +77,7 @@ def _name(run: Run) -> str:
 def _is_as_served(outcomes: list[dict[str, Any]], run: Run, claim: Claim) -> bool:
     if claim.field == "status":
         raised = outcomes[0].get("raised", "")
-        return bool(raised) and raised[:40] in run.pair[claim.modes[0]].failures["status"]
+        return bool(raised) and any(raised[:40] in each.error for each in run.pair[claim.modes[0]].findings)
     return [each.get("value", each) for each in outcomes] == claim.values(run.pair)
 
 

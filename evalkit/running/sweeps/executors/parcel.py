@@ -1,6 +1,5 @@
 """A job packed with the files that it needs, for a machine that shares no disk with this one."""
 
-import functools
 import hashlib
 import json
 import os
@@ -9,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.core import Cell, Document, EvalkitError, RunSettings
-from evalkit.core.paths import PACKAGE, cached_folder, digest
+from evalkit.core.paths import cached_folder, digest
+from evalkit.core.store.provenance import evalkit_digest
 from evalkit.formats import Case, load_hardware, load_patch
 from evalkit.models.profile import load_model
 from evalkit.running.plan import Plan
@@ -21,12 +21,6 @@ from evalkit.servers.builds.resolve import source_fingerprint
 _HERE = "@PARCEL@"  # stands for the folder that the parcel is unpacked in
 _TOKENIZER_SUFFIXES = (".json", ".txt", ".model", ".tiktoken", ".jinja")
 _MAX_FILE_BYTES = 64 * 2**20  # anything larger is weights, which the other machine must have
-
-
-@functools.cache
-def _evalkit_digest() -> str:
-    files = sorted([*PACKAGE.rglob("*.py"), *PACKAGE.glob("catalog/**/*.*")])
-    return digest([hashlib.sha256(file.read_bytes()).hexdigest() for file in files if file.is_file()])
 
 
 def _build_digest(cell: Cell) -> str | None:
@@ -54,10 +48,10 @@ class PackedCell:
             "hardware": cell.hardware and packer.hardware(cell.hardware),
             "options": packer.with_files(cell.options),
         }
-        return cls(settings, packer.files, packer.documents, _evalkit_digest(), _build_digest(cell))
+        return cls(settings, packer.files, packer.documents, evalkit_digest(), _build_digest(cell))
 
     def unpack(self) -> Cell:
-        if _evalkit_digest() != self.evalkit_digest:
+        if evalkit_digest() != self.evalkit_digest:
             raise EvalkitError("this node has another evalkit than the machine that started the run")
 
         def placed(value: Any, folder: Path) -> str:

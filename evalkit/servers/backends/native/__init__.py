@@ -57,7 +57,10 @@ class Native(Backend):
         return Needs(1 + plan.device_count, 8 * GIB, gpus=plan.device_count if nvidia else 0, alone=alone)
 
     def server(self, cell: Cell, log: Path | None = None, port: int = 0) -> LocalServer:
-        return LocalServer(self, prepare(cell), log, port)
+        return LocalServer(self, self.launch(cell), log, port)
+
+    def launch(self, cell: Cell) -> Launch:
+        return prepare(cell)
 
     def dry_run(self, cell: Cell, port: int) -> list[str]:
         plan, version = plan_native(cell), known_version(cell.build)

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..vllm_grammars import keep_trials_apart
+
 importlib.import_module("vllm.v1.worker.cpu.shm")  # vLLM's own stand-ins for CUDA streams, which must come first
 
 import torch  # noqa: E402
@@ -144,6 +146,7 @@ class Worker(gpu_worker.Worker):
         self.model_runner = Runner(config, self.device)
 
     def load_model(self, **keywords: Any) -> None:
+        keep_trials_apart()
         with set_current_vllm_config(self.vllm_config):
             self.model_runner.load_model()
 

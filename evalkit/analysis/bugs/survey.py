@@ -3,6 +3,7 @@
 import functools
 import json
 import sys
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -12,8 +13,8 @@ import pandas as pd
 from evalkit.analysis.frames import load_trials
 from evalkit.analysis.grouping import headings
 from evalkit.analysis.results import Results
-from evalkit.analysis.sentences import server_order, symptom
-from evalkit.core import AXES, BY_WEIGHT, Provenance, Row, Verdict
+from evalkit.analysis.sentences import server_order
+from evalkit.core import AXES, BY_WEIGHT, Obstacle, Provenance, Row, Verdict
 from evalkit.core.redaction import Redactor, redactor
 from evalkit.core.store.folder import ResultsFolder
 from evalkit.pages.shell import option_word
@@ -30,8 +31,10 @@ class Brief(NamedTuple):
     repeat: int
     stream: bool
     verdict: Verdict
+    obstacle: Obstacle | None
+    faults: tuple[str, ...]
+    scripted: bool
     checks: str
-    symptom: str
     reason: str
     tokens: int | None
     line: int  # among its cell's rows
@@ -84,6 +87,12 @@ class Survey:
                 trials[axis] = trials[axis].astype(object).map(clean).astype("category")
         return trials
 
+    @classmethod
+    def of(cls, folder: ResultsFolder) -> "Survey":
+        survey = cls(folder, withhold_prompts=False)
+        deque(survey.published_rows(), maxlen=0)
+        return survey
+
     def published_rows(self) -> Iterator[Row]:
         """Every row, fit to publish. The survey is whole once they have all been taken."""
         for key in self.folder.cell_keys():
@@ -105,12 +114,10 @@ class Survey:
             self.by_id[row.case] = CaseTrials(row.case, title, upstream, source)
         case = self.by_id[row.case]
         case.control &= row.control
-        words = symptom(row, document) if row.verdict == "fail" else ""
+        judged = row.verdict, row.obstacle, tuple(map(sys.intern, row.faults)), row.scripted
         checks, reason = ", ".join(row.failed_checks), row.reason[:_REASON_LENGTH]
         origin = line, sys.intern(row.case_hash), sys.intern(row.run)
-        case.trials.append(
-            Brief(key, row.repeat, row.stream, row.verdict, checks, words, reason, row.completion_tokens, *origin)
-        )
+        case.trials.append(Brief(key, row.repeat, row.stream, *judged, checks, reason, row.completion_tokens, *origin))
 
     @functools.cached_property
     def cases(self) -> list[CaseTrials]:

@@ -1,11 +1,11 @@
 """Groups the failing cases of a results folder into bugs."""
 
-from collections import defaultdict
-from collections.abc import Container, Hashable
+from collections import Counter, defaultdict
+from collections.abc import Container, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from evalkit.jobs.report.claims import (
+from evalkit.analysis.bugs.outcomes import (
     Outcome,
     PatchEffect,
     mending_release,
@@ -13,7 +13,7 @@ from evalkit.jobs.report.claims import (
     patch_effects,
     plainest_failure,
 )
-from evalkit.jobs.report.survey import CaseTrials, Survey
+from evalkit.analysis.bugs.survey import CaseTrials, Survey
 
 
 @dataclass(eq=False)
@@ -70,19 +70,25 @@ class Bug:
 
     @cached_property
     def fixes(self) -> list[PatchEffect]:
-        """The one that does least harm first."""
+        return self.ranked(self.lead.fixes)
+
+    def ranked(self, fixes: Iterable[PatchEffect]) -> list[PatchEffect]:
+        """The one that does least harm first. A patch is weighed on all its builds, so that each names the same."""
+        harm = Counter[str]()
+        for fix in self.lead.fixes:
+            harm[fix.patches] = max(harm[fix.patches], len(self.broken_by(fix) + self.left_on(fix.patched)))
         return sorted(
-            self.lead.fixes, key=lambda fix: (not fix.is_sure, len(self.broken_by(fix) + self.left_on(fix.patched)))
+            fixes, key=lambda fix: (not fix.is_sure, harm[fix.patches], len(fix.patched.server.patches), fix.patches)
         )
 
 
 def _kinship(failing: Failing, by_id: dict[str, Failing]) -> Hashable:
-    """Cases with the same are one bug. A shared symptom is too little to go by, unless they were made in bulk."""
+    """Cases with the same are one bug. A shared fault is too little to go by, unless they were made in bulk."""
     case, shown = failing.case, failing.shown_on
     if case.upstream:
         return "upstream", case.upstream
     if case.source:
-        return case.source, shown.telling.symptom, failing.cells("fail"), failing.cells("pass")
+        return case.source, shown.failures[0].fault, failing.cells("fail"), failing.cells("pass")
     stem = case.id
     while stem := stem.rpartition("-")[0]:
         if (parent := by_id.get(stem)) and failing.cells("fail") & parent.cells("fail"):

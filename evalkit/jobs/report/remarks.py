@@ -3,15 +3,13 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from evalkit.analysis.bugs.survey import Brief, CaseTrials, Survey
 from evalkit.analysis.rates import notes_on_verdicts
-from evalkit.analysis.sentences import reason_kind
 from evalkit.core import counted, listed
 from evalkit.core.redaction import redact
-from evalkit.jobs.report.hunts import Record
+from evalkit.jobs.hunt.summary import Record
 from evalkit.jobs.report.page_data import trial_address
-from evalkit.jobs.report.survey import Brief, CaseTrials, Survey
 
-_MOST_REASONS = 3
 _SET_ASIDE = {
     "error": "ended in an error of evalkit or its set-up, which says nothing about vLLM",
     "inconclusive": "could not be judged",
@@ -19,7 +17,7 @@ _SET_ASIDE = {
 }
 
 
-class Finding(NamedTuple):
+class Remark(NamedTuple):
     verdict: str
     sentence: str
     cases: dict[str, str] = {}
@@ -28,45 +26,42 @@ class Finding(NamedTuple):
     """What the first case's check reported."""
 
 
-def _set_aside(survey: Survey, cases: list[CaseTrials], verdict: str) -> list[Finding]:
+def _set_aside(survey: Survey, cases: list[CaseTrials], verdict: str) -> list[Remark]:
     groups: dict[str, list[tuple[str, Brief]]] = defaultdict(list)
     for case in cases:
         for trial in case.trials if verdict in case.verdicts else ():
             if trial.verdict == verdict:
-                groups[reason_kind(trial.reason)[:40]].append((case.id, trial))
-    largest = sorted(groups.values(), key=len, reverse=True)
-    if len(largest) > _MOST_REASONS:
-        largest[_MOST_REASONS - 1 :] = [[each for group in largest[_MOST_REASONS - 1 :] for each in group]]
-    findings = []
-    for group in largest:
+                groups[trial.obstacle or verdict].append((case.id, trial))
+    remarks = []
+    for group in sorted(groups.values(), key=len, reverse=True):
         servers = listed(list(dict.fromkeys(survey.name(trial.cell) for _, trial in group)), most=6)
         first = dict(reversed(group))
         links = {case: trial_address(case, first[case]) for case in dict(group)}
         sentence = f"{counted(len(group), 'trial')} on {servers} {_SET_ASIDE[verdict]}."
-        findings.append(Finding(verdict, sentence, links, group[0][1].reason))
-    return findings
+        remarks.append(Remark(verdict, sentence, links, group[0][1].reason))
+    return remarks
 
 
-def _without_failing_trial(survey: Survey, hunt: Record) -> list[Finding]:
+def _without_failing_trial(survey: Survey, hunt: Record) -> list[Remark]:
     """A hunt's findings that hung the server, or did not show again."""
-    findings = []
+    remarks = []
     for each in hunt["findings"]:
         if not (case := survey.by_id.get(each["id"])) or "fail" not in case.verdicts:
             verdict, how = (
                 ("fail", "Found") if each["confirmed"] else ("inconclusive", "Not repeated on a fresh server")
             )
             links = {case.id: trial_address(case.id, case.trials[0])} if case else {}
-            findings.append(Finding(verdict, f"{how}: {each['title']}.", links, each["reason"]))
-    return findings
+            remarks.append(Remark(verdict, f"{how}: {each['title']}.", links, each["reason"]))
+    return remarks
 
 
-def findings(survey: Survey, hunt: Record | None = None) -> list[Finding]:
+def remarks_on(survey: Survey, hunt: Record | None = None) -> list[Remark]:
     cases = [case for case in survey.cases if not case.control]
     found = _without_failing_trial(survey, hunt) if hunt else []
     if damaged := sum(map(len, survey.folder.damaged.values())):
-        found.append(Finding("error", f"{counted(damaged, 'stored trial')} could not be read, and may have failed."))
-    found += [finding for verdict in _SET_ASIDE for finding in _set_aside(survey, cases, verdict)]
+        found.append(Remark("error", f"{counted(damaged, 'stored trial')} could not be read, and may have failed."))
+    found += [each for verdict in _SET_ASIDE for each in _set_aside(survey, cases, verdict)]
     if (clean := [case for case in cases if case.verdicts == {"pass"}]) and not hunt:
         share = "Every case" if len(clean) == len(cases) else f"{len(clean):,} of {counted(len(cases), 'case')}"
-        found.append(Finding("pass", f"{share} passed in every trial."))
-    return found + [Finding("note", redact(note)) for note in notes_on_verdicts(survey.trials)]
+        found.append(Remark("pass", f"{share} passed in every trial."))
+    return found + [Remark("note", redact(note)) for note in notes_on_verdicts(survey.trials)]

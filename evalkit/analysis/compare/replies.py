@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from evalkit.core import shared_start
-from evalkit.protocol.endpoints import ENDPOINTS, Reply, parsed_or_text, quoted, same_json
+from evalkit.protocol.endpoints import ENDPOINTS, Reply, parsed_or_text, quoted
+from evalkit.protocol.values import type_of, value_change
 
-_TYPES = {str: "text", int: "a number", float: "a number", bool: "a boolean", list: "a list", dict: "an object"}
 _TIME = re.compile(
     r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?|\d\d? [A-Z][a-z]{2,8} \d{4}|[A-Z][a-z]{2,8} \d\d?, \d{4}"
 )
@@ -48,6 +48,9 @@ def prompt_differences(before: dict[str, Any], after: dict[str, Any]) -> Iterato
 
 
 def reply_of(endpoint: str, exchange: dict[str, Any]) -> Reply:
+    """Of a stored exchange."""
+    if exchange["status"] != 200:
+        return Reply()
     try:
         return ENDPOINTS[endpoint].read(exchange["deltas"] or [exchange["body"]])
     except (LookupError, TypeError, AttributeError):
@@ -81,23 +84,6 @@ def _in_meaning(before: Reply, after: Reply) -> Iterator[Difference]:
         yield Difference(f"finish_reason changes from {before.finish_reason} to {after.finish_reason}", "", "")
 
 
-def _type_of(value: Any) -> str:
-    return "broken JSON" if isinstance(value, tuple) else _TYPES.get(type(value), "null")
-
-
-def value_change(before: Any, after: Any) -> str | None:
-    """The first way in which a call's arguments differ."""
-    if _type_of(before) != _type_of(after):
-        return f"an argument turns from {_type_of(before)} into {_type_of(after)}"
-    if isinstance(before, dict) and before.keys() == after.keys():
-        return next(filter(None, (value_change(before[key], after[key]) for key in before)), None)
-    if isinstance(before, list) and len(before) == len(after):
-        return next(filter(None, map(value_change, before, after)), None)
-    if same_json(before, after):
-        return None
-    return "an argument's text is altered" if isinstance(before, str) else "a call's arguments are altered"
-
-
 def _fields(exchange: dict[str, Any]) -> _Fields:
     """Each path's values. In a stream, a null says no more than a field that is left out."""
     fields: _Fields = defaultdict(set)
@@ -108,7 +94,7 @@ def _fields(exchange: dict[str, Any]) -> _Fields:
         if is_stream and value is None:
             continue
         is_plain = not isinstance(value, dict | list) and not _VALUE_VARIES.fullmatch(key)
-        fields[path].add((_type_of(value), value if is_plain else None))
+        fields[path].add((type_of(value), value if is_plain else None))
         if isinstance(value, dict) and key not in _USERS_OWN:
             pending += [(f"{path}.{name}".lstrip("."), name, inner) for name, inner in value.items()]
         elif isinstance(value, list) and key not in _USERS_OWN:

@@ -1,15 +1,15 @@
-"""The kinds of turn in the round-trip suite."""
+"""The well-formed turns that every parser must read back, by the names that the round trip gives them."""
 
 from typing import Any, NamedTuple
 
 from evalkit.formats import Call, Turn
 from evalkit.models.templates.prompt import function_tool, history_call, with_arguments_as_text
+from evalkit.sources.turns.twists import CODE
 
 _MAX_TOKENS = 1024
 _QUESTION = {"role": "user", "content": "What is the weather like?"}
 _AGAIN = [{"role": "assistant", "content": "It is warm there."}, {"role": "user", "content": "And in Lima?"}]
 THOUGHT = "Let me work this out."
-_CODE = 'def greet(name):\n    if len(name) < 2:\n        return {"error": \'short\'}\n    print("Hi,\\n" + name)'
 
 
 class Example(NamedTuple):
@@ -68,7 +68,7 @@ EXAMPLES = {
             {"type": "object", "properties": {"stops": {"type": "array", "items": _STOP}}},
         ),
     ),
-    "code": _typed("Source code as an argument", source=(_CODE, _STRING)),
+    "code": _typed("Source code as an argument", source=(CODE, _STRING)),
     "later-turn": Example("A call in a later turn", Turn(calls=[_LIMA]), earlier=_OSLO, asks_again=True),
     "after-result": Example("An answer after a tool's result", Turn(content="It is sunny in Oslo."), earlier=_OSLO),
 }

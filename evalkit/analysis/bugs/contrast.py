@@ -1,32 +1,15 @@
 """A failing trial beside what was expected and beside its twin, with the first difference marked."""
 
 import json
-import re
 from typing import Any, NamedTuple
 
-from evalkit.core import FullRow, Row, shared_start
+from evalkit.core import FullRow, Row
+from evalkit.pages.marks import NOTHING, Marked, marked, marked_against
 from evalkit.protocol.endpoints import as_list, parsed_or_text, same_json
 
-_BEFORE, _MARKED, _AFTER = 600, 60, 600  # characters shown
 _FIELDS = ("status", "calls", "content", "reasoning", "finish_reason")
 _EXPECT_KEYS = {"calls": "tool_calls"}
-_AT_FAULT = {  # the field in which a standing check's finding shows
-    "status": "status",
-    "constraint": "content",
-    "too_loose": "content",
-    "arguments": "calls",
-    "tool_choice": "calls",
-    "expect.accepted_calls": "calls",
-    "finish_reason": "finish_reason",
-}
 _CLAUSES = {"contains": "contains", "excludes": "does not contain", "matches": "matches", "json": "is the JSON"}
-NOTHING = "(nothing)"
-
-
-class Marked(NamedTuple):
-    before: str
-    mark: str = ""
-    after: str = ""
 
 
 class Line(NamedTuple):
@@ -41,33 +24,6 @@ class Line(NamedTuple):
 
 
 _HOLDS = Marked("this check holds")
-
-
-def marked(text: str, start: int | None = None, end: int | None = None) -> Marked:
-    """Cut down around the mark, which is never empty: a text that stops short has its end marked."""
-    if start is None:
-        return Marked(_head(text, _BEFORE + _AFTER) or NOTHING)
-    end = min(len(text) if end is None else end, start + _MARKED)
-    before = text[:start] if start <= _BEFORE else f"…{text[start - _BEFORE : start]}"
-    return Marked(before, text[start:end] or ("(ends)" if text else NOTHING), _head(text[end:], _AFTER))
-
-
-def _head(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[:limit]}…"
-
-
-def marked_against(text: str, other: str) -> Marked:
-    """From the first character that differs, up to an ending that the two share."""
-    if text == other:
-        return marked(text)
-    start = shared_start(text, other)
-    ending = shared_start(text[start:][::-1], other[start:][::-1])
-    # Whole words are easier to read, and a pure omission marks the character that stands in its place.
-    word = re.search(r"\w{1,20}\Z", text[max(start - 20, 0) : start])
-    is_inside = word and (text[start : start + 1].isalnum() or other[start : start + 1].isalnum())
-    end = max(len(text) - ending, start + 1)
-    rest = re.match(r"\w{1,20}", text[end:]) if text[end - 1 : end].isalnum() else None
-    return marked(text, start - (len(word[0]) if word and is_inside else 0), end + (len(rest[0]) if rest else 0))
 
 
 def _json(value: Any) -> str:
@@ -104,10 +60,9 @@ def _exactly(field: str, wanted: Any, got: Row) -> str | None:
 
 def _expectations(trial: FullRow, document: dict[str, Any]) -> dict[str, Any] | None:
     """Of the last request, whose reply the row holds. None if an earlier one failed."""
-    numbers = {found[1] for why in trial.failures.values() if (found := re.match(r"(?:step|turn) (\d+): ", why))}
     if document.get("steps"):
         parts = [document, *document["steps"]]
-        if numbers - {str(trial.turns)} or not 0 < trial.turns <= len(parts):
+        if {finding.step for finding in trial.findings} - {None, trial.turns} or not 0 < trial.turns <= len(parts):
             return None
         document = parts[trial.turns - 1]
     return {"status": 200} | dict(document.get("expect", {}))
@@ -126,8 +81,8 @@ def _line(field: str, trial: FullRow, expect: dict[str, Any], twin: Row | None, 
         beside = marked_against(exact, got) if other == exact else beside
         return Line(field, marked_against(exact, got), marked_against(got, exact), beside)
     is_unmet = f"expect.{key}" in trial.failures
-    leaked = re.match(r"(?:\w+ \d+: )?(\S+) leaked into (\w+)", trial.failures.get("markers", ""))
-    unwanted = [leaked[1]] if leaked and field == ("content" if leaked[2] == "content" else "calls") else []
+    here = [each for each in trial.findings if each.place in (field, *(["arguments"] * (field == "calls")))]
+    unwanted = [each.wanted for each in here if each.kind == "leaked"]
     unwanted += as_list(wanted.get("excludes")) if is_unmet and isinstance(wanted, dict) else []
     for text in filter(got.__contains__, unwanted):
         return Line(field, expected, marked(got, got.index(text), got.index(text) + len(text)), beside)
@@ -135,7 +90,7 @@ def _line(field: str, trial: FullRow, expect: dict[str, Any], twin: Row | None, 
     is_same_reply = twin and not is_control and (trial.scripted or "stream_parity" in trial.failures)
     if is_same_reply and other is not None and other != got and exact is None:
         return Line(field, expected, marked_against(got, other), marked_against(other, got))
-    is_at_fault = exact is None and (is_unmet or field in map(_AT_FAULT.get, trial.failures))
+    is_at_fault = exact is None and (is_unmet or bool(here))
     return Line(field, expected, marked(got, 0 if is_at_fault else None), beside)
 
 
@@ -149,6 +104,6 @@ def contrast(trial: FullRow, document: dict[str, Any], twin: Row | None, is_cont
     lines.sort(key=lambda line: (not line.got.mark, line.expected is None))
     if not lines or not lines[0].got.mark:
         for check, why in list(trial.failures.items())[:1]:
-            found = Marked("", _head(why, _AFTER))
+            found = Marked("", marked(why).before)
             lines.insert(0, Line(check, _HOLDS, found, Marked(twin.verdict) if twin else None))
     return lines

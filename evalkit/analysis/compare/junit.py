@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree as xml
 
-from evalkit.analysis.comparison import Comparison
+from evalkit.analysis.compare.runs import Comparison
 from evalkit.core.paths import write_atomically
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

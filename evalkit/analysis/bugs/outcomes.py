@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from evalkit.analysis.bugs.survey import Brief, CaseTrials, Survey
+from evalkit.analysis.compare.change import Change, Failure, change_of, failures_of, is_sure, tally
 from evalkit.analysis.frames import build_order
-from evalkit.analysis.statistics import CONFIDENCE, fails_less_p
 from evalkit.core import AXES, Row, Verdict, overall
-from evalkit.jobs.report.survey import Brief, CaseTrials, Survey
+from evalkit.running.wording import symptom
 
 # What a server's name stays the same through: an edited checkout or template, newer packages or weights.
 _BEHIND_THE_NAME = ("build_fingerprint", "versions", "chat_template_sha256", "tokenizer_sha256", "weights_revision")
@@ -31,17 +32,28 @@ class Outcome:
         return "fail" if "fail" in verdicts else overall(verdicts - {"pass"} or verdicts)
 
     @cached_property
+    def failures(self) -> list[Failure]:
+        return failures_of(self.trials)
+
+    @property
+    def symptom(self) -> str:
+        return symptom(self.failures[0].fault)
+
+    @cached_property
     def telling(self) -> Brief:
-        """A stream that merely differs from a wrong plain reply may be right, so a plain trial comes first."""
-        return min((each for each in self.trials if each.verdict == self.verdict), key=lambda t: (t.repeat, t.stream))
+        own = [each for each in self.trials if each.verdict == self.verdict]
+        if self.failures:
+            fault, stream = self.failures[0]
+            own = [each for each in own if each.stream == stream and str(fault) in each.faults]
+        return min(own, key=lambda trial: (trial.repeat, trial.stream))
 
-    @cached_property
+    @property
     def failed(self) -> int:
-        return len({trial.repeat for trial in self.trials if trial.verdict == "fail"})
+        return tally(self.trials)[0]
 
-    @cached_property
+    @property
     def judged(self) -> int:
-        return len({trial.repeat for trial in self.trials if trial.verdict in ("pass", "fail")})
+        return tally(self.trials)[1]
 
     def ran_the_case_of(self, other: "Outcome") -> bool:
         """A suite writes a case anew for each model, so across models its hash tells nothing."""
@@ -52,18 +64,13 @@ class Outcome:
         same &= self.server.build != other.server.build or self.behind_the_name == other.behind_the_name
         return same and self.telling.case_hash == other.telling.case_hash
 
-    def beats(self, failing: "Outcome") -> bool:
-        """Whether this pass is more than luck. A script writes the same each time; real weights do not."""
-        if failing.server.scripted and failing.failed == failing.judged:
-            return True
-        return fails_less_p(failing.failed, failing.judged, 0, self.judged) < 1 - CONFIDENCE
-
 
 class PatchEffect(NamedTuple):
-    """The verdict turns between two servers that differ in nothing but patches."""
+    """What patches do, between two servers that differ in nothing else."""
 
     without: Outcome
     patched: Outcome
+    change: Change
 
     @property
     def patches(self) -> str:
@@ -71,11 +78,11 @@ class PatchEffect(NamedTuple):
 
     @property
     def mends(self) -> bool:
-        return self.patched.verdict == "pass"
+        return self.change == "better"
 
     @property
     def is_sure(self) -> bool:
-        return self.patched.beats(self.without) if self.mends else self.without.beats(self.patched)
+        return is_sure(self.without.trials, self.patched.trials)
 
 
 def outcomes_of(survey: Survey, case: CaseTrials) -> list[Outcome]:
@@ -102,20 +109,21 @@ def mending_release(failing: Outcome, outcomes: list[Outcome]) -> Outcome | None
     newer = (
         each for each in outcomes if own < build_order(each.server.build) and build_order(each.server.build)[0] == 0
     )
-    passing = (each for each in newer if each.verdict == "pass" and each.differs_only_in(failing, "build"))
-    return next((each for each in passing if each.beats(failing)), None)
+    alike = (each for each in newer if each.verdict == "pass" and each.differs_only_in(failing, "build"))
+    better = (each for each in alike if change_of(failing.trials, each.trials) == "better")
+    return next((each for each in better if is_sure(failing.trials, each.trials)), None)
 
 
 def patch_effects(outcomes: list[Outcome]) -> list[PatchEffect]:
-    return [
-        PatchEffect(without, patched)
+    """Each that makes the case worse, or makes it pass."""
+    effects = (
+        PatchEffect(without, patched, change_of(without.trials, patched.trials))
         for patched in outcomes
         if patched.server.patches
         for without in outcomes
-        if {without.verdict, patched.verdict} == {"pass", "fail"}
-        and set(without.server.patches) < set(patched.server.patches)
-        and without.differs_only_in(patched, "patches")
-    ]
+        if set(without.server.patches) < set(patched.server.patches) and without.differs_only_in(patched, "patches")
+    )
+    return [each for each in effects if each.change == "worse" or (each.mends and each.patched.verdict == "pass")]
 
 
 class Twin(NamedTuple):

@@ -19,7 +19,7 @@ def stored_hunt(folder: Path) -> Record | None:
         return None
     summary = redact_value(read_json(path))
     if not isinstance(summary, dict) or not {"cell", "verdicts", "findings"} <= summary.keys():
-        raise InputError(f"{path} was not written by a hunt")
+        raise InputError(f"{path} was not written by a hunt; choose another --out")
     return summary
 
 
@@ -37,14 +37,19 @@ def extent(summary: Record) -> Iterator[str]:
     found = f"{len(confirmed)}{f', of which {known} known' if known else ''}"
     yield f"Findings: {found}. Examples: {counts}. Backend: {summary['cell']['backend']}."
     yield from (f"Not judged, {count:,}: {reason}" for reason, count in summary.get("not_judged", {}).items())
+    if lost := summary.get("no_longer_served"):
+        yield f"{counted(lost, 'example')} that {summary['against']} serves got the answer that this build cannot."
     if aimed := summary.get("aimed"):
         missed, unmeasured = aimed["not_reached"], aimed["unmeasured_files"]
         ran = aimed["branches"] - len(missed)
         yield f"Of the branches that differ from {summary['against']}, {ran:,} of {aimed['branches']:,} ran."
+        if not ran and aimed.get("files"):
+            yield "No changed line was seen to run, so this says nothing of the change."
+            yield "A change to vLLM's model runner or sampler runs only with --backend runner."
         if missed:
             yield f"Not reached: {listed(missed)}"
         if unmeasured:
-            yield f"Not aimed at, {counted(len(unmeasured), 'file')}: {listed(unmeasured)}"
+            yield f"Not measured, {counted(len(unmeasured), 'file')}: {listed(unmeasured)}"
 
 
 def source_url(place: str, cell: Record) -> str:

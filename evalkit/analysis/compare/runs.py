@@ -8,21 +8,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evalkit.analysis.compare.pairing import CELLS, paired_attempts, warnings_about
 from evalkit.analysis.grouping import By, group_label, grouping
-from evalkit.analysis.pairing import CELLS, paired_attempts, warnings_about
 from evalkit.analysis.results import Results
 from evalkit.analysis.statistics import holm, mcnemar_p, paired_interval
-from evalkit.analysis.tables import Table
+from evalkit.analysis.tables import Shown, Table
 from evalkit.core import AXES, InputError, Verdict, axis_label, counted
 from evalkit.core.store.folder import ResultsFolder
+from evalkit.pages.model import Block
 
 ALL = "all"
 _MISSING = "missing"  # in place of a verdict
-_FLIPS = ("worse", "lost", "better", "gained")
+_FLIPS = ("worse", "lost", "changed", "better", "gained")
 
 
-@dataclass(frozen=True)
-class Comparison:
+@dataclass(frozen=True, repr=False)
+class Comparison(Shown):
     groups: pd.DataFrame
     """One line for each test: the two rates, their difference with its interval, p-values and a `finding`."""
     cases: pd.DataFrame
@@ -33,7 +34,7 @@ class Comparison:
 
     @property
     def flips(self) -> pd.DataFrame:
-        """The cases that are `worse` or `better`, and those that pass in one run and are not judged in the other."""
+        """The cases that are `worse`, `changed` or `better`, or that pass in one run and are unjudged in the other."""
         flips = self.cases[self.cases["change"].isin(_FLIPS)]
         return flips.sort_values("change", key=lambda each: each.map(_FLIPS.index), kind="stable", ignore_index=True)
 
@@ -59,15 +60,10 @@ class Comparison:
         }[self.verdict]
         return f"{verdict}; {unjudged:,} of {len(self.cases):,} were not judged." if unjudged else f"{verdict}."
 
-    def _tables(self) -> list[Table]:
+    def _blocks(self) -> list[Block]:
         caption = " ".join([self.conclusion, self.note, *(f"Warning: {warning}." for warning in self.warnings)])
-        return [Table(self.groups, caption), *([Table(self.flips, "Cases that flipped")] if len(self.flips) else [])]
-
-    def __repr__(self) -> str:
-        return "\n\n".join(map(repr, self._tables()))
-
-    def _repr_html_(self) -> str:
-        return "".join(table._repr_html_() for table in self._tables())
+        flips = Table(self.flips, "Cases that flipped")._blocks() if len(self.flips) else []
+        return Table(self.groups, caption)._blocks() + flips
 
 
 def compare(
@@ -131,23 +127,38 @@ def _servers(a: Results, b: Results, pairs: pd.DataFrame) -> dict[Any, dict[str,
 
 
 def _by_case(pairs: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    """Each case's share of passes on each side, over the repeats that both sides judged."""
-    judged = pairs["passed_a"].notna() & pairs["passed_b"].notna()
-    shares = {f"share_{side}": pairs[f"passed_{side}"].astype(float).where(judged) for side in "ab"}
-    groups = pairs.assign(**shares).groupby(list(dict.fromkeys([*CELLS, *columns, "case"])), dropna=False, sort=False)
+    """Each case's share of passes on each side, over the repeats that could be compared, and which way most went."""
+    change = pairs["change"].fillna("unknown")
+    added: dict[str, Any] = {
+        f"share_{side}": pairs[f"passed_{side}"].astype(float).fillna(0).where(change != "unknown") for side in "ab"
+    }
+    added |= {"gain": (change == "better").astype(int) - (change == "worse"), "changed": change == "changed"}
+    groups = pairs.assign(**added).groupby(list(dict.fromkeys([*CELLS, *columns, "case"])), dropna=False, sort=False)
     cases = groups.agg(
-        share_a=("share_a", "mean"), share_b=("share_b", "mean"), a=("verdict_a", "min"), b=("verdict_b", "min")
+        share_a=("share_a", "mean"),
+        share_b=("share_b", "mean"),
+        gain=("gain", "sum"),
+        changed=("changed", "any"),
+        a=("verdict_a", "min"),
+        b=("verdict_b", "min"),
     ).reset_index()
-    unjudged, gain = cases["share_a"].isna(), cases["share_b"] - cases["share_a"]
-    conditions = [gain < 0, gain > 0, ~unjudged, cases["a"] == "pass", cases["b"] == "pass"]
-    cases["change"] = np.select(conditions, ["worse", "better", "same", "lost", "gained"], "unjudged")
+    is_judged = cases["share_a"].notna()
+    ways = {
+        "worse": cases["gain"] < 0,
+        "lost": (cases["a"] == "pass") & (~is_judged | (cases["b"] == "inconclusive")),
+        "better": cases["gain"] > 0,
+        "changed": cases["changed"],
+        "same": is_judged,
+        "gained": cases["b"] == "pass",
+    }
+    cases["change"] = np.select(list(ways.values()), list(ways), "unjudged")
     return cases.astype({"a": object, "b": object}).fillna({"b": _MISSING})
 
 
 def _test(cases: pd.DataFrame) -> dict[str, Any]:
     """With repeats, this is the sign test on the cases' shares; with none, that is McNemar's test."""
     first, second = cases["share_a"].dropna(), cases["share_b"].dropna()
-    worse, better = int((second < first).sum()), int((second > first).sum())
+    worse, better = (int((cases["change"] == way).sum()) for way in ("worse", "better"))
     both, neither = first.clip(upper=second).sum(), (1 - first.clip(lower=second)).sum()
     low, high = paired_interval(both, first.sum() - both, second.sum() - both, neither)
     return {
@@ -185,14 +196,16 @@ def _reasons(a: Results, b: Results, cases: pd.DataFrame) -> list[str]:
     ]
     reasons: dict[Any, str] = dict.fromkeys(filter(None, places), "")
     for side, results in (("a", a), ("b", b)):
-        for row in results._folder.rows(list({place[1] for place in reasons if place[0] == side})):
+        cells = list({place[1] for place in reasons if place[0] == side})
+        held: Any = results.summary.itertuples() if "reason" in results.summary else results._folder.rows(cells)
+        for row in held if cells else ():  # what a notebook holds may have been run again since
             if reasons.get(place := (side, row.cell, row.case, row.verdict)) == "":
                 reasons[place] = row.reason
     return ["B did not run it" if place and place[3] == _MISSING else reasons.get(place, "") for place in places]
 
 
 def _side_to_explain(line: dict[Any, Any]) -> str | None:
-    if line["change"] in ("worse", "lost") or line["b"] == "error":
+    if line["change"] in ("worse", "lost", "changed") or line["b"] == "error":
         return "b"
     return "a" if line["change"] in ("better", "gained") or line["a"] == "error" else None
 

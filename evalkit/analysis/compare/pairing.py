@@ -1,10 +1,12 @@
 """Pairs two runs case by case, and finds what else differs between them."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
+from evalkit.analysis.compare.change import Change, Seen, change_of
 from evalkit.analysis.grouping import varying, without_controls
 from evalkit.analysis.rates import attempts
 from evalkit.analysis.results import Results
@@ -26,7 +28,7 @@ _WORDING = ("model", "title", "notes", "upstream", "tags", "controls")
 
 
 def paired_attempts(a: pd.DataFrame, b: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    """One line for each case and repeat that both ran, with each side's cell, verdict and `passed`.
+    """One line for each case and repeat that both ran, with each side's cell, verdict and `passed`, and the `change`.
 
     Where a run holds several servers, each meets those of the other run that are like it. A case that only
     `a` ran has lines too, with no verdict for `b`.
@@ -35,8 +37,10 @@ def paired_attempts(a: pd.DataFrame, b: pd.DataFrame, by: Sequence[str]) -> pd.D
     either = dict.fromkeys(varying(a) + varying(b))
     alike = [axis for axis in either if set(map(str, a[axis].unique())) & set(map(str, b[axis].unique()))]
     keys = list(dict.fromkeys([*alike, *by, "case", "repeat"]))
-    first, second = (attempts(each, keys).astype(dict.fromkeys([*keys, "cell"], object)) for each in (a, b))
+    seen: dict[Seen, int] = {}
+    first, second = (_with_trials(each, keys, seen).astype(dict.fromkeys([*keys, "cell"], object)) for each in (a, b))
     pairs = first.merge(second, on=keys, suffixes=("_a", "_b"))
+    pairs["change"] = _changes(pairs, list(seen))
     if "cell" in keys:
         pairs = pairs.assign(cell_a=pairs["cell"], cell_b=pairs["cell"])
     if pairs.empty:
@@ -48,6 +52,27 @@ def paired_attempts(a: pd.DataFrame, b: pd.DataFrame, by: Sequence[str]) -> pd.D
     alone = alone.assign(cell_a=alone["cell"], cell_b=[partners.get(cell, NO_CELL) for cell in alone["cell"]])
     alone = alone.rename(columns={"verdict": "verdict_a", "passed": "passed_a"}).reindex(columns=pairs.columns)
     return pd.concat([pairs, alone.astype(pairs.dtypes.to_dict())], ignore_index=True)
+
+
+def _with_trials(trials: pd.DataFrame, keys: list[str], seen: dict[Seen, int]) -> pd.DataFrame:
+    """The attempts, each with the numbers in `seen` of its two trials. A million trials end in few ways."""
+    columns = ["verdict", "obstacle", "faults", "stream", "scripted"]
+    ways = trials.groupby(columns, observed=True, dropna=False, sort=False).ngroup()
+    distinct: Any = trials.loc[~ways.duplicated(), columns].itertuples(index=False)
+    kinds = (Seen(v, None if pd.isna(o) else o, tuple(f.splitlines()), s, 0, exact) for v, o, f, s, exact in distinct)
+    numbers = ways.map(dict(zip(ways.unique(), (seen.setdefault(each, len(seen)) for each in kinds), strict=True)))
+    modes = pd.DataFrame({"plain": numbers.where(~trials["stream"]), "streamed": numbers.where(trials["stream"])})
+    by = [trials[key] for key in dict.fromkeys([*keys, "cell", "case", "repeat"])]
+    return attempts(trials, keys).join(modes.groupby(by, observed=True, dropna=False).max().reset_index(drop=True))
+
+
+def _changes(pairs: pd.DataFrame, seen: list[Seen]) -> list[Change]:
+    @functools.cache
+    def change(numbers: tuple[int, ...]) -> Change:
+        return change_of(*([seen[number] for number in side if number >= 0] for side in (numbers[:2], numbers[2:])))
+
+    numbers = pairs[["plain_a", "streamed_a", "plain_b", "streamed_b"]].fillna(-1).astype(int)
+    return list(map(change, numbers.itertuples(index=False, name=None)))
 
 
 def warnings_about(a: Results, b: Results, pairs: pd.DataFrame, varied: Sequence[str]) -> list[str]:
