@@ -86,7 +86,7 @@ class Checker:
 def _judge(results: "list[evalkit.Results]") -> None:
     """An inconclusive case fails the test: a broken control may well be the checkout's doing."""
     __tracebackhide__ = True
-    from evalkit.cli.output import printable
+    from evalkit.pages.text import printable
 
     rows: list[Any] = [row for each in results for row in each.trials.to_dict("records") if row["verdict"] != "pass"]
     verdicts = {row["verdict"] for row in rows}

@@ -35,7 +35,9 @@ def lost(evidence: Evidence) -> Finding | None:
         words = [word for word in words if word.isalpha()]
     calls = [f"{call.namespace} {call.name} {call.arguments}" for call in reply.tool_calls]
     kept = unescaped(" ".join([reply.reasoning or "", exchange.content, *calls])).lower()
-    of_format = set() if exchange.api.is_raw else words_of_format(profile)
+    of_format = set[str]() if exchange.api.is_raw else words_of_format(profile)
+    # Some families write a call's name twice.
+    of_format = of_format | {word for call in reply.tool_calls for word in _WORD.findall(call.name.lower())}
     lacking = Counter(word for word in words if word not in of_format) - Counter(_WORD.findall(kept))
     # Markup may have joined or parted words, so those that are left are looked for anywhere.
     joined, counts = "".join(_WORD.findall(kept)), Counter(words)
@@ -68,10 +70,17 @@ def _due(written: str, evidence: Evidence) -> str:
 def words_of_format(profile: ModelProfile) -> set[str]:
     """Those that the family writes around any turn, such as a channel's name."""
     if (key := profile.model_dump_json()) not in _format_words:
-        texts, call = [], Call(name="_", arguments={"_": "_"})
-        for turn in (Turn(content="_"), Turn(calls=[call]), Turn(content="_", calls=[call, call])):
+        values = ["_", "<_>\n&", 0, 0.0, True, None, ["_"], {"_": 0}]  # some families name each value's type
+        texts, call = [], Call(name="_", arguments={"_" * n: value for n, value in enumerate(values, start=1)})
+        plain = Call(name="_", arguments={"_": "_"})
+        for turn in (
+            Turn(content="_"),
+            Turn(calls=[plain]),
+            Turn(calls=[call]),
+            Turn(content="_", calls=[plain, plain]),
+        ):
             for reasoning in (None, "_"):
                 with contextlib.suppress(EvalkitError):
                     texts.append(profile.spell(turn.model_copy(update={"reasoning": reasoning})))
-        _format_words[key] = _NO_TEXT | set(_WORD.findall(unescaped(" ".join(texts)).lower()))
+        _format_words[key] = _NO_TEXT | {w for w in _WORD.findall(unescaped(" ".join(texts)).lower()) if w.isalpha()}
     return _format_words[key]

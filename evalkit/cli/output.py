@@ -6,14 +6,10 @@ from rich.console import Console
 from rich.text import Text
 
 import evalkit
+from evalkit.pages.text import printable
 
 _STYLES = {"pass": "blue", "fail": "bold red", "inconclusive": "yellow", "unsupported": "dim", "error": "bold magenta"}
 _MOST_LINES = 60
-
-
-def printable(text: str) -> str:
-    """Model output must not steer the terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def print_verdicts(results: "evalkit.Results", by_case: bool = False) -> None:

@@ -19,8 +19,13 @@ def as_text(blocks: Sequence[Block]) -> str:
     return "\n".join(line.rstrip() for line in _lines(blocks)).strip("\n")
 
 
+def printable(text: str) -> str:
+    """On one line."""
+    return visible(text).replace("\n", "\\n").replace("\t", "\\t")
+
+
 def _flat(line: Line) -> str:
-    return visible(" ".join(map(words, line))).replace("\n", "⏎")
+    return printable(" ".join(map(words, line)))
 
 
 def _lines(blocks: Sequence[Block]) -> Iterator[str]:

@@ -58,9 +58,10 @@ def test_what_breaks_on_both_builds_is_broken_and_every_line_is_accounted_for(tm
     broken = ["integer-behind-ref", "marker-in-argument", "hidden-reasoning", markup]
     assert {name: set(names) for name, names in lists(audit.findings).items()} == {
         "broken": set(broken),
+        "contradicted": set(broken),
         "unjudged": {7, "vector"},
     }
-    assert audit.verdict == "inconclusive" and "2 were not judged" in repr(audit).splitlines()[0]
+    assert audit.verdict == "inconclusive" and "2 were not judged" in repr(audit).splitlines()[1]
     assert "<script>" not in (tmp_path / "out" / "audit.html").read_text()
 
 

@@ -63,7 +63,7 @@ def test_a_founding_fault_is_shrunk_reported_and_shown_fixed(glm_server, tmp_pat
     assert set(small.request) == {"prompt", "max_tokens", "structured_outputs"}
     assert len(small.script) == 2
     section = issue.with_name("pull-request.md")
-    assert "**1 went from pass to fail**" in section.read_text()
+    assert "**1 got worse**" in section.read_text()
     after = shlex.split(blocks(section, "bash")[1].splitlines()[1])
     assert after[-2] == "--patch" and issue.with_name(after[-1]).is_file()
     assert issue.with_name(after[-1]).with_suffix(".diff").read_text() == diff.read_text()

@@ -201,7 +201,7 @@ def test_hostile_output_and_notebooks_run_nothing(open_report, report, hostile):
 
 def test_markdown_figures_and_csv_come_with_it(report, hostile):
     text = report.with_name("report.md").read_text()
-    assert "| `completions-grammar` | **fail** |" in text and "Backend `scripted`" in text
+    assert "| `completions-grammar` | **fail** |" in text and "Backend: scripted" in text
     for name in ("verdicts", "validity", "tokens"):
         assert f"(figures/{name}.png)" in text
         assert (report.parent / f"figures/{name}.png").read_bytes().startswith(b"\x89PNG")

@@ -63,7 +63,7 @@ def test_two_deployments_are_never_pooled(glm_server, tmp_path):
 def test_a_former_control_counts_as_a_case_after_a_resume(glm_server, tmp_path):
     settings = {"url": glm_server.base_url, "out": tmp_path, "resume": True}
     guarded = RIGHT | {"id": "guarded", "controls": [WRONG]}
-    assert evalkit.run([RIGHT, guarded], **settings).verdict == "pass"
+    assert evalkit.run([RIGHT, guarded], **settings).verdict == "inconclusive"
     assert evalkit.run([RIGHT, guarded, WRONG], **settings).verdict == "fail"
     assert evalkit.load(tmp_path).verdict == "fail"
 
@@ -74,7 +74,7 @@ def test_a_resume_keeps_only_what_this_version_of_evalkit_judged(glm_server, tmp
 
     first = runs()
     assert runs() == first
-    monkeypatch.setattr(plan, "evalkit_version", lambda: "99.0")
+    monkeypatch.setattr(plan, "evalkit_digest", lambda: "99.0")
     assert runs() != first
 
 

@@ -32,8 +32,9 @@ def test_text_that_the_model_wrote_must_come_back_though_nothing_is_expected(glm
     }
     dropped = glm_server.run(chat_case(turn, {"tools": [TIDE], "tool_choice": "none"}, waive={"markers": "text"}))
     assert set(dropped.trials["failed_checks"]) == {"lost"} and "bergen" in dropped.trials["reason"][0]
-    for request in ({}, {"include_reasoning": False}, {"max_tokens": 9}, {"stop": ["ask"]}):
+    for request in ({}, {"max_tokens": 9}, {"stop": ["ask"]}):
         assert glm_server.run(chat_case(turn, {"tools": [TIDE]} | request)).verdict == "pass", request
+    assert glm_server.run(chat_case(turn | {"calls": []}, {"include_reasoning": False})).verdict == "pass"
 
 
 def test_an_earlier_result_stays_readable_after_its_case_ran_again(glm_server):

@@ -30,7 +30,7 @@ def command(
 
     Exits 0 if one is found, 1 if both ends agree, 2 on error, and 125 if builds that cannot run leave it open.
     """
-    from evalkit.cli.output import printable
+    from evalkit.pages.text import printable
 
     folder = out or options.new_results_path("bisect")
     search = evalkit.bisect(case, start, end, repeat=repeat, limit=limit, out=folder, **settings)

@@ -40,8 +40,8 @@ def command(
 ) -> None:
     """Compare two runs case by case. Exits 1 on a regression, 2 on errors, and 125 if it cannot tell."""
     from evalkit.analysis.compare.junit import describe_group, write_junit
-    from evalkit.cli.output import printable
     from evalkit.core.progress import say
+    from evalkit.pages.text import printable
 
     found = evalkit.compare(
         _opened(a, where_a), _opened(b, where_b), by=by, alpha=alpha, strict=strict, varied=varied or ()

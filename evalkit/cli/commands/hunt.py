@@ -28,11 +28,11 @@ def command(
     **settings: Any,
 ) -> None:
     """Look for new faults with generated turns. Exits 1 if it finds any, and writes each to cases/ in --out."""
-    from evalkit.cli.output import printable
     from evalkit.core.progress import say
     from evalkit.jobs.hunt.family import Order
     from evalkit.jobs.hunt.hunting import catalog_families, families_for, hunt
     from evalkit.jobs.hunt.wording import summary_lines
+    from evalkit.pages.text import printable
     from evalkit.running.sweeps.sweep import check_executor
     from evalkit.servers.backends import backend_of
     from evalkit.servers.cells import make_cell

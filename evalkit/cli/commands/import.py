@@ -21,10 +21,10 @@ def command(
     ] = None,
 ) -> None:
     """Make cases from requests and their replies. A record that cannot be read is named, and the others go on."""
-    from evalkit.cli.output import printable
     from evalkit.core.progress import say
     from evalkit.core.redaction import redact
     from evalkit.formats import read_text
+    from evalkit.pages.text import printable
     from evalkit.sources.traffic.importing import import_logs
     from evalkit.sources.traffic.reading import log_paths
 

@@ -9,7 +9,8 @@ from typing import Any
 
 from evalkit.core import Finding
 from evalkit.protocol.endpoints.reply import Reply
-from evalkit.protocol.rules.frames import DONE_DATA, Frame
+from evalkit.protocol.events import Frame
+from evalkit.protocol.rules.frames import DONE_DATA
 
 Problems = Iterator[Finding]
 # What reading a value of an unforeseen shape raises.

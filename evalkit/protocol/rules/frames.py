@@ -2,36 +2,24 @@
 
 import codecs
 import functools
-from typing import Any, NamedTuple
+from typing import Any
+
+from evalkit.protocol.events import Frame, frames_in
 
 DONE_DATA = "[DONE]"
-
-
-class Frame(NamedTuple):
-    name: str  # `message` unless an `event:` line gives another
-    data: str
 
 
 def recorded_response(raw: bytes) -> Any:
     import httpx2
 
-    return httpx2.Response(200, headers={"content-type": "text/event-stream"}, content=raw, request=_unsent_request())
-
-
-@functools.cache
-def _unsent_request() -> Any:
-    import httpx2
-
-    return httpx2.Request("POST", "http://recorded.invalid")
+    return httpx2.Response(
+        200, headers={"content-type": "text/event-stream"}, content=raw, request=httpx2.Request("POST", "/")
+    )
 
 
 @functools.lru_cache(maxsize=8)  # two checks read each stream
 def _every_frame(raw: bytes) -> list[Frame]:
-    import httpx2
-
-    ended = raw.removeprefix(codecs.BOM_UTF8) + b"\n\n"  # the last event may lack its blank line
-    source = httpx2.EventSource(recorded_response(ended), max_event_size=None)
-    return [Frame(event.event, event.data.strip()) for event in source]
+    return list(frames_in([raw]))
 
 
 def frames_of(raw: bytes) -> list[Frame]:

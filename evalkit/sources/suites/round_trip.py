@@ -72,14 +72,17 @@ def _awkward_variants(profile: ModelProfile) -> dict[str, Variant]:
     typed = typed._replace(parameters=typed.parameters | EXAMPLES["numbers"].parameters)
     plain = call.arguments | EXAMPLES["numbers"].turn.calls[0].arguments
     with contextlib.closing(Judge()) as judge:
-        ways = awkward_arguments(plain, {"type": "object", "properties": typed.parameters}, None, judge)
+        ways = awkward_arguments(plain, typed.chat_request("")["tools"][0]["function"]["parameters"], None, judge)
     turns = {f"A call with {way}": Turn(calls=[Call(name=call.name, arguments=values)]) for way, values in ways.items()}
     turns["An answer with quotes and markup"] = Turn(content=AWKWARD_TEXT)
     variants, can = {}, Abilities(profile) if profile.spelling is not None or profile.jinja() else None
     for title, turn in turns.items():
         with contextlib.suppress(AmbiguousError):
             if can:
-                can.spell(turn, typed.chat_request(profile.call_id))
+                can.spell(
+                    turn.model_copy(update={"reasoning": THOUGHT if can.reasons else None}),
+                    typed.chat_request(profile.call_id),
+                )
             name = safe_id(title.lower().partition(" ")[2].replace(",", "").replace(" ", "-"))
             variants[name] = Variant(typed._replace(title=title, turn=turn), Thinking.of(profile).usual_settings)
     return variants

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from evalkit.formats import Call, Turn
 from evalkit.models.templates.prompt import function_tool, history_call, with_arguments_as_text
-from evalkit.sources.turns.twists import CODE
+from evalkit.sources.turns.twists import PLAIN_CODE
 
 _MAX_TOKENS = 1024
 _QUESTION = {"role": "user", "content": "What is the weather like?"}
@@ -68,7 +68,7 @@ EXAMPLES = {
             {"type": "object", "properties": {"stops": {"type": "array", "items": _STOP}}},
         ),
     ),
-    "code": _typed("Source code as an argument", source=(CODE, _STRING)),
+    "code": _typed("Source code as an argument", source=(PLAIN_CODE, _STRING)),
     "later-turn": Example("A call in a later turn", Turn(calls=[_LIMA]), earlier=_OSLO, asks_again=True),
     "after-result": Example("An answer after a tool's result", Turn(content="It is sunny in Oslo."), earlier=_OSLO),
 }

@@ -80,6 +80,7 @@ _PLACED_DRAFTS = [
     for slot in (1, 2, 4, DRAFT_TOKENS)
 ]
 CODE = 'def show(rows):\n    for row in rows[:3]:\n        print(f"{row[\'id\']}: <b>\\n")\n    return {"n": 3}'
+PLAIN_CODE = 'def greet(name):\n    if len(name) < 2:\n        return {"error": \'short\'}\n    print("Hi,\\n" + name)'
 _ODD_FIELDS = [{"json_object": False}, {"choice": []}, {"regex": ""}, {"json": {}}, {"grammar": ""}, {"regex": "("}]
 _ENGINE_SETTINGS = [{"async-scheduling": False}, {"enable-prefix-caching": False}, {"long-prefill-token-threshold": 7}]
 _SAMPLING = [{"logprobs": True, "top_logprobs": 2}, {"min_tokens": 2}, {"bad_words": ["zebra"]}, {"seed": 1}]
@@ -135,7 +136,7 @@ KINDS: dict[str, Kind] = {
     "empty-string": Kind("type", "an empty string", [""]),
     "long-string": Kind("type", "a long string", [" ".join(f"word{number}" for number in range(40))]),
     "huge-string": Kind("type", "a string of 9 KB", ["responsibilities " * 530 + "end"]),
-    "code": Kind("type", "source code as a value", [CODE]),
+    "code": Kind("type", "source code as a value", [CODE, PLAIN_CODE]),
     "literal-string": Kind(
         "type",
         "a string that reads as another type",

@@ -14,7 +14,7 @@ from evalkit.formats import Case, TextMatch
 from evalkit.jobs.issue.evidence import Run
 from evalkit.jobs.issue.repro.literals import literal
 from evalkit.models.profile import load_model
-from evalkit.protocol.endpoints import as_list, parsed_or_text
+from evalkit.protocol.endpoints import parsed_or_text
 from evalkit.protocol.validation.judge import Judge, UnjudgedError
 from evalkit.running.wording import telling_first
 from evalkit.servers.worker.settings import REQUEST_KEY
@@ -82,7 +82,7 @@ def claim_of(run: Run, passing: Run | None) -> Claim | None:
     for finding, trial in sorted(found, key=lambda each: telling_first(each[0])):
         turn = (finding.step or finding.turn or len(trial.exchanges)) - 1
         failure = _Failure(run, parts[turn] if run.case.steps else run.case, trial, finding, turn, passing)
-        for claim in _WRITERS[finding.check](failure) if finding.check in _WRITERS else ():
+        for claim in _WRITERS[finding.check](failure) if finding.check in _WRITERS and finding.kind else ():
             claim = claim._replace(modes=claim.modes or (trial.stream,), turn=turn)
             if not claim.is_met(run.pair) and (not passing or claim.is_met(passing.pair)):
                 return claim
@@ -134,20 +134,25 @@ def _expected_calls(failure: _Failure) -> Iterator[Claim]:
     yield Claim("calls", f"[name for name, _ in got] == {names!r}", f"calls of {', '.join(names)}")
 
 
-def _expected_text(field: str) -> Callable[[_Failure], Iterator[Claim]]:
-    def claims(failure: _Failure) -> Iterator[Claim]:
-        wanted = getattr(failure.part.expect, field)
-        if not isinstance(wanted, TextMatch):
-            yield Claim(field, f"got == {literal((wanted or '').strip())}", _text(wanted) if wanted else f"no {field}")
-            return
-        yield from (Claim(field, f"{text!r} in got", f"text with {_text(text)}") for text in as_list(wanted.contains))
-        yield from (Claim(field, f"{t!r} not in got", f"text without {_text(t)}") for t in as_list(wanted.excludes))
-        if wanted.states("json_value"):
-            yield Claim(field, f"parsed(got) == {literal(wanted.json_value)}", _text(wanted.json_value))
-        if wanted.matches and _compiles(wanted.matches):
-            yield Claim(field, f"re.search({wanted.matches!r}, got)", f"text that matches {wanted.matches}")
+def _expected_text(failure: _Failure) -> Iterator[Claim]:
+    field, kind, wanted = failure.finding.place, failure.finding.kind, failure.finding.wanted
+    if kind in ("lacks", "holds"):
+        yield _holding(field, wanted, kind == "lacks")
+    elif kind == "no_match" and _compiles(wanted):
+        yield Claim(field, f"re.search({wanted!r}, got)", f"text that matches {wanted}")
+    elif kind in ("other_json", "lost") and isinstance(getattr(failure.part.expect, field), TextMatch):
+        yield Claim(field, f"parsed(got) == {literal(wanted)}", _text(wanted))
+    elif kind in ("differs", "lost"):
+        yield Claim(field, f"got == {literal((wanted or '').strip())}", _text(wanted) if wanted else f"no {field}")
 
-    return claims
+
+def _holding(field: str, text: str, must: bool) -> Claim:
+    holds = f"{text!r} {'in' if must else 'not in'} {'str(got)' if field == 'calls' else 'got'}"
+    return Claim(field, holds, f"{field} {'with' if must else 'without'} {_text(text)}")
+
+
+def _unwanted(failure: _Failure) -> Iterator[Claim]:
+    yield _holding("content" if failure.finding.place == "content" else "calls", failure.finding.wanted, False)
 
 
 def _compiles(pattern: str) -> bool:
@@ -157,20 +162,10 @@ def _compiles(pattern: str) -> bool:
         return False
 
 
-def _markers(failure: _Failure) -> Iterator[Claim]:
-    for marker in load_model(failure.run.cell.model).markers:
-        yield Claim("content", f"{marker!r} not in got", f"content without {marker}")
-        yield Claim("calls", f"{marker!r} not in str(got)", f"calls without {marker}")
-
-
 def _tool_choice(failure: _Failure) -> Iterator[Claim]:
-    demands = failure.part.api.demands(failure.request)
-    if demands.tool_choice == "none":
-        yield Claim("calls", "got == []", "no call")
-    elif demands.tool_choice != "auto":
-        yield Claim("calls", "len(got) > 0", "a call")
-    if demands.single_call:
-        yield Claim("calls", "len(got) <= 1", "one call at most")
+    claims = {"unwanted_call": ("got == []", "no call"), "no_call": ("len(got) > 0", "a call")}
+    claims["several_calls"] = "len(got) <= 1", "one call at most"
+    yield from [Claim("calls", *claims[kind])] if (kind := failure.finding.kind) in claims else []
 
 
 def _fits(schema: Any, value: str) -> str:
@@ -236,11 +231,6 @@ def _budget(failure: _Failure) -> Iterator[Claim]:
         yield Claim("calls", "got == []", "an answer, which ends the agent's loop")
 
 
-def _stop(failure: _Failure) -> Iterator[Claim]:
-    for stop in failure.part.api.demands(failure.request).stops:
-        yield Claim("content", f"{stop!r} not in got", f"content without {_text(stop)}")
-
-
 def _prompt(failure: _Failure) -> Iterator[Claim]:
     text = failure.finding.wanted
     if failure.finding.kind == "lacking" and re.fullmatch(r"[^\W_][\w .]{0,97}", text):  # no template escapes it
@@ -262,16 +252,16 @@ _WRITERS: dict[str, Callable[[_Failure], Iterator[Claim]]] = {
     "status": _status,
     "expect.tool_calls": _expected_calls,
     "tool_choice": _tool_choice,
-    "expect.content": _expected_text("content"),
-    "markers": _markers,
+    "expect.content": _expected_text,
+    "markers": _unwanted,
     "constraint": _constraint,
     "arguments": _arguments,
-    "expect.reasoning": _expected_text("reasoning"),
-    "expect.prompt": _expected_text("prompt"),
+    "expect.reasoning": _expected_text,
+    "expect.prompt": _expected_text,
     "expect.finish_reason": _finish_reason,
     "finish_reason": _finish_reason,
     "budget": _budget,
-    "stop": _stop,
+    "stop": _unwanted,
     "prompt": _prompt,
     "stream_parity": _parity,
     "usage": _usage,
