@@ -139,3 +139,8 @@ def test_a_control_passes_on_the_baseline_too():
 def test_a_request_that_may_be_refused_is_not_held_to_the_baselines_reply():
     oracle = oracle_with(lambda case: PASS, lambda case: Outcome(reply={"content": "It is sunny."}))
     assert not oracle.case((Twist("odd-field", {"json_object": False}),)).expect.model_fields_set
+
+
+def test_a_cut_turn_is_not_held_to_the_reply_for_another_text():
+    oracle = oracle_with(lambda case: Outcome(written="{"), lambda case: Outcome(reply={"content": "A"}, written="A"))
+    assert not oracle.case((Twist("limit", 5),)).expect.model_fields_set

@@ -39,4 +39,6 @@ class Journal:
 def _outcome(record: dict[str, Any]) -> Outcome:
     plain, streamed = (int(bits, 16) for bits in json.loads(zlib.decompress(base64.b64decode(record["branches"]))))
     findings = tuple(Finding(**each) for each in record["findings"])
-    return Outcome(record["obstacle"], record["reason"], findings, (plain, streamed), record["reply"])
+    return Outcome(
+        record["obstacle"], record["reason"], findings, (plain, streamed), record["reply"], record["written"]
+    )

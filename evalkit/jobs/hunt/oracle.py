@@ -78,7 +78,11 @@ class Oracle:
         """The same turn on the baseline, or else on the chat endpoint with vLLM's defaults."""
         plain = tuple(twist for twist in example if twist.kind not in _CHANGE_NOTHING)
         other = self._baseline(case) if self._baseline else self.outcome(plain) if plain != example else _UNSPELLABLE
-        return other if other.verdict == "pass" else _UNSPELLABLE
+        if other.verdict != "pass":
+            return _UNSPELLABLE
+        # Where a grammar made the model write something else, another reply is right.
+        shorter, longer = sorted((other.written, self._send(case).written), key=len)
+        return other if longer.startswith(shorter) else _UNSPELLABLE
 
     def _is_allowed_elsewhere(self, example: Example, case: Case) -> bool:
         """Whether this grammar backend blocks an answer that the other one lets through."""

@@ -23,6 +23,7 @@ class Outcome:
     findings: tuple[Finding, ...] = ()
     branches: tuple[int, int] = (0, 0)  # of the plain trial, and of the streamed one
     reply: dict[str, Any] = field(default_factory=dict)  # the plain one, as an `expect`
+    written: str = ""  # by the model, for that reply
 
     @classmethod
     def of(cls, pair: Pair) -> "Outcome":
@@ -36,7 +37,9 @@ class Outcome:
         telling = next(trial for trial in pair if trial.verdict == verdict)
         findings = (Finding(**redact_value(each._asdict())) for trial in pair for each in trial.findings)
         branches = pair.whole.branches, pair.streamed.branches
-        return cls(telling.obstacle, redact_value(telling.why_set_aside), tuple(findings), branches, _reply(pair.whole))
+        trace = next((each.trace for each in pair.whole.exchanges[:1]), None)
+        reason, written = redact_value([telling.why_set_aside, "".join(trace.written) if trace else ""])
+        return cls(telling.obstacle, reason, tuple(findings), branches, _reply(pair.whole), written)
 
     @property
     def verdict(self) -> Verdict:
