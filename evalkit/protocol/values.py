@@ -4,11 +4,15 @@ from typing import Any
 
 from evalkit.protocol.endpoints import same_json
 
-_TYPES = {str: "text", int: "a number", float: "a number", bool: "a boolean", list: "a list", dict: "an object"}
+_TYPES = {bool: "a boolean", str: "text", int: "a number", float: "a number", list: "a list", dict: "an object"}
 
 
 def type_of(value: Any) -> str:
-    return "broken JSON" if isinstance(value, tuple) else _TYPES.get(type(value), "null")
+    return (
+        "broken JSON"
+        if isinstance(value, tuple)
+        else next((_TYPES[kind] for kind in _TYPES if isinstance(value, kind)), "null")
+    )
 
 
 def value_change(before: Any, after: Any) -> str | None:

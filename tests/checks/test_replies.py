@@ -5,6 +5,7 @@ from support import in_words
 
 import evalkit
 from evalkit.checks.check import Evidence
+from evalkit.formats.yaml_dialect import parse_yaml
 from evalkit.models.profile import load_model
 from evalkit.protocol.endpoints import ENDPOINTS
 from evalkit.protocol.endpoints.exchange import Exchange
@@ -51,3 +52,9 @@ def test_reasoning_must_be_counted_where_there_is_a_count(reasoning, counted, fa
         "usage": {"input_tokens": 3, "output_tokens": 5, "output_tokens_details": {"reasoning_tokens": counted}},
     }
     assert bool(in_words("usage", evidence(ENDPOINTS["responses"].read([body])))) == fails
+
+
+@pytest.mark.parametrize(("sent", "is_right"), [("108.2", True), ("108.20", True), ("null", False), ('"108.2"', False)])
+def test_a_fraction_from_a_yaml_file_is_a_number(sent, is_right):
+    expect = parse_yaml("tool_calls: [{name: run, arguments: {text: 108.2}}]")
+    assert (in_words("expect.tool_calls", evidence(called(f'{{"text": {sent}}}'), expect=expect)) is None) == is_right

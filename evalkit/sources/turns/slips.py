@@ -5,7 +5,7 @@ from evalkit.sources.turns.twists import Twist
 
 KEEP_THEIR_CALLS = ("call-in-reasoning", "prose-after")
 _GARBLED = "The model breaks its format here, so any reading will do, if it is the same each time."
-WAIVED = dict.fromkeys(("markers", "arguments", "history", "usage", "finish_reason", "streaming"), _GARBLED)
+WAIVED = dict.fromkeys(("markers", "arguments", "history", "usage", "finish_reason", "streaming", "lost"), _GARBLED)
 
 
 def slipped(text: str, slip: Twist, can: Abilities) -> str:

@@ -6,7 +6,9 @@ tags: {kind: call-lost}
 notes: >-
   A parser that reads all that follows the marker as one JSON value fails on the extra text.
 controls: [mistral-call]
-waive: {stream_parity: "Whether the extra text is kept is another matter; see deepseek-v3-text-after-calls."}
+waive:
+  stream_parity: &apart Whether the extra text is kept is another matter; see deepseek-v3-text-after-calls.
+  lost: *apart
 request:
   messages: [{role: user, content: "What is the weather in Oslo?"}]
   max_tokens: 128

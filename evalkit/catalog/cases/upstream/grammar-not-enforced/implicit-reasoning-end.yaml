@@ -9,6 +9,7 @@ notes: >-
   there, which forbids the opener, and fails the request. The last line is what the model writes if
   the opener is masked, as the report proposes.
 controls: [glm-schema]
+waive: {lost: Whether the text of a call that may not be made is kept is another matter.}
 request:
   messages: [{role: user, content: "What is 3 + 4?"}]
   max_tokens: 128
