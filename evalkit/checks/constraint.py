@@ -4,9 +4,8 @@ from evalkit.protocol.endpoints import Constraint
 from evalkit.protocol.validation.judge import UnjudgedError
 from evalkit.protocol.validation.structural_tags import structural_tag_problem
 
-_KINDS = {
-    "broken": Kind("content {got!q:100} breaks the {wanted} constraint: {detail}", "the {subject} is not enforced")
-}
+_BREAKS = "content {got!q:100} breaks the {wanted} constraint: {detail}"
+_KINDS = {"broken": Kind(_BREAKS, "the {subject} is not enforced"), "empty": Kind(_BREAKS, "the content is lost")}
 
 
 @check(20, "the constraint is not enforced", _KINDS)
@@ -33,7 +32,9 @@ def constraint(evidence: Evidence) -> Finding | None:
                 raise UnjudgedError(
                     "the content is unfinished, and the reply does not say whether a stop text ended it"
                 )
-            return Finding("broken", "content", wanted.name, wanted.kind, reply.content, problem)
+            return Finding(
+                "broken" if content.strip() else "empty", "content", wanted.name, wanted.kind, reply.content, problem
+            )
     return None
 
 

@@ -47,7 +47,13 @@ def contradiction(case: Case, before: list[FullRow], was_streamed: bool) -> Effe
     if not is_right or not (faults or row.obstacle == "lacking"):
         return None
     what = symptom(faults[0]) if faults else OBSTACLES["lacking"].words
-    return Effect("contradicted", what, detail=row.reason, before=shown(row), after=shown(row))
+    return Effect(
+        "contradicted",
+        what,
+        detail=row.failures[faults[0].check] if faults else row.reason,
+        before=shown(row),
+        after=shown(row),
+    )
 
 
 def _in_one_mode(
