@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from evalkit.core import Cell, Fault, InputError, counted, listed
+from evalkit.core import Cell, InputError, counted, listed
 from evalkit.core.progress import say
 from evalkit.core.redaction import redact
 from evalkit.formats import Case
@@ -210,9 +210,7 @@ def _with_known_bug(cause: Cause, bugs: list[KnownBug]) -> Cause:
     """A bug with the same fault, that fails on the same builds, and whose shape the requests have."""
     for bug in bugs if cause.section in ("worse", "broken", "at_risk", "fragile") else []:
         today = next(iter(bug.verdicts.values())) == "fail"
-        is_alike = today == (cause.section in ("broken", "fragile")) and Fault.parse(bug.fault) == Fault.parse(
-            cause.fault
-        )
+        is_alike = today == (cause.section in ("broken", "fragile")) and bug.fault == cause.fault
         if (
             is_alike
             and set(cause.requests) <= set(bug.requests)
