@@ -86,15 +86,15 @@ def _piece(piece: Piece | Marked | str) -> str:
     """An address within the page is the HTML's own."""
     if isinstance(piece, str):
         return prose(piece)
-    if isinstance(piece, Marked) or piece.style == "code" or piece.href.startswith("#"):
+    if isinstance(piece, Marked) or piece.style == "code" or piece.href.startswith("#trial"):
         return code(words(piece))
-    if piece.href:
+    if piece.href and not piece.href.startswith("#"):
         return f"[{code(piece.text)}]({piece.href})"
     return f"**{prose(piece.text)}**" if piece.style == "strong" or piece.verdict == "fail" else prose(piece.text)
 
 
 def _line(line: Line) -> str:
-    return " ".join(map(_piece, line))
+    return " ".join(_piece(each) for each in line if getattr(each, "style", "") != "jump")
 
 
 def _parts(blocks: Sequence[Block], level: int) -> Iterator[str]:

@@ -12,7 +12,7 @@ class Piece(NamedTuple):
     text: str
     href: str = ""
     verdict: str = ""
-    style: Literal["", "strong", "note", "code", "command"] = ""
+    style: Literal["", "strong", "note", "code", "command", "jump"] = ""  # a jump says nothing without its link
 
 
 Line: TypeAlias = Sequence[Piece | Marked | str]

@@ -103,13 +103,14 @@ def test_run_works_under_git_bisect_run(repository, tmp_path):
     git(repository, "apply", FIX)
     good = commit(repository, "Fix", {})
     commit(repository, "Words before", {"README.md": "before"})
+    break_and_mend(repository)  # git tries the broken commit first
     git(repository, "apply", "--reverse", FIX)
     culprit = commit(repository, "Undo the fix", {})
-    commit(repository, "Words after", {"README.md": "after"})
     git(repository, "bisect", "start", "main", good)
     command = ["git", "bisect", "run", EVALKIT, "run", CASE, "--build", ".", "--out", tmp_path / "out"]
     done = subprocess.run(command, cwd=repository, capture_output=True, text=True)
     assert f"{culprit} is the first bad commit" in done.stdout, done.stdout + done.stderr
+    assert "git bisect skip" in git(repository, "bisect", "log")
     assert git(repository, "status", "--porcelain", "--ignored") == ""
 
 

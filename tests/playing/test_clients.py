@@ -21,6 +21,9 @@ def server(tmp_path_factory):
     result = {"role": "tool", "tool_call_id": "call_1", "content": "rain"}
     after = ASK | {"messages": [*ASK["messages"], called["choices"][0]["message"], result]}
     lines = logged("call", ASK, called), logged("answer", after, chat_reply(ANSWER, reasoning="So."))
+    other = ASK | {"messages": [{"role": "user", "content": "And Lima?"}]}
+    later = other | {"messages": [*other["messages"], *after["messages"][1:]]}
+    lines += logged("other call", other, called), logged("other answer", later, chat_reply("Fog.", reasoning="So."))
     with evalkit.serve("0.32.0", "glm", play=saved_log(tmp_path_factory.mktemp("log"), *lines)) as server:
         yield server
 
@@ -53,6 +56,15 @@ def test_openai_responses_by_previous_id(client):
     first = client.responses.create(input="Words that the log lacks.", **asked)
     result = {"type": "function_call_output", "call_id": first.output[-1].call_id, "output": "rain"}
     assert client.responses.create(input=[result], previous_response_id=first.id, **asked).output_text.strip() == ANSWER
+
+
+def test_two_conversations_by_previous_id_keep_their_own_replies(client):
+    asked = {"model": "glm", "tools": [{"type": "function"} | WEATHER["function"]]}
+    firsts = [client.responses.create(input=words, **asked) for words in (QUESTION, "And Lima?")]
+    for first, answer in zip(firsts, (ANSWER, "Fog."), strict=True):
+        result = {"type": "function_call_output", "call_id": first.output[-1].call_id, "output": "rain"}
+        reply = client.responses.create(input=[result], previous_response_id=first.id, **asked)
+        assert reply.output_text.strip() == answer
 
 
 def test_anthropics_tool_runner(server):

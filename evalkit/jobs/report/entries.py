@@ -61,7 +61,7 @@ class Entries:
         made += "" if shown.server.scripted else ". The model itself may be at fault."
         facts = {"Should hold": [Piece(case.title)] if case.title and not found else [], "Model": [Piece(made)]}
         if self._bisection and self._bisection.case == case.id:
-            facts["Bisection"] = [Piece(self._bisection.summary), Piece("Its steps", "#bisection")]
+            facts["Bisection"] = [Piece(self._bisection.summary), Piece("Its steps", "#bisection", style="jump")]
         facts |= facts_of(bug, found, self._hunt)
         draft = self._draft_href(case.id)
         commands = self._commands(bug, names_model=len(models) > 1, has_draft=bool(draft))

@@ -81,7 +81,7 @@ def _entry(entry: Entry) -> Section:
         elif line.twin and line.twin.mark:
             sides[entry.twin] = [line.twin]
         sides[f"Got {line.field}"] = [line.got]
-    sides["Why it fails"] = [code(entry.reason), Piece("See the trial", entry.address)]
+    sides["Why it fails"] = [code(entry.reason), Piece("See the trial", entry.address, style="jump")]
     title: Line = [entry.title, *([Piece(entry.group, verdict="note")] if entry.group else [])]
     blocks = [Facts(dict(entry.facts), "listed"), Facts(sides, "difference"), commands(entry.commands)]
     return Section(title, blocks, f"bug-{entry.case}", "bug")
