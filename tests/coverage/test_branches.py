@@ -68,9 +68,12 @@ def test_a_change_aims_at_the_narrowest_branch_that_holds_it(tmp_path, old, new,
 @pytest.mark.e2e
 def test_a_changed_parser_picks_the_families_that_use_it():
     root, models = ensure_build("0.32.0").package.parent, ["glm", "hermes", "longcat-flash", "gemma4"]
-    assert Change(root, {"vllm/tool_parsers/hermes_tool_parser.py": {1}}).families(models) == [
-        "hermes",
-        "longcat-flash",
-    ]
-    assert Change(root, {"vllm/parser/gemma4.py": {1}}).families(models) == ["gemma4"]
+
+    def families(file, text):
+        lines = enumerate((root / file).read_text().splitlines(), start=1)
+        return Change(root, {file: {next(number for number, line in lines if text in line)}}).families(models)
+
+    assert families("vllm/tool_parsers/hermes_tool_parser.py", "def extract_tool_calls(") == ["hermes", "longcat-flash"]
+    assert families("vllm/tool_parsers/hermes_tool_parser.py", "SPDX") == []
+    assert families("vllm/parser/gemma4.py", "class Gemma4Parser") == ["gemma4"]
     assert Change(root, {"vllm/entrypoints/openai/utils.py": {1}}).families(models) == []

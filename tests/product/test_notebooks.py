@@ -31,7 +31,7 @@ def test_the_demo(tmp_path):
     assert len(list(out.glob("issues/*/repro.py"))) == 4
     assert all((out / name).stat().st_size > 10_000 for name in ("matrix.png", "tokens.png", "acceptance.png"))
     page, text = ((out / name).read_text() for name in ("report.html", "report.md"))
-    assert page.count('<article class="bug"') == page.count('href="issues/') == 4
+    assert page.count('class="bug"') == page.count('href="issues/') == 4
     assert all(f"{report.patch} fixes it on {report.build}." in page for report in REPORTS)
     assert all(f"(figures/{name}.png)" in text for name in ("validity", "tokens", "acceptance"))
     assert "| no grammar | 5 |" in text and "| grammar | 5 |" in text and "![Token blowups" in text

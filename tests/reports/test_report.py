@@ -138,7 +138,7 @@ def test_dark_on_a_screen_and_whole_in_print(open_report, small_results, tmp_pat
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
     expect(page.locator("#matrix thead b")).to_have_text(builds)
-    expect(page.locator(".versions").first).to_contain_text("vllm 0.32.0", use_inner_text=True)
+    expect(page.locator("summary", has_text="UTC").first).to_contain_text("vllm 0.32.0", use_inner_text=True)
     assert page.evaluate("document.documentElement.scrollWidth") <= 700
 
 
