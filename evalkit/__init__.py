@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from evalkit.jobs.report.report import write_report
     from evalkit.servers.processes.warm import warm_pool
     from evalkit.sources.loading import load_cases
+    from evalkit.sources.traffic.proxy import capture
 
 # Imported on first use, so that the command line and pytest start without pandas.
 _HOMES = {
@@ -29,14 +30,15 @@ _HOMES = {
     "Case": "formats.case",
     "Results": "analysis.results",
     "load_cases": "sources.loading",
+    "capture": "sources.traffic.proxy",
     "warm_pool": "servers.processes.warm",
     "write_issue": "jobs.issue.issue",
     "write_report": "jobs.report.report",
 }
 __all__ = [
     "Audit", "Bisection", "Case", "Comparison", "EvalkitError", "InputError", "Results", "Server", "UnsupportedError",
-    "audit", "bisect", "compare", "load", "load_cases", "run", "serve", "sweep", "warm_pool", "write_issue",
-    "write_report",
+    "audit", "bisect", "capture", "compare", "load", "load_cases", "run", "serve", "sweep", "warm_pool",
+    "write_issue", "write_report",
 ]  # fmt: skip
 
 

@@ -88,7 +88,7 @@ class Server:
             if self._server.is_ours and merge_options(case.options, self._cell.options) != self._cell.options:
                 raise InputError(f"case {case.id} needs a server started with options={case.options}")
         cell_run = CellRun(self._folder, plan)
-        with cell_run.writer.exclusive(), contextlib.closing(Runner(self._server, self._cell, run_settings)) as runner:
+        with cell_run.exclusive(), contextlib.closing(Runner(self._server, self._cell, run_settings)) as runner:
             cell_run.run_on(runner, set())
             runner.revive()
         return results_of(self._folder, [plan])

@@ -35,7 +35,8 @@ def main() -> None:
     try:
         app(prog_name="evalkit")
     except (EvalkitError, OSError) as error:
-        print(f"evalkit: {redact(str(error))}", file=sys.stderr)
+        message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
+        print(f"evalkit: {redact(message)}", file=sys.stderr)
         sys.exit(EXIT_STATUS[error.verdict if isinstance(error, EvalkitError) else "error"])
     except Exception:  # Python's own status for a crash is 1, which would read as a fault of vLLM's
         print(redact(traceback.format_exc()), file=sys.stderr)

@@ -20,6 +20,11 @@ Jobs = Annotated[
 ]
 Executor = Annotated[str, Option(help="local, or ray for the cluster at RAY_ADDRESS.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Prints the serve commands, and starts nothing.")]
+Fields = Annotated[
+    list[str] | None,
+    Option(metavar="NAME=KEY", help="Where a JSON log keeps a field, as in request=in.body. May be repeated."),
+]
+ShowText = Annotated[bool, Option("--show-text", help="Quotes a log's own text, in place of made-up words.")]
 TRIAL_SETTINGS = tuple(RunSettings.model_fields)
 _Command = Callable[..., None]
 
@@ -66,6 +71,16 @@ def _parse_server_options(given: list[str] | None) -> dict[str, Any]:
                 raise InputError(f"--option {name}: the value is not valid JSON: {error}") from None
             options[name] = text
     return options
+
+
+def parse_fields(given: list[str] | None) -> dict[str, str]:
+    fields: dict[str, str] = {}
+    for item in given or []:
+        name, _, key = item.partition("=")
+        if not key or name in fields:
+            raise InputError(f"--field {name} takes one key, as in --field request=in.body")
+        fields[name] = key
+    return fields
 
 
 def new_results_path(name: str) -> Path:

@@ -5,6 +5,18 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
+# vLLM takes any start of a flag's name for the flag. These must be known under every spelling.
+_GUARDED = (
+    "trust-remote-code", "api-key", "hf-token", "host", "port", "uds", "root-path", "middleware", "headless", "config",
+    "tool-parser-plugin", "reasoning-parser-plugin",
+)  # fmt: skip
+
+
+def _in_full(flag: str) -> str:
+    is_short = flag[1:] and not "reasoning-parser".startswith(flag)  # a flag of its own
+    matches = [each for each in _GUARDED if is_short and each.startswith(flag)]
+    return matches[0] if len(matches) == 1 else flag
+
 
 def _normalised(options: dict[str, Any]) -> dict[str, Any]:
     normal: dict[str, Any] = {}
@@ -12,7 +24,7 @@ def _normalised(options: dict[str, Any]) -> dict[str, Any]:
         flag, *keys = name.lstrip("-").split(".")
         for key in reversed(keys):  # `a.b: 1` is `a: {b: 1}`, as on vLLM's command line
             value = {key: value}
-        normal = merge_options(normal, {flag.replace("_", "-"): value})
+        normal = merge_options(normal, {_in_full(flag.replace("_", "-")): value})
     return normal
 
 

@@ -1,10 +1,13 @@
 """Where evalkit keeps things, and how it fills its cache safely."""
 
 import contextlib
+import errno
 import hashlib
+import itertools
 import json
 import os
 import shutil
+import stat
 import sys
 import tempfile
 import threading
@@ -24,6 +27,7 @@ VERDICTS = (CATALOG if (CATALOG / "verdicts.csv").exists() else _PUBLISHED) / "v
 KEEPER = (sys.executable, "-I", "-S", str(PACKAGE / "servers" / "processes" / "keeper.py"))
 COMPLETE_MARK = ".complete"
 GIB = 2**30
+DISK_IS_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _held_marks: dict[Path, int] = {}
 _held_marks_lock = threading.Lock()
 
@@ -52,7 +56,8 @@ def cached_folder(kind: str, name: str, fill: Callable[[Path], object]) -> Path:
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(exist_ok=True)
             try:
-                fill(folder)
+                with writing(folder):
+                    fill(folder)
             except BaseException:
                 shutil.rmtree(folder, ignore_errors=True)
                 raise
@@ -80,15 +85,44 @@ def _hold(mark: Path) -> bool:
     return is_there
 
 
-def write_atomically(path: Path, text: str) -> None:
-    with replacing(path) as draft:
+def write_atomically(path: Path, text: str, private: bool = False) -> None:
+    with replacing(path, private) as draft:
         draft.write_text(text, encoding="utf-8")
 
 
 @contextlib.contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Gives the path of a draft to write. Readers see the old file or the new one, whole, even after a crash."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as scratch:
-        yield (draft := Path(scratch) / "draft")
-        draft.replace(path)
+def replacing(path: Path, private: bool = False) -> Iterator[Path]:
+    """Gives the path of a draft to write. Readers see the old file or the new one, whole, even after a crash.
+
+    Only its owner can read a `private` file, or one that replaces such a file.
+    """
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as scratch:
+            yield (draft := Path(scratch) / "draft")
+            if private or (path.exists() and is_private(path)):
+                keep_private(draft)
+            draft.replace(path)
+
+
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """A write to a full disk raises an error with no path, or with that of a draft."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in DISK_IS_FULL or error.filename == str(path):
+            raise
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def is_private(path: Path) -> bool:
+    return not path.stat().st_mode & stat.S_IROTH
+
+
+def keep_private(path: Path) -> None:
+    """Leaves the file, or the folder and all in it, to its owner alone."""
+    for each in itertools.chain([path], path.rglob("*")):
+        with contextlib.suppress(FileNotFoundError):  # a draft may go meanwhile
+            if not each.is_symlink():
+                each.chmod(each.stat().st_mode & stat.S_IRWXU)

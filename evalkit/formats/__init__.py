@@ -1,6 +1,6 @@
 """The files that users write."""
 
-from evalkit.formats.case import SET_BY_EVALKIT, Case, with_controls
+from evalkit.formats.case import FROM_LOG, SET_BY_EVALKIT, Case, is_from_log, with_controls
 from evalkit.formats.catalog import catalog_files, locate, portable_name, read_extending
 from evalkit.formats.diffs import parse_diff
 from evalkit.formats.documents import SUFFIXES, check_shape, read_document, read_json_lines, read_text, write_document

@@ -13,6 +13,7 @@ from evalkit.formats.steps import EndpointName, Headers, Step, as_sent
 from evalkit.protocol.endpoints import ENDPOINTS, Endpoint, as_mapping
 
 SET_BY_EVALKIT = ("model", "stream", "stream_options")  # for each trial, so a case's request needs none
+FROM_LOG = {"source": "log"}  # the tag of a case whose texts are somebody's own
 
 
 class LaterTurn(Document):
@@ -140,6 +141,10 @@ class Case(Document):
         return ENDPOINTS[self.endpoint]
 
     @property
+    def is_from_log(self) -> bool:
+        return is_from_log(self.tags)
+
+    @property
     def prompt_key(self) -> str:
         return self.api.prompt_key
 
@@ -162,6 +167,10 @@ class Case(Document):
         controls = [each if isinstance(each, str) else each.as_document() for each in self.controls]
         whole = _with_expect(self) | {"controls": controls, "steps": [_with_expect(step) for step in self.steps]}
         return {key: value for key, value in whole.items() if value or key not in ("controls", "steps")}
+
+
+def is_from_log(tags: dict[str, str]) -> bool:
+    return FROM_LOG.items() <= tags.items()
 
 
 def _with_expect(document: Case | Step) -> dict[str, Any]:

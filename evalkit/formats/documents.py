@@ -81,10 +81,10 @@ def read_json_lines(path: Path) -> Iterator[tuple[int, Any]]:
         raise InputError(f"{path}, line {number}: {error}") from None
 
 
-def write_document(path: Path, document: dict[str, Any]) -> None:
+def write_document(path: Path, document: dict[str, Any], private: bool = False) -> None:
     """Writes what `read_document` reads back the same: JSON if the name says so, and YAML otherwise."""
     text = json.dumps(document, indent=1) + "\n"
-    write_atomically(path, text if path.suffix.lower() == ".json" else dump_yaml(json.loads(text)))
+    write_atomically(path, text if path.suffix.lower() == ".json" else dump_yaml(json.loads(text)), private)
 
 
 def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import copy
 import functools
-import io
+import json
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -11,10 +11,12 @@ from ruamel.yaml import YAML
 from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEvent, Event, ScalarEvent
 from ruamel.yaml.nodes import ScalarNode
-from ruamel.yaml.representer import SafeRepresenter
 
 MAX_FILE_BYTES = 8 * 2**20
 MAX_DEPTH = 100
+_PLAIN = re.compile(r"(?!(?i:true|false|null)$)[A-Za-z](?:[\w .-]{0,200}[\w.])?", re.ASCII)
+_UNPRINTABLE = re.compile("[\x7f-\xa0\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
+_LONGEST_KEY = 1000  # YAML wants a longer one marked with `?`
 
 
 class TypedFloat(float):
@@ -48,16 +50,6 @@ _Constructor.add_constructor("tag:yaml.org,2002:timestamp", _Constructor.as_type
 _Constructor.add_constructor("tag:yaml.org,2002:value", _Constructor.as_typed)
 _Constructor.add_constructor("tag:yaml.org,2002:int", _Constructor.integer)
 _Constructor.add_constructor("tag:yaml.org,2002:float", _Constructor.number)
-
-
-class _Representer(SafeRepresenter):
-    def text(self, value: str) -> Any:
-        """Only double quotes hold any text exactly, so all but plain words get them."""
-        plain = re.fullmatch(r"[A-Za-z]([\w .-]*[\w.])?", value, re.ASCII)
-        return self.represent_scalar("tag:yaml.org,2002:str", value, style=None if plain else '"')
-
-
-_Representer.add_representer(str, _Representer.text)
 
 
 def parse_yaml(text: str) -> Any:
@@ -97,10 +89,43 @@ def _check_expanded_size(events: Iterable[Event]) -> None:
 
 
 def dump_yaml(value: Any) -> str:
-    """`value` must hold no list or mapping twice, which would be written as an alias."""
-    yaml, stream = YAML(typ="safe", pure=True), io.StringIO()
-    yaml.Representer = _Representer
-    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
-    yaml.width = 2**20  # folding a long line can change its white space
-    yaml.dump(value, stream)
-    return stream.getvalue()
+    """In YAML 1.2, JSON's spelling of a value is valid. ruamel's own writer takes seconds for a long prompt."""
+    return "".join(f"{line}\n" for line in _block(value))
+
+
+def _block(value: Any) -> list[str]:
+    if (line := _one_line(value)) is not None:
+        return [line]
+    lines = []
+    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+        first, *rest = _block(item)
+        if not isinstance(value, dict):
+            lines += [f"- {first}", *(f"  {each}" for each in rest)]
+            continue
+        name = _scalar(key)
+        *before, name = [name] if len(name) < _LONGEST_KEY else [f"? {name}", ""]
+        indent = "  " if isinstance(item, dict) else ""
+        is_inline = not rest and _one_line(item) is not None
+        lines += before + ([f"{name}: {first}"] if is_inline else [f"{name}:", *(indent + e for e in (first, *rest))])
+    return lines
+
+
+def _one_line(value: Any) -> str | None:
+    """A scalar, or a list or mapping of scalars."""
+    if not isinstance(value, dict | list):
+        return _scalar(value)
+    if any(isinstance(item, dict | list) for item in (value.values() if isinstance(value, dict) else value)):
+        return None
+    if isinstance(value, list):
+        return f"[{', '.join(map(_scalar, value))}]"
+    if any(len(_scalar(key)) >= _LONGEST_KEY for key in value):
+        return None
+    return "{" + ", ".join(f"{_scalar(key)}: {_scalar(item)}" for key, item in value.items()) + "}"
+
+
+def _scalar(value: Any) -> str:
+    """Only double quotes hold any text exactly, so all but plain words get them."""
+    if isinstance(value, str) and _PLAIN.fullmatch(value):
+        return value
+    text = json.dumps(value, ensure_ascii=False)
+    return text if text.isascii() and "\x7f" not in text else _UNPRINTABLE.sub(lambda c: f"\\u{ord(c[0]):04x}", text)

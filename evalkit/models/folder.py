@@ -6,6 +6,8 @@ import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import llguidance
+
 from evalkit.core import InputError, Provenance
 from evalkit.core.paths import cached_folder, digest
 from evalkit.core.progress import say
@@ -147,3 +149,9 @@ def _write_configs(profile: ModelProfile, folder: Path) -> None:
         "torch_dtype": "float32",
     }
     _write(folder / "config.json", config)
+
+
+def load_tokenizer(profile: ModelProfile) -> llguidance.LLTokenizer:
+    """The one that the scripted backend serves the profile with."""
+    file = ensure_model_folder(profile).path / "tokenizer.json"
+    return llguidance.LLTokenizer(file.read_text(encoding="utf-8"), eos_token=0)

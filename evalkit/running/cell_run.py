@@ -4,10 +4,12 @@ import contextlib
 import dataclasses
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from evalkit.core import EvalkitError, Provenance, Row, Verdict
+from evalkit.core.paths import keep_private
 from evalkit.core.progress import say
 from evalkit.core.store.folder import LOG_FILE, ResultsFolder
 from evalkit.core.store.provenance import full_provenance
@@ -37,10 +39,29 @@ def run_plans(plans: Iterable[Plan], folder: ResultsFolder, resume: bool = False
             CellRun(folder, plan).run(resume)
 
 
+@contextlib.contextmanager
+def private_if_from_a_log(plan: Plan, folder: Path) -> Iterator[None]:
+    """The folder is closed before anything is written to it. So are its files after, in case they are copied."""
+    if not plan.quotes_a_log:
+        yield
+        return
+    folder.mkdir(parents=True, exist_ok=True)
+    keep_private(folder)
+    try:
+        yield
+    finally:
+        keep_private(folder)
+
+
 class CellRun:
     def __init__(self, folder: ResultsFolder, plan: Plan) -> None:
         self._folder, self._plan = folder, plan
         self.writer = CellWriter(folder, plan.cell)
+
+    @contextlib.contextmanager
+    def exclusive(self) -> Iterator[None]:
+        with self.writer.exclusive(), private_if_from_a_log(self._plan, self.writer.path):
+            yield
 
     def stored(self) -> dict[Try, list[StoredTrial]]:
         """The planned tries of which the folder holds every trial."""
@@ -70,7 +91,7 @@ class CellRun:
 
     def run(self, resume: bool = False) -> None:
         plan = self._plan
-        with self.writer.exclusive(), contextlib.ExitStack() as stack:
+        with self.exclusive(), contextlib.ExitStack() as stack:
             done = self.finished() if resume else set()
             if not plan.trial_count(done):
                 return

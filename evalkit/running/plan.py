@@ -11,6 +11,7 @@ from evalkit.core import Cell, InputError, Row, RunSettings, merge_options
 from evalkit.core.paths import digest
 from evalkit.core.store.provenance import evalkit_digest
 from evalkit.formats import Case, with_controls
+from evalkit.running.consent import check_model, check_options
 from evalkit.running.trial import modes_of
 from evalkit.servers.backends import backend_of
 from evalkit.servers.cells import cell_fingerprint, make_cell
@@ -33,6 +34,10 @@ class Plan:
     def controls(self) -> set[str]:
         """The cases that run only to guard others."""
         return self.cases.keys() - {case.id for case in self.asked}
+
+    @functools.cached_property
+    def quotes_a_log(self) -> bool:
+        return any(case.is_from_log for case in self.cases.values())
 
     @functools.cached_property
     def hashes(self) -> dict[str, str]:
@@ -71,13 +76,18 @@ def cells_for(
     for case in cases:
         model = axes.get("model") or case.model
         if (need := repr((model, case.options, case.spec))) not in cells:
-            cells[need] = with_needs_of(case, make_cell(beside, source, **axes | {"model": model}))
+            cell = make_cell(beside, source, **axes | {"model": model})
+            if backend_of(cell).starts_server and not axes.get("model"):
+                check_model(case)
+            cells[need] = with_needs_of(case, cell)
         yield cells[need], case
 
 
 def with_needs_of(case: Case, cell: Cell) -> Cell:
     backend = backend_of(cell)
     own_options = case.options if backend.starts_server else {}  # a deployment is taken as it is
+    if own_options:
+        check_options(case, cell)
     spec = cell.spec or (case.spec if backend.follows_scripts else 0)
     return cell.model_copy(update={"options": merge_options(own_options, cell.options), "spec": spec})
 

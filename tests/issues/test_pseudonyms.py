@@ -4,8 +4,8 @@ import jsonschema
 from support import chat_case
 
 from evalkit import Case
-from evalkit.jobs.issue.pseudonyms import with_pseudonyms
 from evalkit.models.profile import load_model
+from evalkit.pages.pseudonyms import with_pseudonyms
 
 SCHEMA = {
     "type": "object",

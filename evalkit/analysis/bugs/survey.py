@@ -17,9 +17,10 @@ from evalkit.analysis.sentences import server_order
 from evalkit.core import AXES, BY_WEIGHT, Obstacle, Provenance, Row, Verdict
 from evalkit.core.redaction import Redactor, redactor
 from evalkit.core.store.folder import ResultsFolder
+from evalkit.formats import is_from_log
+from evalkit.pages.disguising import Disguiser
 from evalkit.pages.shell import option_word
 from evalkit.pages.withholding import Withholder
-from evalkit.sources.traffic.cases import FROM_LOG
 
 _REASON_LENGTH = 240
 
@@ -65,8 +66,9 @@ def _short_options(values: Iterable[str], clean: Redactor) -> dict[str, str]:
 
 
 class Survey:
-    def __init__(self, folder: ResultsFolder, withhold_prompts: bool) -> None:
-        self.folder, self.withhold_prompts = folder, withhold_prompts
+    def __init__(self, folder: ResultsFolder, withhold_prompts: bool, show_text: bool = False) -> None:
+        self.folder, self.withhold_prompts, self._show_text = folder, withhold_prompts, show_text
+        self.quotes_a_log = False
         self.cells: dict[str, Row] = {}  # the first row of each
         self.by_id: dict[str, CaseTrials] = {}
         self._redactor = redactor()
@@ -102,15 +104,25 @@ class Survey:
                 document = documents.get(stored.case_hash, {})
                 row = stored.redacted(self._redactor)
                 row = withholder(stored.case_hash).row(row) if self.withhold_prompts else row
+                self.quotes_a_log |= is_from_log(row.tags)
+                row = Disguiser(document).row(row) if self.disguises(row.tags) else row
                 self._note(key, line, row, document)
                 yield row
         self.cells = dict(sorted(self.cells.items(), key=lambda each: server_order(each[1])))
+
+    def disguises(self, tags: dict[str, str]) -> bool:
+        """Whether a case with these tags is shown in made-up words."""
+        return is_from_log(tags) and not self._show_text
+
+    @property
+    def hides_text(self) -> bool:
+        return self.withhold_prompts or (self.quotes_a_log and not self._show_text)
 
     def _note(self, key: str, line: int, row: Row, document: dict[str, Any]) -> None:
         self.cells.setdefault(key, row)
         if row.case not in self.by_id:
             title, upstream = (self._redactor.text(document.get(k, ""), content=True) for k in ("title", "upstream"))
-            source = row.tags.get("suite") or ("a log" if FROM_LOG.items() <= row.tags.items() else "")
+            source = row.tags.get("suite") or ("a log" if is_from_log(row.tags) else "")
             self.by_id[row.case] = CaseTrials(row.case, title, upstream, source)
         case = self.by_id[row.case]
         case.control &= row.control

@@ -19,6 +19,8 @@ def command(
     out: options.Out = None,
     patch: Annotated[list[str] | None, typer.Option(help="A patch for the builds of --to. May be repeated.")] = None,
     served_model: Annotated[str | None, typer.Option(help="Takes only the requests that ask for this model.")] = None,
+    field: options.Fields = None,
+    show_text: options.ShowText = False,
     replay_all: Annotated[
         bool, typer.Option("--all", help="Replays every request, not a sample of each group.")
     ] = False,
@@ -38,6 +40,8 @@ def command(
         out=out or options.new_results_path("audit"),
         patches=patch or (),
         served_model=served_model,
+        fields=options.parse_fields(field),
+        show_text=show_text,
         replay_all=replay_all,
         known_bugs=known_bugs,
         jobs=jobs,

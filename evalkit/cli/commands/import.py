@@ -1,4 +1,3 @@
-from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -12,13 +11,15 @@ _MOST_NAMED = 50
 
 def command(
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Logs, batch files, curl commands, bodies or streams.")
+        list[Path],
+        typer.Argument(metavar="FILE...", help="Logs or folders of them, batch files, curl commands or bodies."),
     ],
     model: options.Model,
     out: Annotated[Path, typer.Option(help="The folder to write the cases to.")],
     text: Annotated[
         Path | None, typer.Option(help="A file with what the model wrote for the one request, markers and all.")
     ] = None,
+    field: options.Fields = None,
 ) -> None:
     """Make cases from requests and their replies. A record that cannot be read is named, and the others go on."""
     from evalkit.core.progress import say
@@ -26,11 +27,10 @@ def command(
     from evalkit.formats import read_text
     from evalkit.pages.text import printable
     from evalkit.sources.traffic.importing import import_logs
-    from evalkit.sources.traffic.reading import log_paths
 
     written = read_text(text).removesuffix("\n") if text else None
-    imported = import_logs(log_paths(files), model, out, written)
-    unreadable = [each for each in imported.left_out if each.kind == "unreadable"]
+    imported = import_logs(files, model, out, written, options.parse_fields(field))
+    unreadable = imported.unreadable
     for each in unreadable[:_MOST_NAMED]:
         say(printable(redact(f"{each.place}: {each.why}")))
     if rest := unreadable[_MOST_NAMED:]:
@@ -40,5 +40,7 @@ def command(
         print(f"{imported.without_reply:,} had no logged reply, so one is made up when they run")
     if unreadable:
         print(f"{counted(len(unreadable), 'record')} could not be read")
-    for why, count in Counter(each.why for each in imported.left_out if each.kind != "unreadable").items():
-        print(printable(f"Left out, {count:,}: {why}"))
+    for why, count in imported.other.items():
+        print(f"Left out, {count:,}: {why}")
+    for note in imported.notes:
+        print(printable(redact(note)))

@@ -5,7 +5,7 @@ import typer
 
 import evalkit
 from evalkit.cli import options
-from evalkit.core import InputError, RunSettings
+from evalkit.core import InputError, RunSettings, listed
 
 
 @options.with_settings("model", "served_model", "seed", "timeout", "allow_crashes")
@@ -18,7 +18,7 @@ def command(
 ) -> None:
     """Save what a live server's model writes, as a case that replays it with no GPU."""
     from evalkit.core.redaction import redact_value
-    from evalkit.formats import validated, with_controls, write_document
+    from evalkit.formats import FROM_LOG, catalog_files, validated, with_controls, write_document
     from evalkit.models.profile import load_model
     from evalkit.running.sending.recording import Recorder
     from evalkit.servers.backends.url import RemoteServer
@@ -34,18 +34,29 @@ def command(
     cell = make_cell(url=url, model=model or loaded.model, served_model=served_model)
     with RemoteServer(cell) as server:
         recorded = Recorder(server, load_model(cell.model), sending.seed, sending.timeout).record(loaded, cell.model)
-    write_document(out, redact_value(recorded.as_document()))
+    is_public = loaded.id in catalog_files("cases") and not Path(case).exists()
+    recorded = recorded if is_public else recorded.replace(tags=recorded.tags | FROM_LOG)
+    write_document(out, redact_value(recorded.as_document()), private=not is_public)
     print(f"{recorded.notes.removesuffix(loaded.notes).strip()}\nReplay it with: evalkit run {out} --build latest")
 
 
 def _bare_request(name: str, model: str | None, endpoint: str) -> dict[str, Any] | None:
     """A case around the file's contents, if they are a request as an application sent it."""
+    from evalkit.core.progress import say
     from evalkit.formats import SET_BY_EVALKIT, read_document
+    from evalkit.formats.steps import as_sent
+    from evalkit.pages.text import printable
+    from evalkit.protocol.endpoints.fields import DEFINED, defined_fields
 
     body = read_document(Path(name)) if Path(name).is_file() else None
     if not isinstance(body, dict) or "request" in body or not body.keys() & {"messages", "prompt", "input"}:
         return None
     if not model:
         raise InputError(f"{name} is a bare request; name the model's family with --model, such as --model glm")
-    request = {key: value for key, value in body.items() if key not in SET_BY_EVALKIT}
+    if endpoint not in DEFINED:
+        raise InputError(f"--endpoint: expected one of {', '.join(DEFINED)}")
+    body = as_sent({"request": body})["request"]
+    if dropped := sorted(body.keys() - DEFINED[endpoint]):
+        say(printable(f"Dropped from the request, as personal or not defined by the endpoint: {listed(dropped, 30)}."))
+    request = {key: value for key, value in defined_fields(endpoint, body).items() if key not in SET_BY_EVALKIT}
     return {"id": "recorded", "model": model, "endpoint": endpoint, "request": request}

@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 import evalkit
+from evalkit.cli import options
 
 
 def command(
@@ -12,6 +13,7 @@ def command(
     withhold_prompts: Annotated[
         bool, typer.Option("--withhold-prompts", help="Leaves the prompts and the notebooks out.")
     ] = False,
+    show_text: options.ShowText = False,
 ) -> None:
     """Write report.html, which works offline, and the same as Markdown, figures and CSV."""
-    print(evalkit.write_report(folder, out, withhold_prompts=withhold_prompts))
+    print(evalkit.write_report(folder, out, withhold_prompts=withhold_prompts, show_text=show_text))

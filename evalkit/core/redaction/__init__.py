@@ -217,12 +217,12 @@ def _is_secret_key(key: str) -> bool:
 _redactor_for = functools.lru_cache(maxsize=4)(Redactor)
 
 
-def redactor() -> Redactor:
+def redactor(further_secrets: frozenset[str] = frozenset()) -> Redactor:
     """For many texts in a row: the environment is read once."""
     values = {os.environ[name].strip() for name in os.environ if _SECRET_VARIABLE.search(name)} | _known_secrets
     secrets = frozenset(value for value in values if len(value) >= _MIN_SECRET_LENGTH and not value.startswith("/"))
     hosts = (*os.environ.get(HIDDEN_HOSTS_VARIABLE, "").split(","), socket.gethostname())
-    return _redactor_for(secrets, hosts, str(Path.home()))
+    return _redactor_for(secrets | further_secrets, hosts, str(Path.home()))
 
 
 def redact(text: str) -> str:

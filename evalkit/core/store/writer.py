@@ -11,7 +11,7 @@ from typing import Any
 from filelock import FileLock
 
 from evalkit.core import FORMAT_VERSION, Cell, Detail, Provenance, Row
-from evalkit.core.paths import write_atomically
+from evalkit.core.paths import write_atomically, writing
 from evalkit.core.redaction import redact_value, redacted_json, redactor
 from evalkit.core.store.folder import CASES_FILE, CELL_FILE, DETAILS_FILE, ROWS_FILE, CellRecord, ResultsFolder
 
@@ -52,11 +52,11 @@ class CellWriter:
     def add(self, trials: Iterable[tuple[Row, Detail]]) -> int:
         """Returns how many it stored. The detail goes first: a row counts once whole, and must point at something."""
         lines, clean = [], redactor()
-        with (self.path / DETAILS_FILE).open("ab") as details:
+        with writing(self.path / DETAILS_FILE), (self.path / DETAILS_FILE).open("ab") as details:
             for row, detail in trials:
                 packed = gzip.compress(json.dumps(clean.value(detail)).encode() + b"\n", compresslevel=1)
                 place = {"run": self._run, "detail_offset": details.tell(), "detail_size": details.write(packed)}
                 lines.append(row.redacted(clean).model_copy(update=place).model_dump_json() + "\n")
-        with (self.path / ROWS_FILE).open("a", encoding="utf-8") as file:
+        with writing(self.path / ROWS_FILE), (self.path / ROWS_FILE).open("a", encoding="utf-8") as file:
             file.write("".join(lines))
         return len(lines)

@@ -1,7 +1,6 @@
 """The audit as programs and notebooks call it."""
 
 import contextlib
-import itertools
 import json
 import re
 from collections.abc import Sequence
@@ -13,7 +12,8 @@ from evalkit.analysis.frames import build_order
 from evalkit.analysis.tables import Shown
 from evalkit.api import names_in, results_folder
 from evalkit.core import InputError, Verdict
-from evalkit.core.paths import write_atomically
+from evalkit.core.paths import is_private, keep_private, write_atomically
+from evalkit.core.store.folder import CELLS, MANIFEST
 from evalkit.formats import catalog_files, portable_patch
 from evalkit.jobs.audit.auditor import Auditor
 from evalkit.jobs.audit.page import audit_page, in_brief
@@ -27,7 +27,8 @@ from evalkit.servers.cells import make_cell
 from evalkit.servers.processes.warm import warm_pool
 from evalkit.sources.catalog_bugs import pinned_parsers
 from evalkit.sources.traffic.cases import CaseMaker
-from evalkit.sources.traffic.reading import Logs, log_paths
+from evalkit.sources.traffic.files import Logs
+from evalkit.sources.traffic.reading import Log
 
 _MOST_KEPT_WARM = 2  # builds; each holds its imports in memory
 
@@ -63,6 +64,8 @@ def audit(
     spec: int | None = None,
     options: dict[str, Any] | None = None,
     served_model: str | None = None,
+    fields: dict[str, str] | None = None,
+    show_text: bool = False,
     replay_all: bool = False,
     known_bugs: bool = True,
     jobs: int | None = None,
@@ -71,19 +74,24 @@ def audit(
     """Replays logged traffic on `start` and on each build or range of `end`, and writes `audit.json` and `audit.html`.
 
     `patches` go on the builds of `end`, and `spec` and `options` on all. The same `out` resumes.
+    `fields` say where a JSON log keeps what. The examples have made-up words, unless `show_text` is on.
     """
     check_executor(executor, jobs)
-    paths = log_paths(logs)
-    for missing in itertools.filterfalse(Path.exists, paths):
-        raise InputError(f"{missing}: No such file")
     cell = make_cell(None, "audit", build=start, model=str(model), spec=spec, options=options)  # may fetch a tokenizer
+    log = Log(logs, cell.model, fields)
     cell = cell.model_copy(update={"options": pinned_parsers(cell) | cell.options})
     patched = tuple(dict.fromkeys(map(portable_patch, names_in(patches))))
     named = [part for name in names_in(end) for part in (name.split(",") if re.fullmatch(r"[\w.,]+", name) else [name])]
     sides = [Side(build, patched) for build in sorted(expand_builds(filter(None, named)), key=build_order)]
     if not sides:
         raise InputError("--to: name a build")
+    is_new = not (out and Path(out).expanduser().exists())
     baseline, folder = Side(cell.build), results_folder(out)
+    private = show_text or any(map(is_private, log.paths))
+    if private:  # a folder that was there already may hold the user's own files
+        (folder.path / CELLS).mkdir(exist_ok=True)
+        for path in [folder.path] if is_new else [folder.path / CELLS, folder.path / MANIFEST]:
+            keep_private(path)
     sides = [baseline, *([side for side in sides if side != baseline] or sides)]  # a range may start at today's build
     replayer = Replayer(folder, {"model": cell.model, "spec": cell.spec, "options": cell.options}, jobs, executor)
     for stale in (AUDIT_FILE, AUDIT_PAGE):  # an audit that is cut short must not leave an earlier answer
@@ -92,7 +100,9 @@ def audit(
         warm_pool() if len(sides) <= _MOST_KEPT_WARM else contextlib.nullcontext(),
         contextlib.closing(CaseMaker(cell.model, catalog_files("cases"))) as maker,
     ):
-        findings = Auditor(paths, cell, sides, replayer, maker, replay_all).run(known_bugs, served_model)
-    write_atomically(folder.path / AUDIT_PAGE, as_html(audit_page(findings, folder.path)))
-    write_atomically(folder.path / AUDIT_FILE, json.dumps(findings.model_dump(), indent=1) + "\n")
+        findings = Auditor(log, cell, sides, replayer, maker, replay_all, show_text).run(known_bugs, served_model)
+    write_atomically(folder.path / AUDIT_PAGE, as_html(audit_page(findings, folder.path)), private)
+    write_atomically(folder.path / AUDIT_FILE, json.dumps(findings.model_dump(), indent=1) + "\n", private)
+    if private:
+        keep_private(folder.path if is_new else folder.path / CELLS)
     return Audit(folder.path, findings)

@@ -1,9 +1,9 @@
 """One audit, from the log's first line to its findings."""
 
+import dataclasses
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from evalkit.core import Cell, InputError, counted, listed
@@ -12,16 +12,18 @@ from evalkit.core.redaction import redact
 from evalkit.formats import Case
 from evalkit.jobs.audit import known_bugs as catalog
 from evalkit.jobs.audit.effects import Effect, contradiction, effects_of
+from evalkit.jobs.audit.names import names_of
 from evalkit.jobs.audit.probes import Probe, Prober
 from evalkit.jobs.audit.replaying import Replayed, Replayer, Side, backend_name
 from evalkit.jobs.audit.result import Cause, Findings, KnownBug, Name
 from evalkit.jobs.audit.sampling import Sampler
 from evalkit.jobs.audit.shapes import Shaper, traits_of
 from evalkit.jobs.audit.tally import Observed, Tally, signature
+from evalkit.pages.disguising import Disguiser
 from evalkit.servers.backends import BACKENDS
 from evalkit.sources.traffic.cases import CaseMaker
-from evalkit.sources.traffic.entries import Entry, LeftOut, Logged
-from evalkit.sources.traffic.reading import no_requests, read_logs
+from evalkit.sources.traffic.entries import Entry, LeftOut, Logged, OwnId, Place
+from evalkit.sources.traffic.reading import Log
 
 _BATCH, _MOST_READINGS, _PROGRESS_REQUESTS = 4000, 4, 20_000
 _NO_REPLY = "the model writes an ordinary reply (the log has none)"
@@ -36,20 +38,28 @@ class _Request(NamedTuple):
 
 class Auditor:
     def __init__(
-        self, paths: list[Path], cell: Cell, sides: list[Side], replayer: Replayer, maker: CaseMaker, every_one: bool
+        self,
+        log: Log,
+        cell: Cell,
+        sides: list[Side],
+        replayer: Replayer,
+        maker: CaseMaker,
+        every_one: bool,
+        show_text: bool,
     ) -> None:
         """The first of `sides` is today's build, and `cell` is its server."""
-        self._paths, self._cell, self._replayer, self._maker = paths, cell, replayer, maker
+        self._log, self._cell, self._replayer, self._maker, self._show_text = log, cell, replayer, maker, show_text
         self._baseline, self._candidates = sides[0], sides[1:]
         self._shaper, self._sampler, self._prober = Shaper(maker.profile), Sampler(every_one), Prober(maker, cell.spec)
-        self._names: list[Name] = []
+        self._known_as: list[tuple[OwnId, Place]] = []
+        self._lacking: dict[str, list[int]] = defaultdict(list)  # the requests, by what the log lacks of them
+        self._other, self._models, self._without_reply = Counter[str](), set[str](), 0
         self._of_request: dict[int, list[Observed]] = {}  # for each that was replayed
         self._of_probe: list[tuple[str, list[Observed]]] = []
         self._left_out: dict[int, LeftOut] = {}
         self._traits: dict[str, tuple[str, frozenset[str]]] = {}  # by shape of request
         self._backends, self._not_judged = set[str](), Counter[str]()
         self._nulls_left_out = set[str]()
-        self._seen = Counter[tuple[str, str]]()  # models, notes and noise in the log
 
     def run(self, with_known_bugs: bool, served_model: str | None) -> Findings:
         bug_cases = catalog.cases_for(self._cell) if with_known_bugs else []
@@ -63,7 +73,7 @@ class Auditor:
                 for each in batch:
                     self._note(each, replayed)
             if not of_bugs:
-                raise no_requests(self._paths, list(self._left_out.values()))
+                raise self._log.without_requests(list(self._left_out.values()))
             if reading == _MOST_READINGS or not self._sampler.refine(self._signatures()):
                 break
             say("Requests of one shape ended differently, so the log is read again to tell them apart")
@@ -82,10 +92,14 @@ class Auditor:
             baseline=self._baseline.label,
             candidates=tally.candidates(),
             backends={name: BACKENDS[name].evidence for name in sorted(self._backends, reverse=True)},
-            requests=len(self._names),
+            requests=len(self._known_as),
+            other=dict(self._other.most_common()),
+            formats=[redact(each.name) for each, _ in self._log.formats.most_common(20)],
+            shows_text=self._show_text,
+            unread=len(self._left_out),
             replayed=len(self._of_request),
             groups=len(self._sampler.groups),
-            without_reply=self._seen["reply", "none"],
+            without_reply=self._without_reply,
             probes=len(self._of_probe),
             probes_unjudged=sum(any(f.effect.kind == "unjudged" for f in found) for _, found in self._of_probe),
             causes=[_with_known_bug(cause, bugs) for cause in tally.causes()],
@@ -96,32 +110,33 @@ class Auditor:
         )
 
     def _entries(self, served_model: str | None) -> Iterator[Entry]:
-        self._seen.clear()
-        for entry in read_logs(self._paths):
-            if isinstance(entry, LeftOut) and entry.kind == "noise":
-                self._seen["passed over", "no requests to a model"] += 1
+        for entry in self._log:
+            if isinstance(entry, LeftOut) and entry.kind == "other":
+                self._other[entry.why] += 1
             elif isinstance(entry, Logged) and served_model and entry.served_model not in ("", served_model):
-                self._seen["passed over", f"requests for {entry.served_model}"] += 1
+                self._other["for another model"] += 1
             else:
                 yield entry
 
     def _read(self, served_model: str | None) -> Iterator[_Request | Probe]:
         """The cases that have yet to be replayed."""
-        self._names = []
+        self._known_as, self._lacking, self._other, self._without_reply = [], defaultdict(list), Counter(), 0
         for number, entry in enumerate(self._entries(served_model)):
-            place = entry.place.number if len(self._paths) == 1 else f"{entry.place.file.name}:{entry.place.number}"
-            self._names.append(place if entry.own_id is None else entry.own_id)
+            self._known_as.append((entry.own_id, entry.place))
             if number and not number % _PROGRESS_REQUESTS:
                 say(f"Read {number:,} requests, in {counted(len(self._sampler.groups), 'group')}")
             if isinstance(entry, LeftOut):
                 self._left_out[number] = entry
                 continue
-            self._seen.update([("model", entry.served_model), ("note", entry.note)])
-            self._seen["reply", "none"] += not entry.has_reply
+            self._models.add(entry.served_model)
+            self._without_reply += not entry.has_reply
+            for what in entry.lacks:
+                self._lacking[what].append(number)
             try:
                 yield from self._cases(number, entry)
             except (InputError, RecursionError) as error:
                 why = str(error).removeprefix(f"{entry.place}: ")
+                why = why if self._show_text else Disguiser({"model": self._cell.model, "all": repr(entry)}).text(why)
                 self._left_out[number] = LeftOut(entry.place, entry.own_id, why)
 
     def _cases(self, number: int, logged: Logged) -> Iterator[_Request | Probe]:
@@ -151,6 +166,10 @@ class Auditor:
             is_told = any(own.side == side and own.effect.kind in ("broken", "better") for own in findings)
             if is_told and isinstance(each, _Request) and (found := contradiction(case, before, each.was_streamed)):
                 findings.append(Observed(side, case.id, found))
+        if findings and not self._show_text:
+            rows = [*before, *(row for side in self._candidates for row in replayed.pair(side, case))]
+            disguiser = Disguiser(case.as_document()).holding(*rows)
+            findings = [dataclasses.replace(each, effect=each.effect.disguised(disguiser)) for each in findings]
         self._backends.add(backend_name(case))
         if isinstance(each, Probe):
             self._of_probe.append((each.reach, findings))
@@ -163,15 +182,16 @@ class Auditor:
         return {number: signature(findings) for number, findings in self._of_request.items()} | left_out
 
     def _tally(self) -> Tally:
-        tally, signatures = Tally(self._candidates, self._names), self._signatures()
+        tally, signatures = Tally(self._candidates, names_of(self._known_as, self._log.paths)), self._signatures()
 
         def not_judged(what: str, detail: str, members: list[int]) -> None:
             for side in self._candidates:
                 tally.add(Observed(side, "", Effect("unjudged", what, detail=redact(detail))), members)
 
         for number, left in self._left_out.items():
-            what = f"evalkit judges no request {left.why}" if left.kind == "other" else "the record could not be read"
-            not_judged(what, f"{left.place}: {left.why}", [number])
+            not_judged("the record could not be read", f"{left.place}: {left.why}", [number])
+        for what, members in self._lacking.items():
+            not_judged(f"replayed, but not fully judged: the log lacks {what}", "", members)
         for number, findings in self._of_request.items():
             for finding in findings:
                 tally.add(finding, [number])
@@ -196,10 +216,8 @@ class Auditor:
         return tally
 
     def _notes(self) -> list[str]:
-        seen = [(kind, what, count) for (kind, what), count in self._seen.items() if what]
-        notes = [f"Passed over {count:,}: {what}." for kind, what, count in seen if kind == "passed over"]
-        notes += [f"{counted(count, 'request')}: {what}" for kind, what, count in seen if kind == "note"]
-        if len(models := [what for kind, what, _ in seen if kind == "model"]) > 1:
+        notes = self._log.notes()
+        if len(models := sorted(self._models - {""})) > 1:
             notes.append(f"The log names the models {listed(models)}. All were replayed; --served-model takes one.")
         if nulls := sorted(self._nulls_left_out):
             notes.append(f"Fields that were null and are now left out, which counts as no change: {listed(nulls, 12)}.")

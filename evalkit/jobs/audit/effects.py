@@ -8,6 +8,7 @@ from evalkit.analysis.compare.replies import NULL_LEFT_OUT, prompt_differences, 
 from evalkit.analysis.sentences import modes
 from evalkit.core import OBSTACLES, Fault, FullRow
 from evalkit.formats import Case
+from evalkit.pages.disguising import Disguiser
 from evalkit.protocol.endpoints import ToolCall, quoted, quoted_calls
 from evalkit.running.known_faults import title_of_fault
 from evalkit.running.wording import symptom
@@ -26,6 +27,10 @@ class Effect(NamedTuple):
     is_of_request: bool = False  # it does not depend on the reply
     fault: Fault | None = None
     is_one_sided: bool = False  # of one that is unjudged: the other build's trial leaves room for harm
+
+    def disguised(self, disguiser: Disguiser) -> "Effect":
+        detail, before, after = map(disguiser.text, (self.detail, self.before, self.after))
+        return self._replace(detail=detail, before=before, after=after)
 
 
 def effects_of(case: Case, before: list[FullRow], after: list[FullRow]) -> list[Effect]:

@@ -32,9 +32,9 @@ def audit_page(findings: Findings, folder: Path) -> Page:
     ]
     bugs += [note(f"Not judged here: {listed(unjudged, 40)}.")] if unjudged else []
     evidence = [note(Piece(f"Backend: {name}.", style="strong"), words) for name, words in findings.backends.items()]
-    evidence.append(
-        note("This page quotes your log, so treat it as you treat the log. audit.json lists every request.")
-    )
+    if findings.shows_text:
+        evidence.append(note("This page quotes your log, so treat it as you treat the log."))
+    evidence.append(note("audit.json lists every request."))
     sections = [*parts.values(), _releases(findings), Section(["Known bugs"], bugs, "known-bugs", link="Known bugs")]
     sections += [fragile, Section(["Evidence"], evidence)]
     opening = [*_answer(findings), *map(note, wording.coverage(findings))]

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from evalkit.core.paths import digest
-from evalkit.formats import Call, Case
+from evalkit.formats import FROM_LOG, Call, Case
 from evalkit.jobs.audit.shapes import Shape, skeleton_key
 from evalkit.running.runner import NEED_VLLMS_SAMPLER
-from evalkit.sources.traffic.cases import FROM_LOG, CaseMaker, with_room
+from evalkit.sources.traffic.cases import CaseMaker, with_room
 from evalkit.sources.turns.awkward import awkward_arguments
 from evalkit.sources.turns.improvising import call_of, callable_tools
 from evalkit.sources.turns.replies import timing_of

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field
 
 from evalkit.core import FORMAT_VERSION, Verdict
 
@@ -69,7 +69,11 @@ class Findings(Lists):
     baseline: str
     candidates: list[Candidate]  # the best for this traffic first
     backends: dict[str, str]  # what each can show
-    requests: int
+    requests: int  # judged or not
+    other: dict[str, int]  # the log's further records, by what they are
+    formats: list[str]  # as which the log was read
+    shows_text: bool  # whether the examples quote the log; if not, their words are made up
+    unread: int  # requests that could not be made a case
     replayed: int
     groups: int
     without_reply: int
@@ -80,6 +84,13 @@ class Findings(Lists):
     known_bugs_unjudged: list[str]
     not_judged: dict[str, int]  # fields and checks, each with the count of replayed requests that it concerns
     notes: list[str]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def records(self) -> dict[str, int]:
+        """These add up to all that the log holds. A request and its reply are one record."""
+        unjudged = len(self.unjudged)
+        return {"judged": self.requests - unjudged, "unjudged": unjudged, "other": sum(self.other.values())}
 
     @property
     def verdict(self) -> Verdict:

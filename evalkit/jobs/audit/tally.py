@@ -68,7 +68,7 @@ class Tally:
             gathered.conditions |= {finding.condition: None} if finding.condition else {}
 
     def named(self, members: Iterable[int]) -> list[Name]:
-        return list(dict.fromkeys(self._names[member] for member in sorted(members)))
+        return [self._names[member] for member in sorted(set(members))]
 
     def causes(self) -> list[Cause]:
         causes = []

@@ -31,13 +31,18 @@ def answer(findings: Findings) -> str:
     best, several = findings.candidates[0], len(findings.candidates) > 1
     counts = {"get worse": best.worse, "change": best.changed, "are at risk": best.at_risk}
     harms = [f"{len(names):,} {what}" for what, names in counts.items() if names]
-    rest = {"get better": best.better, "are broken on both": best.broken, "were not judged": best.unjudged}
+    fully = "fully " if len(best.unjudged) > findings.unread else ""
+    rest = {"get better": best.better, "are broken on both": best.broken, f"were not {fully}judged": best.unjudged}
     others = [f"{len(names):,} {what}" for what, names in rest.items() if names]
     told = "; ".join(filter(None, [listed(harms) or "none that was judged gets worse or changes", listed(others)]))
     for plural, singular in {"get": "gets", "change": "changes", "are": "is", "were": "was"}.items():
         told = re.sub(rf"(?<![\d,])1 {plural}\b", f"1 {singular}", told)
     move = f"{findings.baseline} to {best.build}{f', the best of {len(findings.candidates)}' if several else ''}"
-    return f"{_word(findings)}: {move}, for {findings.model}. Of {counted(findings.requests, 'request')}, {told}."
+    aside = (
+        f" Left aside: {counted(other, 'record')} for other endpoints." if (other := findings.records["other"]) else ""
+    )
+    of_all = f"Of {counted(findings.requests, 'request')}, {told}.{aside}"
+    return f"{_word(findings)}: {move}, for {findings.model}. {of_all}"
 
 
 def _word(findings: Findings) -> str:
@@ -89,19 +94,25 @@ def example(cause: Cause) -> str:
 
 def coverage(findings: Findings) -> list[str]:
     """How the answer was reached, and what it leaves out."""
-    whole = findings.replayed + len(findings.unjudged) >= findings.requests
+    whole = findings.replayed + findings.unread >= findings.requests
     sample = "" if whole else f", a sample of each of {counted(findings.groups, 'group')} (--all replays every one)"
+    judged, unjudged, other = findings.records.values()
+    kinds = f" ({', '.join(f'{count:,} {what}' for what, count in findings.other.items())})" if other else ""
     lines = [
+        f"The log has {counted(judged + unjudged + other, 'record')}: {judged:,} judged, {unjudged:,} not judged or "
+        f"not fully, and {other:,} for other endpoints{kinds}.",
         f"Replayed {findings.replayed:,} of {counted(findings.requests, 'request')}{sample}, and tried "
         f"{findings.probes:,} other replies"
         + (f" ({findings.probes_unjudged:,} could not be judged)" if findings.probes_unjudged else "")
         + f". Backend: {' and '.join(findings.backends)}. "
-        + "That shows what vLLM does with a reply, not how often one comes."
+        + "That shows what vLLM does with a reply, not how often one comes.",
     ]
     if findings.without_reply:
         lines.append(f"{findings.without_reply:,} had no logged reply, and got one that evalkit made up.")
     if findings.not_judged:
         lines.append(f"Fields and checks that were not judged: {listed(list(findings.not_judged), 8)}.")
+    if not findings.shows_text and any(cause.section != "fragile" for cause in findings.causes):
+        lines.append("The words in the examples are made up. --show-text quotes your log.")
     return lines + findings.notes
 
 

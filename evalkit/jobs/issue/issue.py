@@ -26,7 +26,6 @@ from evalkit.pages.withholding import Withholder
 from evalkit.servers.backends import backend_of
 from evalkit.servers.processes.warm import warm_pool
 from evalkit.sources.loading import load_cases
-from evalkit.sources.traffic.cases import is_from_log
 
 _SHRUNK = "The case was cut down for as long as it failed alike; the builds were tried with the whole case."
 _REPLACED = "The case comes from a log. Its words were replaced, and it was then seen to fail in the same way."
@@ -51,7 +50,7 @@ def write_issue(
     `build` and `model` choose among the servers on which the case failed. Shrinking starts servers again, so
     by default it is done on the scripted and cpu backends only. A deployment needs its `url` for it.
     `explain` looks for suspect lines and tries a test of the parser alone; by default, wherever it shrinks on a CPU.
-    A scripted case from a log has its texts replaced, and must then still fail, unless `replace_texts` is off.
+    A case from a log or a recording has its texts replaced, and must then still fail, unless `replace_texts` is off.
     """
     results = ResultsFolder(folder)
     target = Path(out).expanduser() if out else results.path / "issue"
@@ -70,8 +69,13 @@ def write_issue(
     if explain and not backend.has_own_worker:
         raise InputError(f"--explain needs a server that evalkit runs on a CPU, and not the {backend.name} backend")
     whole, notes = failing.case, []
-    replace_texts = replace_texts and is_from_log(whole) and failing.scripted
-    if is_from_log(whole) and not replace_texts and not withhold_prompts:
+    is_private, replace_texts = whole.is_from_log and not replace_texts, whole.is_from_log and replace_texts
+    if replace_texts and not failing.scripted:
+        raise InputError(
+            f"no draft of {whole.id} was written: it comes from a log, and real weights would not write the same for "
+            "other words. Run `evalkit record` and draft from that, or quote your log with --no-replace-texts"
+        )
+    if is_private and not withhold_prompts:
         say("Note: this draft quotes your log; read it before you post it")
     withholder = Withholder(whole.as_document()) if withhold_prompts else None
     # A scripted model does not read its prompt, so the case can be tried as it will be published.
@@ -115,7 +119,7 @@ def write_issue(
     files["pull-request.md"] = pull_request_text(
         history.survey, (key, None if replace_texts else passing_key), failing, passing
     )
-    _replace_files(target, files)
+    _replace_files(target, files, is_private)
     if attachments:
         say(f"The text stays under 8 KB, so attach these by hand: {', '.join(attachments)}")
     return target / "issue.md"
@@ -156,7 +160,7 @@ def _own_files(run: Run) -> dict[str, Any]:
     return files
 
 
-def _replace_files(target: Path, files: dict[str, Any]) -> None:
+def _replace_files(target: Path, files: dict[str, Any], private: bool) -> None:
     listing = target / _WRITTEN_FILE
     earlier = json.loads(listing.read_bytes()) if listing.exists() else []
     for name in set(files) - {*earlier, "issue.md", "repro.py"}:
@@ -165,9 +169,9 @@ def _replace_files(target: Path, files: dict[str, Any]) -> None:
     write_atomically(listing, json.dumps(sorted({*earlier, *files})))  # in case this is cut short
     for name, content in files.items():
         if isinstance(content, str):
-            write_atomically(target / name, content.encode(errors="backslashreplace").decode())
+            write_atomically(target / name, content.encode(errors="backslashreplace").decode(), private)
         else:
-            write_document(target / name, content)
+            write_document(target / name, content, private)
     for name in set(earlier) - set(files):
         (target / Path(name).name).unlink(missing_ok=True)
     write_atomically(listing, json.dumps(sorted(files)))

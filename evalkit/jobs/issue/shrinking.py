@@ -16,8 +16,8 @@ from evalkit.core import EvalkitError, Fault, FullRow
 from evalkit.core.paths import digest
 from evalkit.formats import Case
 from evalkit.jobs.issue.cuts import Cut, cuts_of, value_at
-from evalkit.jobs.issue.pseudonyms import with_pseudonyms
 from evalkit.models.profile import ModelProfile
+from evalkit.pages.pseudonyms import with_pseudonyms
 from evalkit.running.runner import Runner
 from evalkit.running.trial import Pair, Trial
 

@@ -11,6 +11,7 @@ from evalkit.analysis.sentences import trace_summary
 from evalkit.core import FullRow, Row
 from evalkit.core.redaction import redactor
 from evalkit.jobs.report.page_data import Details, trial_address
+from evalkit.pages.disguising import Disguiser
 from evalkit.pages.markdown import json_text
 from evalkit.pages.text import clipped
 from evalkit.pages.withholding import Withholder
@@ -98,7 +99,7 @@ def _stored(survey: Survey, trials: list[Brief]) -> dict[Brief, tuple[Row, dict[
     """Each trial's row and case."""
     wanted = {(trial.cell, trial.line): trial for trial in trials}
     return {
-        trial: (row, survey.document(trial) if survey.withhold_prompts or trial.verdict == "fail" else {})
+        trial: (row, survey.document(trial) if survey.hides_text or trial.verdict == "fail" else {})
         for key in {cell for cell, _ in wanted}
         for line, row in enumerate(survey.folder.rows([key]))
         if (trial := wanted.get((key, line)))
@@ -115,10 +116,13 @@ def trials_in_full(survey: Survey, foremost: set[Brief]) -> Details:
         row, document = stored[trial]
         detail = survey.folder.detail(row)
         whole = row.with_detail(detail | {"exchanges": detail["exchanges"][-1:]}).redacted(clean)
-        if not survey.withhold_prompts:
-            return whole, document
-        withholder = Withholder(document)
-        return withholder.trial(whole), withholder.case(document)
+        if survey.withhold_prompts:
+            withholder = Withholder(document)
+            whole, document = withholder.trial(whole), withholder.case(document)
+        if survey.disguises(row.tags):
+            disguiser = Disguiser(document)
+            document, whole = disguiser.case(document), disguiser.trial(whole)
+        return whole, document
 
     details, size = {}, 0
     for _, trials in pairs:

@@ -39,7 +39,7 @@ def _table(frame: pd.DataFrame) -> tuple[list[str], list[list[str]]]:
 
 def _bisection(survey: Survey, search: Bisection) -> Section:
     frame = search.table().frame
-    frame = frame.drop(columns="why", errors="ignore") if survey.withhold_prompts else frame
+    frame = frame.drop(columns="why", errors="ignore") if survey.hides_text else frame
     return Section("bisection", f"Bisection of {search.case}", search.summary, "", *_table(frame), search.note)
 
 
@@ -67,7 +67,7 @@ def _invariance(survey: Survey) -> Section | None:
     note += "A line is a server, with what its engine really did. Each is compared, token by token, with the first."
     first = ["what occurred", "compared", "differ", "not compared", "first difference"]
     frame = frame[[*first, *(column for column in frame.columns if column not in (*first, *same))]]
-    frame = frame.drop(columns="first difference") if survey.withhold_prompts else frame
+    frame = frame.drop(columns="first difference") if survey.hides_text else frame
     verdict = "fail" if differ else "pass" if compared and not left else "inconclusive"
     return Section("invariance", "Does scheduling change a reply?", answer, verdict, *_table(frame), redact(note))
 

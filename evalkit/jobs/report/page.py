@@ -17,7 +17,7 @@ _MOST_STILL_CASES, _MOST_LINKS, _OPEN_NOTES = 100, 6, 5
 
 def report_page(contents: Contents, audit_page: str) -> Page:
     survey, pictures = contents.survey, dict(contents.pictures)
-    shown = [] if survey.withhold_prompts else notebooks.rendered(survey.folder.path)
+    shown = [] if survey.hides_text else notebooks.rendered(survey.folder.path)
     besides = "Besides" if contents.entries else "Findings"
     sections = [
         Section([], [*_index(contents), *map(_entry, contents.entries)], "bugs", link="Bugs"),
@@ -56,6 +56,8 @@ def _opening(contents: Contents, audit_page: str) -> Iterator[Block]:
         yield note(Piece(f"Backend: {backend}.", style="strong"), evidence)
     if contents.survey.withhold_prompts:
         yield note(Piece("Prompts are withheld.", style="strong"))
+    elif contents.survey.hides_text:
+        yield note(Piece("The words of a log's cases are made up.", style="strong"), "--show-text quotes the log.")
     if audit_page:
         yield Text(
             ["These are an audit's trials.", Piece("Its own page", audit_page), "says whether the upgrade is safe."]
@@ -119,7 +121,7 @@ def _starts(contents: Contents) -> Iterator[Block]:
 
 def _notebooks(contents: Contents, shown: list[notebooks.Notebook]) -> Iterator[Block]:
     count = len(notebooks.notebook_paths(contents.survey.folder.path))
-    if count and contents.survey.withhold_prompts:
+    if count and contents.survey.hides_text:
         yield Text(["They are left out, since they may show prompts."])
     elif len(shown) < count:
         yield note(f"{len(shown)} of the results folder's {count} are shown.")

@@ -16,8 +16,13 @@ from evalkit.pages.html import as_html
 from evalkit.pages.markdown import as_markdown
 
 
-def write_report(folder: str | Path, out: str | Path | None = None, *, withhold_prompts: bool = False) -> Path:
-    """Writes `report.html`, `report.md`, `figures/` and `trials.csv` to `out`, or to the folder. Returns the first."""
+def write_report(
+    folder: str | Path, out: str | Path | None = None, *, withhold_prompts: bool = False, show_text: bool = False
+) -> Path:
+    """Writes `report.html`, `report.md`, `figures/` and `trials.csv` to `out`, or to the folder. Returns the first.
+
+    A case from a log is shown in made-up words, unless `show_text` is on.
+    """
     results = ResultsFolder(folder)
     target = Path(out).expanduser() if out else results.path
     if target.is_file():
@@ -26,8 +31,8 @@ def write_report(folder: str | Path, out: str | Path | None = None, *, withhold_
     if next(results.rows(), None) is None and not hunt:  # a hunt that finds nothing stores no trial
         raise InputError(f"{results.path} holds no trials")
     (target / "figures").mkdir(parents=True, exist_ok=True)
-    survey = Survey(results, withhold_prompts)
-    write_csv(target / "trials.csv", survey.published_rows())
+    survey = Survey(results, withhold_prompts, show_text)
+    write_csv(target / "trials.csv", survey.published_rows(), show_text)
     contents = Contents(survey, hunt, target)
     for name in figures.NAMES:  # an earlier report may have had more
         for kind in ("png", "svg"):
@@ -36,6 +41,6 @@ def write_report(folder: str | Path, out: str | Path | None = None, *, withhold_
         (target / "figures" / f"{name}.png").write_bytes(picture.png)
         (target / "figures" / f"{name}.svg").write_bytes(picture.svg)
     page = report_page(contents, AUDIT_PAGE if (target / AUDIT_PAGE).exists() else "")
-    write_atomically(target / "report.md", as_markdown(page))
-    write_atomically(target / "report.html", as_html(page))
+    write_atomically(target / "report.md", as_markdown(page), show_text)
+    write_atomically(target / "report.html", as_html(page), show_text)
     return target / "report.html"

@@ -32,10 +32,10 @@ class Reruns:
         document = self._survey.document(outcome.telling)
         if outcome.case in self._catalog and _catalog_hash(outcome.case) == outcome.telling.case_hash:
             source = outcome.case
-        elif self._survey.withhold_prompts or not document:
+        elif self._survey.withhold_prompts or not document or self._survey.disguises(document.get("tags", {})):
             return ""
         else:
-            write_document(path := self._folder / f"{outcome.case}.yaml", document)
+            write_document(path := self._folder / f"{outcome.case}.yaml", document, self._survey.quotes_a_log)
             source = published_path(path)
         settings = redact_value(self._survey.record(outcome.telling.cell)["settings"])
         words = self._server_words(settings, document)

@@ -24,9 +24,12 @@ def _cell(value: Any) -> Any:
     return value
 
 
-def write_csv(path: Path, rows: Iterable[Row]) -> None:
+def write_csv(path: Path, rows: Iterable[Row], private: bool = False) -> None:
     # Excel reads UTF-8 only after the mark.
-    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
+    with (
+        replacing(path, private) as draft,
+        draft.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file,
+    ):
         writer = csv.writer(file)
         writer.writerow(_COLUMNS)
         writer.writerows([_cell(getattr(row, column)) for column in _COLUMNS] for row in rows)

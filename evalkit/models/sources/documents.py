@@ -75,7 +75,11 @@ def _kept_options(given: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
 
 def _without_secrets(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _without_secrets(inner) for key, inner in value.items() if not _is_secret(key)}
+        return {
+            key: _without_secrets(inner)
+            for key, inner in value.items()
+            if not _is_secret(key) and key.replace("_", "-") != "trust-remote-code"
+        }
     return value
 
 

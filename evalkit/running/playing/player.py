@@ -17,6 +17,7 @@ from evalkit.formats import Case, Line, Turn
 from evalkit.models.profile import load_model
 from evalkit.protocol.endpoints import ENDPOINTS, Endpoint
 from evalkit.protocol.validation.judge import Judge
+from evalkit.running.consent import check_options
 from evalkit.running.playing.playlist import Moment, Playlist, moment_of
 from evalkit.running.sending.instructions import worker_instructions
 from evalkit.servers.backends import backend_of
@@ -32,6 +33,8 @@ def cell_for(cell: Cell, cases: list[Case]) -> Cell:
     """With the server options that the cases need."""
     if cases and not backend_of(cell).follows_scripts:
         raise InputError(f"the {cell.backend} backend follows no script, so it cannot play a case or a log")
+    for case in cases:
+        check_options(case, cell)
     return cell.model_copy(update={"options": merge_options(*(case.options for case in cases), cell.options)})
 
 

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from evalkit.core import InputError
 from evalkit.formats import Case
 from evalkit.protocol.endpoints import Endpoint, as_list
-from evalkit.sources.traffic.reading import NO_HISTORY
 
 
 class Moment(NamedTuple):
@@ -47,17 +46,15 @@ class Playlist:
         self._turns: dict[str, list[tuple[Moment, Case]]] = {}  # under each of the user's words that lead to them
         self._openings: list[tuple[str, ...]] = []
         self._reached: set[tuple[str, ...]] = set()
-        moment = Moment()
         for case in cases:
-            moment = self._add(
-                case, moment_of(case.api, case.request, moment if case.notes == NO_HISTORY else Moment())
-            )
+            self._add(case)
         if not self._turns:
             raise InputError("there is nothing to play: no case has a script, and no request a logged reply")
         self._next_opening = itertools.cycle(self._openings)
         self._stands_for: dict[tuple[str, ...], tuple[str, ...]] = {}
 
-    def _add(self, case: Case, moment: Moment) -> Moment:
+    def _add(self, case: Case) -> None:
+        moment = moment_of(case.api, case.request)
         turns = [(moment, case)]
         for step, part in zip(case.steps, case.parts[1:], strict=True):
             moment = moment.then(step.user) if step.continues else moment_of(part.api, part.request)
@@ -73,7 +70,6 @@ class Playlist:
                 self._reached.add(asked)
                 for words in dict.fromkeys(asked):
                     self._turns.setdefault(words, []).append((when._replace(asked=asked), part))
-        return moment
 
     def part_at(self, moment: Moment) -> Case | None:
         """Words that no case holds get the next conversation in turn. Past a conversation's end, there is none."""

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import math
+import os
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -26,12 +27,20 @@ _FAULT_OF_STATUS: dict[int, TransportFault] = {
 }
 
 
+def _without_openais_own() -> dict[str, Any]:
+    """The client would send what the environment holds for OpenAI to any server."""
+    custom = (line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n"))
+    names = ["OpenAI-Organization", "OpenAI-Project", *custom]
+    return {name: openai.omit for name in names if name.lower() not in ("", "authorization")}
+
+
 class Client:
     def __init__(self, server: Server, timeout: float) -> None:
         self._timeout, self._is_ours = timeout, server.is_ours
         self._openai = openai.OpenAI(
             base_url=server.api_url,
             api_key=server.api_key,
+            default_headers=_without_openais_own() | {"Authorization": f"Bearer {server.api_key}"},
             max_retries=0,  # a retry would hide the very faults that are measured
             timeout=timeout,
             http_client=httpx2.Client(

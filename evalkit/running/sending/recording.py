@@ -4,11 +4,9 @@ import contextlib
 import itertools
 from typing import Any
 
-import llguidance
-
 from evalkit.core import EvalkitError, InputError
 from evalkit.formats import Call, Case, Turn
-from evalkit.models.folder import ensure_model_folder
+from evalkit.models.folder import load_tokenizer
 from evalkit.models.profile import ModelProfile
 from evalkit.protocol.endpoints import Exchange, parsed_or_text
 from evalkit.running.sending.client import Client
@@ -26,8 +24,7 @@ _HOW = {
 class Recorder:
     def __init__(self, server: RemoteServer, profile: ModelProfile, seed: int | None, timeout: float) -> None:
         self._server, self._profile, self._seed, self._timeout = server, profile, seed, timeout
-        tokenizer_file = ensure_model_folder(profile).path / "tokenizer.json"
-        self._tokenizer = llguidance.LLTokenizer(tokenizer_file.read_text(encoding="utf-8"), eos_token=0)
+        self._tokenizer = load_tokenizer(profile)
 
     def record(self, case: Case, model: str) -> Case:
         """The case, with its controls, scripted to do what the server's model has just done."""

@@ -1,15 +1,19 @@
 """A job: one cell of a sweep, as one execution of a notebook."""
 
+import contextlib
 import functools
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from evalkit.core import FORMAT_VERSION, Cell, InputError, RunSettings
-from evalkit.core.paths import cached_folder, digest, write_atomically
+from evalkit.core.paths import cached_folder, digest, keep_private, write_atomically, writing
+from evalkit.core.scratch import scratch_folder
 from evalkit.core.store.folder import NOTEBOOK_FILE, ResultsFolder, read_json
 from evalkit.formats import Case, catalog_files, read_text
+from evalkit.running.cell_run import private_if_from_a_log
 from evalkit.running.plan import Plan
 from evalkit.running.sweeps.notebooks import KernelSettings, execute_notebook
 from evalkit.servers.backends import backend_of
@@ -75,35 +79,44 @@ class Job:
 
     def mark(self, folder: ResultsFolder) -> None:
         mark = {"format_version": FORMAT_VERSION, "inputs": self._inputs}
-        write_atomically(folder.cell_path(self.cell.key) / MARK_FILE, json.dumps(mark) + "\n")
+        write_atomically(folder.cell_path(self.cell.key) / MARK_FILE, json.dumps(mark) + "\n", self.plan.quotes_a_log)
 
     def execute(self, folder: ResultsFolder, kernel: KernelSettings) -> None:
-        recipe = self.recipe
-        offered = {
-            "cases": _sources(self.plan.asked),
-            **self.cell.model_dump(mode="json"),
-            **self.plan.settings.model_dump(),
-            "out": str(folder.path.absolute()),
-            "resume": True,
-            **recipe.extra_parameters,
-        }
-        parameters = {name: value for name, value in offered.items() if name in recipe.declared}
-        execute_notebook(recipe.notebook, folder.cell_path(self.cell.key) / NOTEBOOK_FILE, parameters, kernel)
+        recipe, path = self.recipe, folder.cell_path(self.cell.key)
+        with private_if_from_a_log(self.plan, path), _sources(self.plan) as sources:
+            offered = {
+                "cases": sources,
+                **self.cell.model_dump(mode="json"),
+                **self.plan.settings.model_dump(),
+                "out": str(folder.path.absolute()),
+                "resume": True,
+                **recipe.extra_parameters,
+            }
+            parameters = {name: value for name, value in offered.items() if name in recipe.declared}
+            execute_notebook(recipe.notebook, path / NOTEBOOK_FILE, parameters, kernel)
 
 
-def _sources(cases: list[Case]) -> list[str]:
-    """Names that load exactly these cases, also when the notebook is run again after their files have changed."""
+@contextlib.contextmanager
+def _sources(plan: Plan) -> Iterator[list[str]]:
+    """Names that load exactly the plan's cases. They lie outside the results, which nothing reaches unredacted."""
     names = catalog_files("cases")
-    if all(case.id in names and _from_catalog(case.id) == [case] for case in cases):
-        return [case.id for case in cases]
-    documents = [case.as_document() for case in cases]
+    if all(case.id in names and _from_catalog(case.id) == [case] for case in plan.asked):
+        yield [case.id for case in plan.asked]
+        return
+    documents = [case.as_document() for case in plan.asked]
 
     def fill(folder: Path) -> None:
+        keep_private(folder)
         for index, document in enumerate(documents):
             (folder / f"{index:07}.json").write_text(json.dumps(document))
 
-    # In the cache, because a case may hold what must not reach the results unredacted.
-    return [str(cached_folder("cases", digest(documents), fill))]
+    if plan.quotes_a_log:  # nothing of a log may outlive its results
+        with scratch_folder() as folder:
+            with writing(folder):
+                fill(folder)
+            yield [str(folder)]
+    else:  # so that the notebook can be run again after the cases' own files have changed
+        yield [str(cached_folder("cases", digest(documents), fill))]
 
 
 @functools.cache

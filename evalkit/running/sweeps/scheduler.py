@@ -96,8 +96,8 @@ def _run_job(
 ) -> Ending:
     """Raises only when the folder cannot be written, which would be the end of every other job too."""
     cell_run = CellRun(folder, job.plan)
-    writer, path = cell_run.writer, cell_run.writer.path
-    with writer.exclusive():
+    path = cell_run.writer.path
+    with cell_run.exclusive():
         (path / MARK_FILE).unlink(missing_ok=True)
         for leftover in path.glob(".writing-*"):
             shutil.rmtree(leftover)
@@ -109,7 +109,7 @@ def _run_job(
     redact_file(path / LOG_FILE)  # a kernel that was killed had no time to
     if stopping.is_set():
         return Ending(Counter(), "interrupted")
-    with writer.exclusive():
+    with cell_run.exclusive():
         stored = cell_run.stored()
         if job.plan.trial_count(without=stored):
             failure = failure or "the notebook did not run this cell's cases into `out`, or their inputs changed"

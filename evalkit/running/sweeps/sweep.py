@@ -1,12 +1,12 @@
 """Plans a sweep, and runs what a results folder still lacks of it."""
 
 import contextlib
-import errno
 import importlib.util
 from pathlib import Path
 from typing import Any
 
 from evalkit.core import EvalkitError, InputError, counted
+from evalkit.core.paths import DISK_IS_FULL
 from evalkit.core.progress import say
 from evalkit.core.store.folder import MANIFEST, ResultsFolder
 from evalkit.formats import locate, read_document, validated
@@ -108,6 +108,7 @@ def run_sweep(jobs: list[Job], folder: ResultsFolder, most_at_once: int | None, 
             with _executor(executor, list(left), most_at_once) as running, Progress(folder, left) as progress:
                 return run_jobs(list(left), folder, running, progress)
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if error.errno not in DISK_IS_FULL:
             raise
-        raise EvalkitError(f"{error.strerror}: make room, then run again with --out {folder.path}") from None
+        where = error.filename or folder.path
+        raise EvalkitError(f"{where}: {error.strerror}: make room, then run again with --out {folder.path}") from None

@@ -19,7 +19,7 @@ from evalkit.servers.backends.protocol import Backend, Needs, Server, detokenize
 from evalkit.servers.serving.dry_run import comment
 from evalkit.servers.worker.settings import ABOUT_PATH
 
-KEY_VARIABLES = ("EVALKIT_API_KEY", "VLLM_API_KEY", "OPENAI_API_KEY")
+KEY_VARIABLE = "EVALKIT_API_KEY"
 NO_KEY = "none"
 _DOWN = (500, 502, 503, 504)
 _PROBE_SECONDS = 30
@@ -41,6 +41,21 @@ def api_url(address: str) -> str:
         raise InputError("url: the address must end with its path, with no ? or # part")
     root = _ENDPOINT.sub("", address.strip().rstrip("/"))
     return root if re.search(r"/v\d\w*(/|$)", urlsplit(root).path) else f"{root}/v1"
+
+
+def _key_variable_for(url: str) -> str | None:
+    """A key goes only to the server that it was meant for. `vllm serve` on this machine reads VLLM_API_KEY."""
+
+    def origin(address: str) -> object:
+        parts = urlsplit(address.strip().lower())
+        return parts.scheme, parts.netloc.removesuffix({"http": ":80", "https": ":443"}.get(parts.scheme, ""))
+
+    is_meant = {
+        KEY_VARIABLE: True,
+        "VLLM_API_KEY": is_loopback(url),
+        "OPENAI_API_KEY": origin(url) == origin(os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com"),
+    }
+    return next((name for name in is_meant if is_meant[name] and os.environ.get(name, "").strip()), None)
 
 
 class Url(Backend):
@@ -75,7 +90,7 @@ class RemoteServer(Server):
         self._cell, self.options = cell, merge_options(load_model(cell.model).options, cell.options)
         self.api_url = api_url(str(cell.url))
         self.base_url = self.api_url.removesuffix("/v1")
-        self._key_variable = next((name for name in KEY_VARIABLES if os.environ.get(name, "").strip()), None)
+        self._key_variable = _key_variable_for(self.api_url)
         self.api_key = os.environ[self._key_variable].strip() if self._key_variable else NO_KEY
         if not (self.api_key.isascii() and self.api_key.isprintable()):
             raise InputError(f"{self._key_variable} holds a character that a key cannot have")
@@ -113,7 +128,7 @@ class RemoteServer(Server):
             listing = self._http.get(f"{self.api_url}/models")
             if listing.status_code == 401:
                 key = f"refuses the key in {self._key_variable}" if self._key_variable else "needs a key"
-                raise EvalkitError(f"the server at {self.base_url} {key}; set {KEY_VARIABLES[0]}")
+                raise EvalkitError(f"the server at {self.base_url} {key}; set {KEY_VARIABLE}")
             # vLLM lists each alias of a model, all with one root.
             served = {str(model["id"]): str(model.get("root") or model["id"]) for model in listing.json()["data"]}
         names = (profile.options.get("served-model-name"), profile.id, profile.weights)

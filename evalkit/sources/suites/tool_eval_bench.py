@@ -14,13 +14,14 @@ from evalkit.sources.suites.selection import Selection
 
 PACKAGE, VERSION = "tool-eval-bench", "3.0.0"
 _SHA256 = "bdae8901c3ff11a69ffe8e804819f63a0804a98e2bd90f838697793fca3f1f50"
+_OF_OTHER_SERVERS = ("TOOL_EVAL_", "OPENAI_", "ANTHROPIC_", "VLLM_API_KEY")
 _CREDIT = "tool-eval-bench (SeraphimSerapis, MIT)"
 
 
 def run_tool(*arguments: str, api_key: str = "", timeout: float | None = None) -> Any:
     """What `tool-eval-bench run` reports. The user's own settings for it are kept out, as they name other servers."""
     python = installed_alone(PACKAGE, VERSION, _SHA256, _CREDIT)
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("TOOL_EVAL_")}
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(_OF_OTHER_SERVERS)}
     environment["TOOL_EVAL_API_KEY"] = api_key  # a command line would show it
     environment["no_proxy"] = f"127.0.0.1,localhost,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}"
     with scratch_folder() as folder:  # it leaves a database where it runs

@@ -9,7 +9,7 @@ import pydantic_core
 
 from evalkit.core import InputError, UnsupportedError
 from evalkit.core.paths import digest
-from evalkit.formats import MAX_DEPTH, Call, Case, Turn, check_shape, validated
+from evalkit.formats import FROM_LOG, MAX_DEPTH, Call, Case, Turn, check_shape, validated
 from evalkit.models.profile import load_model
 from evalkit.protocol.endpoints import Demands, Reply, ToolCall, parsed_or_text, written_name
 from evalkit.protocol.validation.judge import Judge, UnjudgedError
@@ -17,13 +17,8 @@ from evalkit.sources.suites.selection import safe_id
 from evalkit.sources.traffic.entries import Logged
 from evalkit.sources.turns.improvising import REASONING, answer_to, improvised_script, ways_to_write
 
-FROM_LOG = {"source": "log"}  # the tag of a case whose texts are somebody's own
 WRONG_AS_LOGGED = "logged_reply"  # a tag that says what was wrong with the reply already
 _MARKUP_TOKENS = 256
-
-
-def is_from_log(case: Case) -> bool:
-    return FROM_LOG.items() <= case.tags.items()
 
 
 class CaseMaker:
@@ -49,7 +44,8 @@ class CaseMaker:
         except ValueError as error:
             raise InputError(f"{logged.place}: {error}") from None
         if logged.text is not None:
-            scripted = [(scripted or [{}])[0] | {"script": [logged.text]}]
+            cut = {"cut_after": logged.text} if logged.is_cut and logged.text else {}
+            scripted = [(scripted or [{}])[0] | {"script": [logged.text]} | cut]
         unanswered: dict[str, Any] = {"improvise": True}
         if logged.was_refused:
             unanswered["waive"] = {"status": f"the log has status {logged.status} for this request"}
@@ -63,7 +59,10 @@ class CaseMaker:
         if self._contents.setdefault(id_, content) != content:
             id_ = f"{id_}-{content}"
         own = {"id": id_, "model": self.model, "endpoint": logged.endpoint, "request": logged.request}
-        own |= {"notes": logged.note, "tags": FROM_LOG | keys.get("tags", {})}
+        own |= {
+            "notes": " ".join(f"The log lacks {what}." for what in logged.lacks),
+            "tags": FROM_LOG | keys.get("tags", {}),
+        }
         case = validated(Case, keys | own, logged.place)
         return with_room(case) if case.script else case
 

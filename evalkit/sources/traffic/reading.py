@@ -1,208 +1,194 @@
 """From files to requests with their replies, as a stream. A record that cannot be read is named, and the rest go on."""
 
 import contextlib
-import dataclasses
-import pickle
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
-from evalkit.core import InputError
-from evalkit.core.redaction.rules import SECRET_KEY
-from evalkit.formats import MAX_DEPTH, SET_BY_EVALKIT
+from evalkit.core import EvalkitError, InputError, counted, listed
+from evalkit.formats import SET_BY_EVALKIT
 from evalkit.formats.steps import as_sent
-from evalkit.models.templates.prompt import function_tool
-from evalkit.protocol.endpoints import ENDPOINTS, Reply, as_list, as_mapping, parsed_or_text
-from evalkit.sources.traffic.entries import Entry, LeftOut, Logged, Place
-from evalkit.sources.traffic.files import records_in
-from evalkit.sources.traffic.layouts import Parts, endpoint_of_body, endpoint_of_path, parts_of
+from evalkit.protocol.endpoints import ENDPOINTS, as_mapping
+from evalkit.protocol.endpoints.fields import defined_fields
+from evalkit.sources.traffic.bodies import endpoint_of_body, endpoint_of_path, is_request, other_api, unpacked
+from evalkit.sources.traffic.decoding import Decoder
+from evalkit.sources.traffic.entries import Entry, Format, Found, LeftOut, Logged, Place
+from evalkit.sources.traffic.files import Logs, log_paths, records_in, why_unreadable
+from evalkit.sources.traffic.history import Histories, answers_a_call
+from evalkit.sources.traffic.pairing import ById, ByOrder, Half
+from evalkit.sources.traffic.readers import READERS, json_log
 from evalkit.sources.traffic.replies import read_replies
 
-Logs = str | Path | Iterable[str | Path]
-_Half = tuple[Place, Parts]
-# A gateway's own additions, which hold its callers' keys and names, and change no reply.
-_OF_A_GATEWAY = re.compile(r"(extra_)?headers|metadata|litellm_\w+|proxy_server_request|secret_fields|api_base")
-_JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", dict: "object"}
-_NO_REQUEST = "The stream came with no request, so this one is made up from its calls."
-NO_HISTORY = "The turns that the server had kept for previous_response_id are left out."
+_MALFORMED = (ValueError, RecursionError, LookupError, TypeError, AttributeError)
+_FIELD_NAME = re.compile(r"[@_]?[A-Za-z][A-Za-z_.-]{0,38}\d{0,3}")  # any other key may be somebody's data
+_MOST_JUNK, _MOST_NAMES = 1000, 200
+_HOW_TO_GO_ON = (
+    "If it is JSON, name its fields, as in --field request=KEY --field response=KEY. "
+    "Or record your traffic with `evalkit capture`"
+)
+_NO_REQUEST = f"not a request in any format that evalkit reads. {_HOW_TO_GO_ON}"
+_NO_HISTORY = "the turns that the server had kept for previous_response_id"
 
 
-def log_paths(logs: Logs) -> list[Path]:
-    """A folder stands for the files in it."""
-    paths = [Path(log).expanduser() for log in ([logs] if isinstance(logs, str | Path) else logs)]
-    inside = (sorted(path.glob("[!.]*")) if path.is_dir() else [path] for path in paths)
-    return list(dict.fromkeys(file for files in inside for file in files if not file.is_dir()))
+class Log:
+    """One or more files of traffic. It may be read more than once, and its counts are those of the last reading."""
 
+    def __init__(self, logs: Logs, model: str, fields: dict[str, str] | None = None) -> None:
+        self.paths, self._named, self._decoder = log_paths(logs), json_log.named_fields(fields or {}), Decoder(model)
+        self.formats, self.lacks = Counter[Format](), Counter[str]()
+        self.dropped = Counter[str]()  # fields of requests
 
-def read_logs(paths: list[Path]) -> Iterator[Entry]:
-    """Requests that wait for a reply in another record come last."""
-    with contextlib.closing(_Pairing()) as pairing:
-        for record in (record for path in paths for record in records_in(path)):
-            if isinstance(record, LeftOut):
-                yield record
+    def __iter__(self) -> Iterator[Entry]:
+        """Requests that wait for a reply in another record come last."""
+        for counts in (self.formats, self.lacks, self.dropped):
+            counts.clear()
+        try:
+            # A temporary file that no other process can open, and that goes with this one.
+            with contextlib.closing(sqlite3.connect("")) as database:
+                by_id, histories = ById(database), Histories(database)
+                for path in self.paths:
+                    for half in self._halves(path, by_id):
+                        yield half if isinstance(half, LeftOut) else self._entry(*half, histories)
+                yield from (self._entry(*half, histories) for half in by_id.rest())
+        except sqlite3.OperationalError as error:
+            raise EvalkitError(f"{tempfile.gettempdir()}: {error}") from None
+
+    def notes(self) -> list[str]:
+        """Which readers were used, and what did not reach the cases."""
+        names = [f"{each.name} ({counted(count, 'record')})" for each, count in self.formats.most_common()]
+        notes = [f"Read as {name}." for name in names[:5]] + [f"And in {len(names) - 5} more ways."] * (len(names) > 5)
+        notes += [
+            f"{counted(n, 'request')} cannot be fully judged: the log lacks {what}." for what, n in self.lacks.items()
+        ]
+        if self.dropped:
+            dropped = listed([name for name, _ in self.dropped.most_common()], 30)
+            notes.append(f"Dropped from the requests, as personal or not defined by the endpoint: {dropped}.")
+        return notes
+
+    def without_requests(self, left_out: list[LeftOut]) -> InputError:
+        if unreadable := [each for each in left_out if each.kind == "unreadable"]:
+            return InputError(f"no request could be read: {unreadable[0].place}: {unreadable[0].why}")
+        return InputError(
+            f"{listed(list(map(str, self.paths))) or 'the log'}: holds no request for {', '.join(ENDPOINTS)}"
+        )
+
+    def _halves(self, path: Path, by_id: ById) -> Iterator[Half | LeftOut]:
+        by_order, read, junk = ByOrder(), 0, 0
+        for half in (half for record in records_in(path) for half in self._found(record)):
+            if isinstance(half, LeftOut):
+                yield half
+                if (junk := junk + 1) > _MOST_JUNK + read:
+                    why = f"most records up to here cannot be read, so the rest of the file was not. {_HOW_TO_GO_ON}"
+                    yield LeftOut(half.place._replace(number=half.place.number + 1), None, why)
+                    break
                 continue
-            place, value = record
-            try:
-                parts = parts_of(as_mapping(value))
-            except (ValueError, RecursionError) as error:
-                yield _unreadable(place, Parts(), error)
-                continue
-            is_answered = parts.reply is not None or parts.text is not None or parts.status is not None
-            if left_out := _left_out(place, parts, isinstance(value, dict), is_answered):
-                yield left_out
-                pairing.forget(parts)
-            elif parts.request is not None and is_answered:
-                yield _entry(place, parts)
+            read, found = read + 1, half[1]
+            if (found.is_answered and (found.request is not None or found.problem or found.other)) or (
+                found.request is None and not found.is_answered
+            ):
+                yield half
             else:
-                yield from pairing.add((place, parts))
-        yield from pairing.unpaired()
+                yield from (by_order if found.own_id is None and found.thread is None else by_id).add(half)
+        yield from by_order.rest()
+        if not read and not junk and path.stat().st_size > 100:  # smaller, it is an empty log, packed or not
+            yield LeftOut(Place(path, 1), None, f"the file holds {_NO_REQUEST.replace('not a', 'no')}")
 
-
-def no_requests(paths: list[Path], left_out: list[LeftOut]) -> InputError:
-    if unreadable := [each for each in left_out if each.kind == "unreadable"]:
-        return InputError(f"no request could be read: {unreadable[0].place}: {unreadable[0].why}")
-    return InputError(f"{', '.join(map(str, paths)) or 'the log'}: holds no request for {', '.join(ENDPOINTS)}")
-
-
-def _left_out(place: Place, parts: Parts, is_mapping: bool, is_answered: bool) -> LeftOut | None:
-    is_ours = endpoint_of_path(parts.path)
-    if parts.method != "POST" or (
-        parts.path and parts.request is None and not is_ours and not parts.is_for_another_api
-    ):
-        return LeftOut(place, parts.own_id, "no request to a model", "noise")
-    if parts.is_for_another_api or (parts.endpoint and parts.endpoint not in ENDPOINTS):
-        return LeftOut(place, parts.own_id, f"for {parts.path or parts.endpoint}", "other")
-    if not is_mapping:
-        return LeftOut(place, None, "expected a request body, or a record that holds one")
-    if parts.request is None and not is_answered:
-        return LeftOut(place, parts.own_id, "not a request: it has none of the keys messages, prompt, input")
-    return None
-
-
-class _Pairing:
-    """Joins requests and replies that were logged apart, as in a batch's two files. They wait on disk."""
-
-    def __init__(self) -> None:
-        self._waiting = sqlite3.connect("")  # a temporary file that no other process can open
-        self._waiting.execute("create table halves (id text, is_request, half)")
-        self._waiting.execute("create index by_id on halves (id)")
-        self._nameless: _Half | None = None
-        self._unanswered = 0
-        self._is_first = True
-
-    def close(self) -> None:
-        self._waiting.close()
-
-    def forget(self, parts: Parts) -> None:
-        """The reply to a request that was left out is not a further fault."""
-        if parts.own_id is not None and parts.reply is None:
-            self._waiting.execute("insert into halves values (?, true, null)", (repr(parts.own_id),))
-
-    def add(self, half: _Half) -> Iterator[Entry]:
-        parts, is_request = half[1], half[1].request is not None
-        if parts.own_id is None:
-            yield from self._add_nameless(half)
+    def _found(self, record: tuple[Place, Any] | LeftOut) -> Iterator[Half | LeftOut]:
+        if isinstance(record, LeftOut):
+            yield record
             return
-        query = "select rowid, half from halves where id = ? and is_request = ?"
-        if mate := self._waiting.execute(query, (repr(parts.own_id), not is_request)).fetchone():
-            self._waiting.execute("delete from halves where rowid = ?", mate[:1])
-            if mate[1]:
-                yield _joined(half, pickle.loads(mate[1])) if is_request else _joined(pickle.loads(mate[1]), half)
-        else:
-            row = (repr(parts.own_id), is_request, pickle.dumps(half))
-            self._waiting.execute("insert into halves values (?, ?, ?)", row)
+        place, value = record
+        try:
+            if not isinstance(value, Found | dict):
+                raise ValueError("expected a request body, or a record that holds one")
+            if not (all_found := [value] if isinstance(value, Found) else self._read(value)):
+                raise ValueError(_NO_REQUEST)
+            yield from [(place, _tidied(found)) for found in all_found]
+        except _MALFORMED as error:
+            yield LeftOut(place, None, why_unreadable(error))
 
-    def _add_nameless(self, half: _Half) -> Iterator[Entry]:
-        """A reply with no id belongs to the request before it, if no other is waiting."""
-        before, self._nameless = self._nameless, None
-        if half[1].request is not None:
-            self._nameless, self._unanswered, self._is_first = half, self._unanswered + 1, False
-        elif before and self._unanswered == 1:
-            yield _joined(before, half)
-            before, self._unanswered = None, 0
-        elif self._is_first and half[1].reply is not None and not half[1].path:
-            yield _entry(*half)
-        else:
-            self._unanswered = max(self._unanswered - 1, 0)
-            yield LeftOut(half[0], None, "a reply with no request, and no id to find one by")
-        if before:
-            yield _entry(*before)
+    def _read(self, record: dict[str, Any]) -> list[Found]:
+        for reader in () if self._named else READERS:
+            if found := list(reader(record)):
+                return found
+        return list(filter(None, [json_log.read(record, self._named)]))
 
-    def unpaired(self) -> Iterator[Entry]:
-        if self._nameless:
-            yield _entry(*self._nameless)
-        for is_request, stored in self._waiting.execute("select is_request, half from halves where half is not null"):
-            place, parts = pickle.loads(stored)
-            why = "a reply whose request is not in the log; for a batch, give its input file too"
-            yield _entry(place, parts) if is_request else LeftOut(place, parts.own_id, why)
+    def _entry(self, place: Place, found: Found, histories: Histories) -> Entry:
+        if len(self.formats) < _MOST_NAMES or found.format in self.formats:
+            self.formats[found.format] += 1
+        if found.other:
+            return LeftOut(place, found.own_id, found.other, "other")
+        try:
+            return self._logged(place, found, histories)
+        except _MALFORMED as error:
+            return LeftOut(place, found.own_id, why_unreadable(error))
+
+    def _logged(self, place: Place, found: Found, histories: Histories) -> Logged:
+        if found.problem or not isinstance(found.request, dict):
+            raise ValueError(found.problem or _why_no_request(found))
+        is_answer = found.reply is not None and found.status in (None, 200)
+        by_reply, replies = read_replies(found.reply) if is_answer else ("", ())
+        body = as_sent({"request": found.request})["request"]
+        endpoint = endpoint_of_path(found.path) or found.endpoint or endpoint_of_body(body)
+        if by_reply == "messages" and endpoint == "chat" and not found.path:
+            endpoint = by_reply
+        request = defined_fields(endpoint, body)
+        dropped = [name if _FIELD_NAME.fullmatch(name) else "(an odd key)" for name in body if name not in request]
+        self.dropped.update(name for name in dropped if len(self.dropped) < _MOST_NAMES or name in self.dropped)
+        text = self._decoder.text(found.tokens) or found.text
+        lacks = [found.format.lacks, found.lacks, "" if text else found.needs_tokens]
+        if endpoint == "responses":
+            if replies and replies[0].id:
+                histories.add(body, replies[0])
+            if request.get("previous_response_id") and (whole := histories.whole_input(body)):
+                request["input"] = whole
+            elif request.get("previous_response_id") or request.get("conversation"):
+                if answers_a_call(body):
+                    raise ValueError(f"it answers a call, and the log lacks {_NO_HISTORY}")
+                lacks.append(_NO_HISTORY)
+        if found.format.lacks and not request.get("tools") and any(reply.tool_calls for reply in replies):
+            replies = ()  # without its tools, the call would be taken for a fault of vLLM's
+        self.lacks.update(filter(None, lacks))
+        for key in (*SET_BY_EVALKIT, "background", "previous_response_id", "conversation"):
+            request.pop(key, None)
+        model, was_streamed = str(body.get("model") or ""), body.get("stream") is True
+        came = found.status, replies, text, found.is_cut
+        return Logged(place, found.own_id, endpoint, request, *came, model, tuple(filter(None, lacks)), was_streamed)
 
 
-def _joined(request: _Half, answer: _Half) -> Entry:
-    came = {key: getattr(answer[1], key) for key in ("status", "reply", "text")}
-    return _entry(request[0], dataclasses.replace(request[1], **came))
-
-
-def _unreadable(place: Place, parts: Parts, error: Exception) -> LeftOut:
-    too_deep = isinstance(error, RecursionError)
-    return LeftOut(place, parts.own_id, f"nested deeper than the limit of {MAX_DEPTH}" if too_deep else str(error))
-
-
-def _entry(place: Place, parts: Parts) -> Entry:
-    try:
-        is_answer = parts.reply is not None and parts.status in (None, 200)
-        by_reply, replies = read_replies(parts.reply) if is_answer else ("", ())
-        if parts.request is None and not replies:
-            raise ValueError("a reply with no request, and nothing that the model wrote")
-        if parts.request is None:
-            return Logged(place, None, "chat", _request_for(replies[0]), replies=replies, note=_NO_REQUEST)
-        body = as_sent({"request": parts.request})["request"]
-    except (ValueError, RecursionError) as error:
-        return _unreadable(place, parts, error)
-    endpoint = endpoint_of_path(parts.path) or parts.endpoint or endpoint_of_body(body)
-    if by_reply == "messages" and endpoint == "chat" and not parts.path:
-        endpoint = by_reply
-    if "redacted-by-litellm" in [as_mapping(each).get("content") for each in as_list(body.get("messages"))[:1]]:
-        return LeftOut(place, parts.own_id, "LiteLLM left its messages out (turn_off_message_logging)")
-    request = {
-        key: value
-        for key, value in body.items()
-        if key not in (*SET_BY_EVALKIT, "background")
-        and not (_OF_A_GATEWAY.fullmatch(key) or SECRET_KEY.fullmatch(key))
-    }
-    note = ""
-    if request.pop("previous_response_id", None):
-        request["input"], note = _standing_alone(request), NO_HISTORY
-    model = str(body.get("model") or "")
-    return Logged(
-        place,
-        parts.own_id,
-        endpoint,
-        request,
-        parts.status,
-        replies,
-        parts.text,
-        model,
-        note,
-        body.get("stream") is True,
+def _tidied(found: Found) -> Found:
+    """With plain values, and marked if it is for another endpoint. A path may hold a key, so it is never quoted."""
+    found.own_id, found.thread = (
+        each if type(each) in (str, int) and each != "" else None for each in (found.own_id, found.thread)
     )
+    found.status = int(str(found.status)) if re.fullmatch(r"[0-5]\d{0,2}", str(found.status), re.ASCII) else None
+    found.path, found.request = urlsplit(found.path).path, unpacked(found.request)
+    body = as_mapping(found.request)
+    if found.method.upper() != "POST":
+        found.other = "not a POST"
+    elif found.path and not endpoint_of_path(found.path):
+        is_a_reply = found.request is None and found.reply is not None
+        if word := other_api(found.path):
+            found.other = f"for {word}"
+        elif not is_request(body) and not is_a_reply:
+            found.other = found.other or "for another endpoint"
+    elif not found.path and "input" in body and _is_for_embeddings(body, as_mapping(unpacked(found.reply))):
+        found.other = "for embedding"
+    return found
 
 
-def _request_for(reply: Reply) -> dict[str, Any]:
-    tools: dict[str, dict[str, Any]] = {}
-    for call in reply.tool_calls:
-        for key, value in as_mapping(parsed_or_text(call.arguments)).items():
-            tools.setdefault(call.name, {})[key] = {"type": _JSON_TYPES.get(type(value), "null")}
-        tools.setdefault(call.name, {})
-    offered = [function_tool(name, {"type": "object", "properties": keys}) for name, keys in tools.items()]
-    return {"messages": [{"role": "user", "content": "Go on."}]} | ({"tools": offered} if offered else {})
+def _is_for_embeddings(body: dict[str, Any], reply: dict[str, Any]) -> bool:
+    return bool(body.keys() & {"encoding_format", "dimensions"}) or reply.get("object") == "list"
 
 
-def _standing_alone(request: dict[str, Any]) -> Any:
-    """A server that never saw the earlier turns takes a result only after a call."""
-    items = as_list(request.get("input"))
-    results = [item for item in map(as_mapping, items) if item.get("type") == "function_call_output"]
-    name = next(iter(ENDPOINTS["responses"].demands(request).tools), "look")
-    calls = [{"type": "function_call", "call_id": r.get("call_id"), "name": name, "arguments": "{}"} for r in results]
-    return [{"role": "user", "content": "Go on."}, *calls, *items] if calls else request.get("input")
+def _why_no_request(found: Found) -> str:
+    if found.request:
+        return "its request is not one whole JSON object; the log may have cut it short"
+    if found.request is None and (found.reply is not None or found.text is not None):
+        return "a reply whose request is not in the log, or is one of several; a batch needs its input file too"
+    return f"the record holds no request body. {_HOW_TO_GO_ON}"

@@ -1,25 +1,26 @@
 """Reads a logged reply, whole or streamed, of any of the APIs."""
 
 import json
+import re
 from typing import Any
 
 from evalkit.protocol.endpoints import ENDPOINTS, Reply, as_mapping
 from evalkit.protocol.events import events_in
-from evalkit.sources.traffic.layouts import is_reply
+from evalkit.sources.traffic.bodies import is_reply, unpacked
 
 _MOST_CHOICES = 16
 
 
 def read_replies(logged: Any) -> tuple[str, tuple[Reply, ...]]:
     """The endpoint that the reply's shape tells, if any, and each choice. Raises ValueError if it cannot be read."""
-    if isinstance(logged, str) and not is_reply(logged):
-        if logged.lstrip().startswith(('{"id"', '{"choices"', '{"object"')):
-            raise ValueError("its reply is cut short in the log")
-        return "", (Reply(content=logged, finish_reason="stop"),)
+    if isinstance(logged := unpacked(logged), tuple):
+        return "", logged
+    if isinstance(logged, str) and not re.search("^data:", logged, re.MULTILINE):
+        raise ValueError("its reply is neither whole JSON nor a stream; the log may have cut it short")
     if "error" in as_mapping(logged) and not is_reply(logged):
         return "", ()
     try:
-        events = _events(logged)
+        events = events_of(logged)
         endpoint = _endpoint(events[0]) if events else ""
         indexes = sorted({choice.get("index", 0) for event in events for choice in event.get("choices") or []})
         replies = tuple(ENDPOINTS[endpoint].read(events, index) for index in indexes[:_MOST_CHOICES] or [0])
@@ -34,7 +35,7 @@ def read_replies(logged: Any) -> tuple[str, tuple[Reply, ...]]:
     )
 
 
-def _events(logged: Any) -> list[Any]:
+def events_of(logged: Any) -> list[Any]:
     if isinstance(logged, list) and not isinstance(logged[0], str):
         return logged
     if isinstance(logged, dict):

@@ -82,7 +82,7 @@ class RayExecutor:
         lacking = [case for case in plan.asked if any(each.id in unfinished for each in with_controls([case]))]
         rest = Job(dataclasses.replace(plan, asked=lacking or plan.asked), job.recipe)
         delivery = self.call(run_parcel, (Parcel.of(rest),), job.needs)
-        with cell_run.writer.exclusive():
+        with cell_run.exclusive():
             delivery.store(cell_run, done)
         if delivery.failure:
             raise EvalkitError(delivery.failure)
