@@ -13,13 +13,14 @@ $(UV):
 	$(PYTHON) -m venv .bootstrap
 	.bootstrap/bin/pip install --quiet uv
 
+WITH_INDEX = index=$${PIP_INDEX_URL:-$$(.bootstrap/bin/pip config get global.index-url 2>/dev/null)}; \
+	env $${index:+UV_INDEX_URL="$${UV_INDEX_URL:-$$index}"}
+
 # The lock file gives the versions, and the user's own index settings give the source.
 # JupyterLab would bring rfc3987-syntax, which nothing uses and which adds seconds to each `import jsonschema`.
 define install
 	$(UV) export --quiet --frozen $(1) --prune rfc3987-syntax --no-hashes --output-file .venv/requirements.txt
-	index=$${PIP_INDEX_URL:-$$(.bootstrap/bin/pip config get global.index-url 2>/dev/null)}; \
-	env $${index:+UV_INDEX_URL="$${UV_INDEX_URL:-$$index}"} \
-		$(UV) pip $(2) .venv/requirements.txt --quiet --compile-bytecode --python $(BIN)/python
+	$(WITH_INDEX) $(UV) pip $(2) .venv/requirements.txt --quiet --compile-bytecode --python $(BIN)/python
 	$(BIN)/python -m compileall -q evalkit
 endef
 
@@ -58,6 +59,14 @@ lab: setup
 # Every release, twenty killed sweeps, and the other tests that are too long for CI.
 test-slow: setup
 	$(BIN)/pytest -m slow
+
+# The tests, with each dependency at the lowest version that pyproject.toml allows.
+.PHONY: test-floors
+test-floors: $(UV)
+	$(UV) venv --quiet --clear --python .bootstrap/bin/python .venv-floors
+	$(WITH_INDEX) $(UV) pip install --quiet --python .venv-floors --resolution lowest-direct -e ".[lab,ray]" \
+		"pytest>=8.3" "pytest-xdist>=3.6" "hypothesis>=6.130" "playwright>=1.50" "statsmodels>=0.14.2"
+	.venv-floors/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(TESTS)
 
 bench: setup
 	@status=0; for benchmark in benchmarks/bench_*.py; do \

@@ -48,7 +48,7 @@ def pair(plain, streamed=None, **further):
     return [trial(plain, **further), trial(streamed or plain, True, **further)]
 
 
-@pytest.mark.parametrize(("before", "after"), itertools.product(OUTCOMES, repeat=2))
+@pytest.mark.parametrize(("before", "after"), list(itertools.product(OUTCOMES, repeat=2)))
 def test_every_pair_of_outcomes(before, after):
     assert change_of(pair(before), pair(after)) == EXPECTED.get((before, after), "unknown")
 

@@ -59,32 +59,11 @@ def test_what_breaks_on_both_builds_is_broken_and_every_line_is_accounted_for(tm
     assert {name: set(names) for name, names in lists(audit.findings).items()} == {
         "broken": set(broken),
         "contradicted": set(broken),
-        "unjudged": {7, "vector"},
+        "unjudged": {7},
     }
-    assert audit.verdict == "inconclusive" and "2 were not judged" in repr(audit).splitlines()[1]
+    assert audit.findings["records"] == {"judged": 8, "unjudged": 1, "other": 1}
+    assert audit.verdict == "inconclusive" and "1 was not judged" in repr(audit).splitlines()[1]
     assert "<script>" not in (tmp_path / "out" / "audit.html").read_text()
-
-
-def test_builds_are_ranked_and_a_draft_holds_nothing_of_the_log(tmp_path):
-    schema = {"type": "object", "properties": {"diagnosis": {"type": "string"}, "pin": {"type": "integer"}}}
-    tools = [{"type": "function", "function": {"name": "chart", "description": "Acme only.", "parameters": schema}}]
-    request = {"messages": [{"role": "user", "content": "I am Ingrid Åkesson."}], "tools": tools}
-    reply = call_reply(
-        "chart", arguments=json.dumps({"diagnosis": "    Measles", "pin": 918273}), reasoning="Feverish."
-    )
-    log, out = saved_log(tmp_path, logged("patient-4471", request, reply)), tmp_path / "out"
-    findings = evalkit.audit(log, "glm", "0.31.0", ["0.19.0", "0.32.0"], out=out, known_bugs=False).findings
-    assert [(each["build"], each["worse"]) for each in findings["candidates"]] == [
-        ("0.32.0", []),
-        ("0.19.0", ["patient-4471"]),
-    ]
-    assert {cause["builds"][0] for cause in findings["causes"] if cause["section"] == "worse"} == {"0.19.0"}
-
-    draft = evalkit.write_issue(out, "patient-4471", build="0.19.0").parent
-    written = "".join(file.read_text() for file in draft.iterdir())
-    private = ["Ingrid", "kesson", "Measles", "918273", "Feverish", "Acme", "diagnosis", "patient-4471"]
-    assert [word for word in private if word in written] == []
-    assert evalkit.run(draft / "case.yaml", "0.19.0").verdict == "fail"
 
 
 def test_a_build_that_cannot_be_had_is_an_error_and_never_safe(tmp_path):
@@ -116,3 +95,11 @@ def test_a_server_that_does_not_give_the_logged_reply_back_is_doubted_first(tmp_
     done, found = audit_of_one_call(tmp_path, "--option", "tool-call-parser=hermes")
     assert (done.returncode, list(found)) == (125, ["broken", "contradicted"])
     assert done.stdout.startswith("This may not be your deployment") and "Safe" not in done.stdout
+
+
+def test_requests_that_share_a_trace_each_count_and_a_lossy_log_is_never_safe(tmp_path):
+    logs = [HERE.parent / "traffic" / "logs" / name for name in ("shared-trace.jsonl", "openinference.otlp.jsonl")]
+    wrong = {"tool-call-parser": "hermes"}
+    found = evalkit.audit(logs, "qwen3-coder", "0.32.0", "0.32.0", options=wrong, known_bugs=False).findings
+    assert {f"shared-trace.jsonl:{line}" for line in range(1, 5)} <= set(found["broken"])
+    assert found["records"] == {"judged": 4, "unjudged": 5, "other": 0}

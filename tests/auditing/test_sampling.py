@@ -6,7 +6,7 @@ from traffic_support import call_reply, logged, saved_log
 from evalkit.jobs.audit.sampling import SMALL_LOG, Sampler
 from evalkit.jobs.audit.shapes import Shaper
 from evalkit.models.profile import load_model
-from evalkit.sources.traffic.reading import read_logs
+from evalkit.sources.traffic.reading import Log
 
 COUNT, RARE = 400, 333
 
@@ -14,7 +14,7 @@ COUNT, RARE = 400, 333
 def shapes(folder, rare):
     cities = [rare if number == RARE else "Oslo" for number in range(COUNT)]
     lines = (logged(n, response=call_reply(arguments=json.dumps({"city": city}))) for n, city in enumerate(cities))
-    return list(map(Shaper(load_model("glm")).shape, read_logs([saved_log(folder, *lines)])))
+    return list(map(Shaper(load_model("glm")).shape, Log(saved_log(folder, *lines), "glm")))
 
 
 def taken(sampler, log):

@@ -16,7 +16,7 @@ from evalkit.core.store.folder import ResultsFolder
 from evalkit.formats.case import Case
 from evalkit.protocol.endpoints import ENDPOINTS
 from evalkit.running.sending.client import Client
-from evalkit.servers.backends.url import KEY_VARIABLES, api_url
+from evalkit.servers.backends.url import api_url
 
 CASE = Case(
     id="hello", model="glm", request={"messages": [{"role": "user", "content": "Hi"}]}, expect={"content": "Hello"}
@@ -69,7 +69,7 @@ def answer(handler, text="Hello"):
 
 @pytest.fixture
 def server(monkeypatch):
-    for name in KEY_VARIABLES:
+    for name in ("EVALKIT_API_KEY", "VLLM_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL"):
         monkeypatch.delenv(name, raising=False)
     with FakeServer(("127.0.0.1", 0), Handler) as fake:
         fake.requests, fake.pages, fake.behave = [], {}, answer
@@ -329,3 +329,14 @@ def test_addresses_as_people_paste_them(server, given, path):
 def test_a_bad_address_is_refused(address):
     with pytest.raises(InputError, match="url: "):
         api_url(address)
+
+
+def test_what_is_meant_for_openai_goes_to_no_other_server(server, monkeypatch):
+    for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_ADMIN_KEY"):
+        monkeypatch.setenv(name, "canary-0123456789")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: canary-0123456789\nAuthorization: canary-0123456789")
+    assert both(outcomes(server.url), "pass")
+    assert not any("canary" in str(each.headers) for each in server.requests)
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
+    outcomes(server.url)
+    assert server.requests[-1].headers["Authorization"] == "Bearer canary-0123456789"

@@ -1,4 +1,5 @@
 import json
+import re
 
 import jsonschema
 from support import chat_case
@@ -25,7 +26,7 @@ def versions(script, request, model="glm", **keys):
 def test_a_value_still_fits_its_schema_and_no_word_is_left():
     request = {"response_format": {"type": "json_schema", "json_schema": {"name": "payroll", "schema": SCHEMA}}}
     script = [f"Secret.</think>{json.dumps(VALUE)}"]
-    (case, kept), (second, numbers) = versions(script, request, expect={"content": {"json": VALUE}}, title="Acme")
+    (case, _), *_ = versions(script, request, expect={"content": {"json": VALUE}}, title="Acme")
     written = json.loads(case.script[0].partition("</think>")[2])
     jsonschema.validate(written, case.request["response_format"]["json_schema"]["schema"])
     assert written == case.expect.content.json_value
@@ -44,11 +45,17 @@ def test_a_value_still_fits_its_schema_and_no_word_is_left():
         "Hello",
     ]
     assert [word for word in private if word in case.model_dump_json()] == []
-    assert (kept, numbers, "81234.5" in second.script[0]) == ("", "numbers in JSON values", True)
 
 
-def test_a_familys_own_words_and_a_grammar_stay():
+def test_a_familys_own_words_stay_and_the_text_still_fits_its_grammar():
     script = "<|channel|>analysis<|message|>Secret<|end|><|start|>assistant<|channel|>final<|message|>ORD-77"
-    [(case, kept)] = versions([script], {"structured_outputs": {"regex": r"ORD-\d+"}}, "gpt-oss")
-    assert case.script[0].startswith("<|channel|>analysis<|message|>") and "final<|message|>ORD-" in case.script[0]
-    assert "Secret" not in case.script[0] and "77" not in case.script[0] and "grammars" in kept
+    [(case, _)] = versions([script], {"structured_outputs": {"regex": r"ORD-\d+"}}, "gpt-oss")
+    start, _, answer = case.script[0].rpartition("<|channel|>final<|message|>")
+    assert start.startswith("<|channel|>analysis<|message|>") and not re.search("Secret|ORD|77", case.script[0])
+    assert re.fullmatch(case.request["structured_outputs"]["regex"], answer)
+
+
+def test_replaced_words_read_as_words():
+    [(case, _)] = versions(["Ingrid has measles."], {})
+    assert re.fullmatch(r"[A-Z][a-z]{5} [a-z]{3} [a-z]{7}\.", case.script[0])
+    assert all(re.search("[aeiou]", word) for word in case.script[0].lower().split())

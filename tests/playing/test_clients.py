@@ -2,7 +2,6 @@
 
 import json
 
-import agents
 import anthropic
 import openai
 import pytest
@@ -81,9 +80,9 @@ def test_anthropics_tool_runner(server):
     assert (runner.until_done().content[-1].text.strip(), cities) == (ANSWER, ["Oslo"])
 
 
-@pytest.mark.parametrize("api", [agents.OpenAIChatCompletionsModel, agents.OpenAIResponsesModel])
+@pytest.mark.parametrize("api", ["OpenAIChatCompletionsModel", "OpenAIResponsesModel"])
 def test_the_agents_sdk(server, api):
-    cities = []
+    agents, cities = pytest.importorskip("agents"), []  # it cannot be installed beside the lowest versions
 
     @agents.function_tool
     def weather(city: str) -> str:
@@ -91,7 +90,7 @@ def test_the_agents_sdk(server, api):
         return "rain"
 
     agents.set_tracing_disabled(True)  # or it would upload the run
-    model = api("glm", openai.AsyncOpenAI(base_url=f"{server.base_url}/v1", api_key="none"))
+    model = getattr(agents, api)("glm", openai.AsyncOpenAI(base_url=f"{server.base_url}/v1", api_key="none"))
     result = agents.Runner.run_sync(agents.Agent(name="forecaster", model=model, tools=[weather]), QUESTION)
     assert (result.final_output.strip(), cities) == (ANSWER, ["Oslo"])
 

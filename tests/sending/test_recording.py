@@ -70,3 +70,14 @@ def test_a_refused_request_writes_no_file(tmp_path, glm_server):
     done = cli("record", tmp_path / "in.json", "--url", glm_server.base_url, "--out", tmp_path / "out.yaml")
     assert (done.returncode, "temperature" in done.stderr) == (2, True)
     assert not (tmp_path / "out.yaml").exists()
+
+
+def test_a_draft_of_a_recording_has_other_words(tmp_path, glm_server):
+    case = chat_case("Canarythought.</think>Canary answer 918273.", expect={"content": "Canary wanted."})
+    case["request"]["messages"][0]["content"] = "Canary question."
+    file = record(tmp_path, case, glm_server)
+    assert not file.stat().st_mode & 0o077
+    assert evalkit.run(file, "0.32.0", out=tmp_path / "results").verdict == "fail"
+    draft = evalkit.write_issue(tmp_path / "results", "case", shrink=False).parent
+    written = "".join(each.read_text() for each in draft.iterdir()).lower()
+    assert "canary" not in written and "918273" not in written

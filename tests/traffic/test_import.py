@@ -77,7 +77,7 @@ def test_the_logged_reply_becomes_the_script_and_the_expectation(tmp_path, name,
     assert case.request == {"messages": ASK["messages"], "tools": ASK["tools"]}
     assert case.as_document()["script"] == [{"reasoning": "Look it up.", "calls": calls}]
     assert case.expect.model_dump() == {"reasoning": "Look it up.", "content": None, "tool_calls": calls}
-    assert not [each for each in result.left_out if each.kind == "unreadable"]
+    assert not result.unreadable
     assert KEY not in (tmp_path / "cases" / f"{case.id}.yaml").read_text()
 
 
@@ -87,11 +87,10 @@ def test_a_batchs_two_files_are_joined(tmp_path):
     assert (case.id, case.script[0].calls[0].name) == ("a", "weather")
 
 
-def test_a_stream_alone_gets_a_request_that_offers_its_tool(tmp_path):
+def test_no_request_is_made_up_for_a_stream_alone(tmp_path):
     (tmp_path / "stream.sse").write_text(STREAM)
-    [case] = imported(tmp_path, tmp_path / "stream.sse")[1]
-    assert case.request["tools"][0]["function"]["parameters"]["properties"] == {"city": {"type": "string"}}
-    assert "made up" in case.notes
+    with pytest.raises(evalkit.InputError, match="a reply whose request is not in the log"):
+        imported(tmp_path, tmp_path / "stream.sse")
 
 
 def test_raw_text_is_the_script(tmp_path):
@@ -125,7 +124,7 @@ def test_a_packed_log_that_breaks_off_keeps_its_start(tmp_path):
     packed = gzip.compress(json_lines(*(logged(f"r{n}", response=chat_reply(f"{n}")) for n in range(60))).encode())
     (tmp_path / "log.jsonl.gz").write_bytes(packed[:-60])
     result, cases = imported(tmp_path, tmp_path / "log.jsonl.gz")
-    assert cases and "breaks off" in result.left_out[-1].why
+    assert cases and "breaks off" in result.unreadable[-1].why
 
 
 def test_an_edited_case_is_not_overwritten(tmp_path):

@@ -33,7 +33,7 @@ def test_bodies_and_batch_lines_become_cases(tmp_path, capsys):
     cases = evalkit.load_cases(path, model="hermes")
     assert [case.endpoint for case in cases] == ["chat", "completions", "chat", "messages", "responses"]
     assert (cases[0].request, cases[0].model, cases[2].id, cases[1].id[:4]) == (CHAT, "hermes", "7", "a-b-")
-    assert "those for /v1/embeddings" in capsys.readouterr().err
+    assert "those that are for embedding" in capsys.readouterr().err
     assert len(evalkit.load_cases(f"suite:{path}", limit=2)) == 2
 
 

@@ -84,7 +84,7 @@ class _Player(socketserver.UnixStreamServer):
         """`answered` is the number of the earlier answer that this request continues by its response's id."""
         moment = moment_of(api, request, Moment() if answered is None else self._moments[answered])
         answer: dict[str, Any] = {"instructions": json.dumps(self._instructions(api, request, moment))}
-        if "previous_response_id" in api.own_keys:
+        if "previous_response_id" in api.own_keys or "thread" in request:
             self._moments.append(moment)
             answer["number"] = len(self._moments) - 1
         return answer

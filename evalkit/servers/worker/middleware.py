@@ -69,8 +69,10 @@ class Middleware:
 
     async def _ask_player(self, path: str, body: bytes) -> dict[str, Any]:
         answered = None
-        with contextlib.suppress(ValueError, LookupError, TypeError):
-            answered = self._played[json.loads(body)["previous_response_id"]]
+        with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
+            asked = json.loads(body)
+            # Anthropic's tool runner sends only what is new, in a thread, although vLLM keeps none.
+            answered = self._played[asked.get("previous_response_id") or asked["thread"]["previous_message_id"]]
         reader, writer = await asyncio.open_unix_connection(self._player)
         with contextlib.closing(writer):
             writer.write(json.dumps([path, answered]).encode() + b"\n" + body)
