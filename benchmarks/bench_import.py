@@ -39,7 +39,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         archive = subprocess.run(["git", "archive", EARLIER, "evalkit"], cwd=ROOT, check=True, capture_output=True)
-        tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(folder, filter="data")
+        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+            files.extractall(folder, filter="data")
         write_log(log := folder / "log.jsonl")
         now, earlier = cpu_seconds(ROOT, log, folder / "now"), cpu_seconds(folder, log, folder / "earlier")
         print(f"{log.stat().st_size / 1e6:.0f} MB: {earlier:.1f} s at {EARLIER}, {now:.1f} s now")

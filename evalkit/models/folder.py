@@ -155,3 +155,9 @@ def load_tokenizer(profile: ModelProfile) -> llguidance.LLTokenizer:
     """The one that the scripted backend serves the profile with."""
     file = ensure_model_folder(profile).path / "tokenizer.json"
     return llguidance.LLTokenizer(file.read_text(encoding="utf-8"), eos_token=0)
+
+
+def special_tokens(profile: ModelProfile) -> list[str]:
+    """Those that decoding drops."""
+    added = _read(ensure_model_folder(profile).path / "tokenizer.json")["added_tokens"]
+    return [token["content"] for token in added if token["special"]]

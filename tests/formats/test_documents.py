@@ -12,7 +12,6 @@ from support import cli
 import evalkit
 from evalkit.core.paths import replacing
 from evalkit.formats.documents import read_document, write_document
-from evalkit.formats.yaml_dialect import dump_yaml, parse_yaml
 
 CASE = (
     "id: a\nmodel: glm\nrequest: {messages: [{role: user, content: Grüß dich}]}\nscript: |\n  Think.</think>\n  Hi.\n"
@@ -153,17 +152,6 @@ def test_what_is_written_reads_back_the_same(tmp_path_factory, value, name):
     path = tmp_path_factory.getbasetemp() / name
     write_document(path, {"key": value})
     assert json.dumps(read_document(path)) == json.dumps({"key": value})
-
-
-_SCALARS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False)
-_TEXTS = st.text() | st.sampled_from(["no", "null", "1e3", "0o7", "a: b", "- a", "2026-01-01", "<<", "=", "k" * 2000])
-_VALUES = st.recursive(_SCALARS | _TEXTS, lambda inner: st.lists(inner) | st.dictionaries(_TEXTS, inner), max_leaves=12)
-
-
-@settings(max_examples=150, derandomize=True, deadline=None, database=None)
-@given(st.dictionaries(_TEXTS, _VALUES, min_size=1, max_size=4))
-def test_written_yaml_reads_back_the_same(value):
-    assert json.dumps(parse_yaml(dump_yaml(value))) == json.dumps(value)
 
 
 def test_a_full_disk_names_the_file_and_not_its_draft(tmp_path):

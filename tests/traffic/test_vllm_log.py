@@ -72,8 +72,10 @@ def test_every_request_is_read_rightly_or_named(tmp_path, build, model):
     assert (len(entries), len(read)) == (12, 12 if has_bodies else 4), [getattr(e, "why", "") for e in entries]
     for entry in read:
         path, body, _ = sent[words_of(entry.request)]
-        assert entry.api.path == f"/{path}" and entry.has_reply == (path != "completions")  # vLLM logs no such reply
+        assert entry.api.path == f"/{path}" and (entry.has_reply or entry.lacks or path != "chat/completions")
         assert all(entry.request[key] == body[key] for key in body.keys() - {"stream"})
+    # vLLM does not log every reply, and not the markers in a stream of gpt-oss.
+    assert sum(entry.has_reply for entry in read) >= (1 if not has_bodies else 6 if model == "gpt-oss" else 9)
     import_logs(file, model, tmp_path / "cases")
     trials = evalkit.run(tmp_path / "cases", build, model=model).trials
     assert set(trials["verdict"]) == {"pass"}, set(trials["reason"])

@@ -1,10 +1,13 @@
 """Decodes the token ids in vLLM's log, if the model's tokenizer is the one that the server had."""
 
+import contextlib
 import functools
 
 import llguidance
 
-from evalkit.models.folder import load_tokenizer
+from evalkit.core import UnsupportedError
+from evalkit.formats import Turn
+from evalkit.models.folder import load_tokenizer, special_tokens
 from evalkit.models.profile import load_model
 from evalkit.sources.traffic.entries import Tokens
 
@@ -20,6 +23,15 @@ class Decoder:
     @functools.cached_property
     def _stop_tokens(self) -> list[str]:
         return load_model(self._model).stop_tokens()
+
+    @functools.cached_property
+    def answers_with_special_tokens(self) -> bool:
+        """As gpt-oss does. Without them, its text is not what a parser read."""
+        profile = load_model(self._model)
+        with contextlib.suppress(UnsupportedError):
+            answer = profile.spell(Turn(reasoning="_", content="_"))
+            return any(token in answer for token in special_tokens(profile))
+        return False
 
     def text(self, tokens: Tokens | None) -> str | None:
         if not (tokens and tokens.ids and tokens.prompt_ids):

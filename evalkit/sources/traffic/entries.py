@@ -45,6 +45,7 @@ class Found:
     request: Any = None  # a body, or its JSON text
     reply: Any = None  # a body, a stream's events, the text of either, or a tuple of `Reply`
     text: str | None = None  # what the model wrote, before any parser read it
+    skips_special_tokens: bool = False  # that text does
     tokens: Tokens | None = None
     needs_tokens: str = ""  # what the log lacks, unless those can be decoded
     is_cut: bool = False  # the token limit ended that text

@@ -140,7 +140,8 @@ class Log:
         request = defined_fields(endpoint, body)
         dropped = [name if _FIELD_NAME.fullmatch(name) else "(an odd key)" for name in body if name not in request]
         self.dropped.update(name for name in dropped if len(self.dropped) < _MOST_NAMES or name in self.dropped)
-        text = self._decoder.text(found.tokens) or found.text
+        is_garbled = found.skips_special_tokens and self._decoder.answers_with_special_tokens
+        text = self._decoder.text(found.tokens) or (None if is_garbled else found.text)
         lacks = [found.format.lacks, found.lacks, "" if text else found.needs_tokens]
         if endpoint == "responses":
             if replies and replies[0].id:

@@ -27,6 +27,8 @@ _LINE = re.compile(
 _KINDS = ("body", "prompt", "params", "messages", "converted", "answer", "output", "start")
 _ANY_LINE = re.compile(r"""[^{"']{0,200}\b(?:DEBUG|INFO|WARNING) \d\d-\d\d \d\d:\d\d:\d\d \[""")
 _ENGINE_ID = re.compile(r"(chatcmpl|cmpl)-(.+)|resp_.+")
+_PREFIXES = {"chat": "chatcmpl", "messages": "chatcmpl", "completions": "cmpl", "responses": "resp"}
+_ESCAPE = re.compile(r"\\+(?:u[0-9a-fA-F]{4}|[nrt])")
 _MOST_OPEN, _MOST_OPEN_BYTES = 5000, 2**27  # a request waits for its reply until this much has come after it
 _NO_BODY = (
     "the log holds no body for it. vLLM logs one from 0.31 on, with VLLM_LOGGING_LEVEL=DEBUG; "
@@ -133,7 +135,7 @@ class _Log:
         if each is None and whole in self._by_id and not (prompt and waiting):
             return self._known(whole)
         if each is None:
-            alike = [each for each in waiting if _is_prompt_of(each.found, prompt)] if len(waiting) > 1 else waiting
+            alike = _senders(waiting, whole, prompt)
             each = alike[0] if alike else self._begin(place, process, len(prompt))
             if len({json.dumps(other.found.request) for other in alike}) > 1:
                 each.found.lacks = "which of several replies is its own"
@@ -178,14 +180,31 @@ class _Log:
             if each.outputs and not found.lacks.startswith("which"):
                 found.tokens = Tokens(each.outputs[0].ids, *each.prompt) if len(each.outputs) == 1 else None
                 values.add_reply(found, each.outputs)
+                if found.text and found.endpoint != "completions" and "skip_special_tokens=True" in each.params:
+                    found.skips_special_tokens, found.needs_tokens = True, "the markers of a streamed reply"
             yield each.place, found
 
 
-def _is_prompt_of(found: Found, logged_prompt: str) -> bool:
-    if not is_request(found.request):
-        return False
-    said = ENDPOINTS[found.endpoint or endpoint_of_body(found.request)].said(found.request)
-    words = (
-        word for each in said[-2:] if each.kind != "reasoning" for word in re.findall("[A-Za-z0-9]+", each.text)[:50]
-    )
-    return not logged_prompt or all(word in logged_prompt for word in words)
+def _senders(waiting: list[_Open], name: str, line: str) -> list[_Open]:
+    """The waiting bodies that may be this prompt's. Before 0.31 most requests have none, so the words must tell."""
+    prompt = ""
+    with contextlib.suppress(*values.UNREADABLE):
+        prompt = _words(values.prompt_of(line)[0])
+    kind = name.replace("_", "-").partition("-")[0]
+    waiting = [e for e in waiting if kind not in _PREFIXES.values() or _PREFIXES.get(_endpoint(e.found), kind) == kind]
+    quoted = [each for each in waiting if prompt and _last_words(each.found) in prompt]
+    return quoted or [each for each in waiting if each.body_id]
+
+
+def _endpoint(found: Found) -> str:
+    return found.endpoint or (endpoint_of_body(found.request) if is_request(found.request) else "")
+
+
+def _words(text: str) -> str:
+    """A template may escape a line end."""
+    return f" {' '.join(re.findall('[A-Za-z0-9]+', _ESCAPE.sub(' ', text)))} "
+
+
+def _last_words(found: Found) -> str:
+    said = ENDPOINTS[_endpoint(found)].said(found.request) if is_request(found.request) else []
+    return _words("".join(each.text for each in said[-1:]))
