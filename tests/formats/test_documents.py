@@ -138,7 +138,7 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path, text):
 
 
 TEXT = st.text() | st.sampled_from(
-    ["true", "null", "No", "1e3", "0.30", "2024-01-01", " a ", "a\n", "a: b", "\x85", "<<"]
+    ["true", "null", "No", "1e3", "0.30", "2024-01-01", " a ", "a\n", "a: b", "\x85", "<<", "0o7", "- a", "k" * 2000]
 )
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | TEXT,

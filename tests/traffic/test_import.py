@@ -53,6 +53,7 @@ FILES = {
     "litellm.jsonl": json_lines(LITELLM),
     "batch.jsonl": json_lines(BATCH_OUT, BATCH_IN),
     "list.json": json.dumps([logged("a", response=REPLY)], indent=2),
+    "list.jsonl": json.dumps([logged("a", response=REPLY)], indent=2),
     "page.har": har({"text": json.dumps(REPLY)}),
     "encoded.har": har({"text": base64.b64encode(STREAM.encode()).decode(), "encoding": "base64"}),
     "terminal.txt": f"$ {CURL}{json.dumps(REPLY)}\n",

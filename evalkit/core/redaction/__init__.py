@@ -114,7 +114,8 @@ class Redactor:
         return self._short(text, content) if len(text) < 200 else self._text(text, content)
 
     def _text(self, text: str, content: bool) -> str:
-        for hints, pattern, replacement in self._rules[content] if self._any_hint.search(text) else ():
+        may_hold_any = len(text) > 1000 or self._any_hint.search(text)  # in a long text, the hints alone are quicker
+        for hints, pattern, replacement in self._rules[content] if may_hold_any else ():
             if any(hint in text for hint in hints):
                 text = pattern.sub(replacement, text)
         return text

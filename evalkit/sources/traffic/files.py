@@ -29,6 +29,7 @@ MAX_DOCUMENT_BYTES = 256 * 2**20
 _HEAD_BYTES = 2**20  # a file's kind is told from these
 _GZIP_MAGIC = b"\x1f\x8b"
 _JSON_LINE = re.compile(rb"(?!\s)[^{]*\{.*\}\s*")  # a logger may put a time or a level in front
+_INDENTED_DOCUMENT = re.compile(rb"(\xef\xbb\xbf)?\s*[\[{]\r?\n")
 _PASTED_LINE = re.compile(rb"(data|event):|[^{]*\bcurl |\[\s*(\{|$)")
 _START = re.compile(
     r"(?P<curl>(?:^|[$>%#] )[ \t]*curl(?:\.exe)?\s)|^(?P<events>data|event):|(?:^|\A\s+)(?=\{|\[\s*\{)", re.MULTILINE
@@ -97,7 +98,7 @@ def _records(path: Path, file: io.BufferedIOBase) -> Iterator[Record | LeftOut]:
         csv.field_size_limit(MAX_RECORD_BYTES)
         rows = csv.DictReader(io.TextIOWrapper(file, "utf-8-sig", newline=""), restkey="")  # type: ignore[type-var]
         yield from ((Place(path, number, "row"), row) for number, row in enumerate(rows, start=2))
-    elif suffixes & set(LINES_SUFFIXES) or (
+    elif (suffixes & set(LINES_SUFFIXES) and not _INDENTED_DOCUMENT.match(head)) or (
         sum(bool(_JSON_LINE.fullmatch(line)) for line in first) > 1 and not any(map(_PASTED_LINE.match, first))
     ):
         yield from itertools.starmap(_line, _lines(path, file))
