@@ -53,8 +53,11 @@ schemas: setup
 	$(BIN)/python -m evalkit.jobs.schemas schemas
 	$(BIN)/python scripts/check_table.py docs/checks.md
 
+# Your copies of the notebooks are in work/, which shares results/ with the checkout.
 lab: setup
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/evalkit init work >/dev/null
+	mkdir -p results && { test -e work/results || ln -s ../results work/results; }
+	$(BIN)/evalkit lab work -- $(JUPYTER)
 
 # Every release, twenty killed sweeps, and the other tests that are too long for CI.
 test-slow: setup

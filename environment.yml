@@ -7,6 +7,7 @@ channels:
 dependencies:
   - python=3.11
   - git
+  - ipywidgets
   - jupyterlab
   - pip
   - pip:

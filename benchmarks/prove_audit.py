@@ -1,7 +1,7 @@
 """Shows that an audit finds the catalog's bugs in a log, with known bugs off. Exits 1 if it names under 95% of them.
 
 Each case that passes on one release of the published matrix and fails on another is run on the good one. Its requests,
-with the replies that they got, are hidden among ordinary ones, and the log is audited from the good release to the bad.
+plain and streamed and with their replies, are hidden among ordinary ones, and the log is audited from the good release to the bad.
 A bug is named if a cause of its request is one that no ordinary request has, or if its request gets worse.
 Each log is also audited from the good release to a second install of itself, which must name nothing.
 """
@@ -21,9 +21,10 @@ import evalkit
 from evalkit.core.paths import digest
 from evalkit.core.store.folder import ResultsFolder
 from evalkit.servers.builds.resolve import ensure_build
+from evalkit.servers.worker.settings import without_instructions
 from evalkit.sources.catalog_bugs import conformance_cases, published_verdicts
 
-TARGET, ORDINARY = 0.95, 24
+TARGET, ORDINARY, STREAMED = 0.95, 24, "-streamed"
 HARMS = ("worse", "changed", "at_risk")
 
 
@@ -46,15 +47,20 @@ def logged(cases: list[evalkit.Case], good: str, out: Path) -> list[dict[str, An
     evalkit.run(cases, good, out=out, resume=True)
     folder, lines = ResultsFolder(out), []
     for case in cases:
-        row = next(row for row in folder.rows() if row.case == case.id and not row.stream)
-        for sent in row.with_detail(folder.detail(row)).exchanges[: 1 if not case.steps and not case.loop else None]:
-            request = {key: value for key, value in sent["request"].items() if key != "vllm_xargs"}
-            lines.append(line(case.id, case.api.path.lstrip("/"), request, sent["body"], sent["status"]))
+        for row in (row for row in folder.rows() if row.case == case.id):
+            for sent in row.with_detail(folder.detail(row)).exchanges[: None if case.steps or case.loop else 1]:
+                request, name = without_instructions(sent["request"])[0], case.id + STREAMED * row.stream
+                reply = sent["deltas"] or sent["body"]
+                lines.append(line(name, case.api.path.lstrip("/"), request, reply, sent["status"]))
     return lines
 
 
 def how_named(name: str, findings: dict[str, Any]) -> tuple[bool, str]:
-    causes = [each for each in findings["causes"] if each["section"] in HARMS and name in each["requests"]]
+    causes = [
+        each
+        for each in findings["causes"]
+        if each["section"] in HARMS and {name, name + STREAMED} & set(each["requests"])
+    ]
     for cause in causes:
         if cause["section"] == "worse" or not any(each.startswith("ordinary-") for each in cause["requests"]):
             return True, f"{cause['section']}: {cause['what']}"

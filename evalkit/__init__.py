@@ -4,14 +4,17 @@ The names here are the public API; every other module may change.
 """
 
 import importlib
+import sys
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from evalkit import plots
     from evalkit.analysis.bisection.record import Bisection
     from evalkit.analysis.compare.runs import Comparison, compare
     from evalkit.analysis.results import Results
     from evalkit.api import Server, bisect, load, run, serve, sweep
     from evalkit.core.errors import EvalkitError, InputError, UnsupportedError
+    from evalkit.core.notebook import enter_workspace
     from evalkit.formats.case import Case
     from evalkit.jobs.audit.audit import Audit, audit
     from evalkit.jobs.issue.issue import write_issue
@@ -31,18 +34,25 @@ _HOMES = {
     "Results": "analysis.results",
     "load_cases": "sources.loading",
     "capture": "sources.traffic.proxy",
+    "enter_workspace": "core.notebook",
     "warm_pool": "servers.processes.warm",
     "write_issue": "jobs.issue.issue",
     "write_report": "jobs.report.report",
 }
 __all__ = [
     "Audit", "Bisection", "Case", "Comparison", "EvalkitError", "InputError", "Results", "Server", "UnsupportedError",
-    "audit", "bisect", "capture", "compare", "load", "load_cases", "run", "serve", "sweep", "warm_pool",
-    "write_issue", "write_report",
+    "audit", "bisect", "capture", "compare", "enter_workspace", "load", "load_cases", "plots", "run", "serve", "sweep",
+    "warm_pool", "write_issue", "write_report",
 ]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
+    if name == "plots":
+        return importlib.import_module("evalkit.plots")
     if name not in _HOMES:
-        raise AttributeError(f"module 'evalkit' has no attribute {name!r}")
+        raise AttributeError(f"module 'evalkit' has no attribute {name!r}", name=name, obj=sys.modules[__name__])
     return getattr(importlib.import_module(f"evalkit.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -4,18 +4,24 @@ import atexit
 import contextlib
 import functools
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from evalkit.analysis.bisection.bisector import Bisector
 from evalkit.analysis.bisection.candidates import candidates_between
 from evalkit.analysis.bisection.record import Bisection
 from evalkit.analysis.results import Results, results_of
+from evalkit.analysis.tables import Shown
 from evalkit.core import Cell, InputError, RunSettings, merge_options
+from evalkit.core.notebook import running_cell
+from evalkit.core.progress import TRIAL, doing, working
+from evalkit.core.redaction import redact
 from evalkit.core.scratch import scratch_folder
 from evalkit.core.store.folder import LOG_FILE, ResultsFolder
 from evalkit.formats import Case, validated
+from evalkit.pages.model import Block, Piece, Text
 from evalkit.running.cell_run import CellRun, run_plans
 from evalkit.running.plan import Plan, cells_for, make_plans
 from evalkit.running.playing.player import cell_for, playing
@@ -64,11 +70,24 @@ def plan_run(cases: Cases, limit: int | None, settings: dict[str, Any]) -> list[
     return make_plans(cells_for(loaded, axes), of_trials)
 
 
-class Server:
-    """A running server, from `serve`."""
+class Server(Shown):
+    """A running server, from `serve`. It lasts until `stop()`, the end of a `with` block, or the end of Python."""
 
-    def __init__(self, server: protocol.Server, cell: Cell, folder: ResultsFolder) -> None:
-        self._server, self._cell, self._folder = server, cell, folder
+    def __init__(self, server: protocol.Server, cell: Cell, folder: ResultsFolder, stack: contextlib.ExitStack) -> None:
+        self._server, self._cell, self._folder, self._stack = server, cell, folder, stack
+        self._latest: Results | None = None  # of each case that has run here
+        _live[self] = running_cell()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+
+    def stop(self) -> None:
+        """Its results stay readable."""
+        _live.pop(self, None)
+        self._stack.close()
 
     @property
     def base_url(self) -> str:
@@ -80,7 +99,12 @@ class Server:
         return self._server.model_name
 
     def run(self, cases: Cases, *, limit: int | None = None, **settings: Any) -> Results:
-        """Runs cases and their controls here. `settings` are `repeat`, `seed`, `concurrency` and `timeout`."""
+        """Runs cases and their controls here. `settings` are `repeat`, `seed`, `concurrency` and `timeout`.
+
+        A case that ran here before is shown beside its last result.
+        """
+        if self not in _live:
+            raise InputError("this server was stopped; start another with evalkit.serve()")
         run_settings = validated(RunSettings, settings, "run")
         loaded = load_cases(cases, limit=limit, seed=run_settings.sample_seed, model=self._cell.model)
         plan = Plan(self._cell, loaded, run_settings).check()
@@ -88,13 +112,25 @@ class Server:
             if self._server.is_ours and merge_options(case.options, self._cell.options) != self._cell.options:
                 raise InputError(f"case {case.id} needs a server started with options={case.options}")
         cell_run = CellRun(self._folder, plan)
-        with cell_run.exclusive(), contextlib.closing(Runner(self._server, self._cell, run_settings)) as runner:
+        with (
+            working(Counter({TRIAL: plan.trial_count()})),
+            cell_run.exclusive(),
+            contextlib.closing(Runner(self._server, self._cell, run_settings)) as runner,
+        ):
             cell_run.run_on(runner, set())
             runner.revive()
-        return results_of(self._folder, [plan])
+        results = results_of(self._folder, [plan], self._latest)
+        self._latest = results._over(self._latest)
+        return results
+
+    def _blocks(self) -> list[Block]:
+        state = f"Serving {self.model_name} at {self.base_url}/v1" if self in _live else "Stopped"
+        return [Text([Piece(redact(f"{state}:"), style="strong"), redact(self._cell.label)])]
 
 
-@contextlib.contextmanager
+_live: dict[Server, tuple[str, str]] = {}  # each with the notebook's cell that started it, and that run of the cell
+
+
 def serve(
     build: str | None = None,
     model: str | Path = "glm",
@@ -104,17 +140,25 @@ def serve(
     port: int = 0,
     play: Cases = (),
     **cell: Any,
-) -> Iterator[Server]:
-    """Starts vLLM for the length of a `with` block. Results and the log go to `out`, or a temporary folder.
+) -> Server:
+    """Starts vLLM. Results and the log go to `out`, or a temporary folder.
 
     `cell` takes `backend`, `spec`, `spec_method`, `hardware`, `url`, `served_model` and `options`.
     The cases or logs in `play` answer the requests of any client.
+    A notebook's cell that is run again first stops the servers that it started before.
     """
     made = make_cell(build=build, model=str(model), patches=names_in(patches), **cell)
     played = load_cases(play, model=made.model) if play else []
-    made, folder = cell_for(made, played), results_folder(out)
-    with playing(made, played, folder.cell_path(made.key) / LOG_FILE, port) as server:
-        yield Server(server, made, folder)
+    made, folder, (here, now) = cell_for(made, played), results_folder(out), running_cell()
+    for earlier in [server for server, (cell_id, run) in _live.items() if here and cell_id == here and run != now]:
+        earlier.stop()
+    with contextlib.ExitStack() as stack:
+        with working():
+            doing(redact(f"Starting {made.label}"))
+            server = stack.enter_context(playing(made, played, folder.cell_path(made.key) / LOG_FILE, port))
+        live = Server(server, made, folder, stack.pop_all())
+    atexit.register(live.stop)
+    return live
 
 
 def run(

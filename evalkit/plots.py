@@ -18,3 +18,7 @@ __all__ = [
     "invariance_table", "latency", "outcomes", "token_distribution", "token_table", "token_use", "validity",
     "verdict_matrix",
 ]  # fmt: skip
+
+
+def __dir__() -> list[str]:
+    return __all__

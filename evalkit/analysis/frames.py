@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -103,3 +104,20 @@ def _with_tag_columns(frame: pd.DataFrame) -> pd.DataFrame:
         column = f"tag_{name}" if name in frame or name in _TEXT else name
         frame[column] = distinct[name].array.take(tags.codes.to_numpy())
     return frame
+
+
+def rows_of(trials: pd.DataFrame) -> list[Row]:
+    """Lines of a frame that was loaded with text, as rows again, without their tags."""
+
+    def value(name: str, held: Any) -> Any:
+        if name in _JOINED:
+            return [] if held in ("", NO_PATCH) else held.split(_JOINED[name])
+        return held.tolist() if isinstance(held, np.ndarray) else held
+
+    lines = trials[[name for name in Row.model_fields if name != "tags"]].astype(object).to_dict("records")
+    return [
+        Row.model_validate(
+            {str(k): value(str(k), v) for k, v in line.items() if isinstance(v, np.ndarray) or pd.notna(v)}
+        )
+        for line in lines
+    ]

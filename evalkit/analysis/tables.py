@@ -7,11 +7,25 @@ from typing import Any
 import pandas as pd
 
 from evalkit.analysis.grouping import varying
-from evalkit.core import BY_WEIGHT, counted, overall
+from evalkit.analysis.rates import notes_on_verdicts
+from evalkit.core import AXES, BY_WEIGHT, axis_label, axis_word, counted, overall
+from evalkit.core.notebook import in_notebook, with_parameters
 from evalkit.pages.html import as_output
 from evalkit.pages.model import Block, Grid, Line, Piece, note
 from evalkit.pages.text import as_text
 from evalkit.protocol.endpoints import ENDPOINTS, quoted
+
+_SHORT_TABLE, _MOST_LINES = 20, 200
+SHARES = (
+    "rate",
+    "theory",
+    "rate_a",
+    "rate_b",
+    "low",
+    "high",
+    "share",
+    "change",
+)  # columns that are shown as percentages
 
 
 def backend_note(trials: pd.DataFrame) -> str:
@@ -43,6 +57,28 @@ def verdict_table(trials: pd.DataFrame) -> pd.DataFrame:
             | {"tokens": telling["completion_tokens"], "failed checks": ", ".join(checks), "why": telling["reason"]}
         )
     return pd.DataFrame(lines)
+
+
+def verdict_blocks(trials: pd.DataFrame, earlier: pd.DataFrame | None = None) -> list[Block]:
+    """What all lines share goes below the table, so that the reason has room. Failures come first in a long one."""
+    table, axes = verdict_table(trials), varying(trials)
+    if len(table) > _SHORT_TABLE:
+        table = table.sort_values("why", key=lambda why: why == "", kind="stable")
+    before = {} if earlier is None else dict(iter(earlier.groupby("case", observed=True)["verdict"]))
+    rows: list[list[Line]] = []
+    for line in table.head(_MOST_LINES).to_dict("records"):
+        row: list[Line] = [[line["case"], *[Piece("(control)", style="note")] * (line["role"] == "control")]]
+        row += [[axis_label(axis, line[axis])] for axis in axes]
+        row += [_cell(_tally(before[line["case"]]) if line["case"] in before else "-")] if before else []
+        checks = [Piece(f"{line['failed checks']}:", style="strong")] if line["failed checks"] else []
+        why = line["why"] if checks or not in_notebook() else with_parameters(line["why"])
+        rows.append([*row, *(_cell(line[key]) for key in ("plain", "streamed", "tokens")), [*checks, why]])
+    shared = [axis for axis in ("build", "patches", "model", "frontend", "spec") if axis in AXES and axis not in axes]
+    server = " ".join(filter(None, (axis_word(axis, trials[axis].iloc[0]) for axis in shared)))
+    notes = [f"On {server}." if server else "", backend_note(trials), *notes_on_verdicts(trials)]
+    notes += [f"These are the first {_MOST_LINES} of {len(table):,} lines."] * (len(table) > _MOST_LINES)
+    heading = ["case", *axes, *["before"] * bool(before), "plain", "streamed", "tokens", "why"]
+    return [Grid(heading, rows), note(" ".join(filter(None, notes)))]
 
 
 def _tally(verdicts: "pd.Series[Any]") -> str:
@@ -94,16 +130,46 @@ class Shown:
         return as_output(self._blocks())
 
 
+class Blocks(Shown):
+    def __init__(self, blocks: list[Block]) -> None:
+        self._given = blocks
+
+    def _blocks(self) -> list[Block]:
+        return self._given
+
+
 class Table(Shown):
     """A data frame that shows whole and wrapped, with every cell as text."""
 
-    def __init__(self, frame: pd.DataFrame, caption: str = "", limit: int = 200) -> None:
+    def __init__(self, frame: pd.DataFrame, caption: str = "", limit: int = _MOST_LINES) -> None:
         self.frame, self._limit = frame, limit
         self._caption = f"{caption} (first {limit} of {len(frame):,} lines)" if len(frame) > limit else caption
 
     def _blocks(self) -> list[Block]:
-        lines = self.frame.head(self._limit).astype(object).fillna("").itertuples(index=False)
-        return [note(self._caption), Grid(list(map(str, self.frame)), [list(map(_cell, line)) for line in lines])]
+        shown = self.frame.head(self._limit)
+        percent = {
+            name: shown[name].map("{:.1%}".format, na_action="ignore")
+            for name in SHARES
+            if name in shown and shown[name].dtype.kind == "f"
+        }
+        rows = [list(map(_cell, line)) for line in shown.assign(**percent).astype(object).itertuples(index=False)]
+        grid = [Grid(list(map(str, self.frame)), rows)] if rows else []
+        return [*grid, *([note(self._caption)] if self._caption else [])]
+
+
+class Frame(pd.DataFrame):
+    """A data frame that a notebook shows as it does evalkit's other tables, with rates as percentages."""
+
+    @property
+    def _constructor(self) -> type["Frame"]:
+        return Frame
+
+    def _repr_html_(self) -> str | None:
+        if self.empty or self.columns.nlevels > 1 or not self.columns.is_unique:
+            return None
+        plain = pd.DataFrame(self)
+        is_numbered = self.index.names == [None] and self.index.dtype.kind == "i"
+        return Table(plain if is_numbered else plain.reset_index(allow_duplicates=True))._repr_html_()
 
 
 class ShownAsTable(Shown):
@@ -114,6 +180,7 @@ class ShownAsTable(Shown):
         return self.table()._blocks()
 
 
-def _cell(value: object) -> Line:
+def _cell(value: Any) -> Line:
+    value = "" if value is None or value is pd.NA or value != value else value
     text = f"{value:.3g}" if isinstance(value, float) and abs(value) < 1000 else str(value)
     return [Piece(text, verdict=word) if len(text) < 24 and (word := text.split(" ")[0]) in BY_WEIGHT else text]

@@ -1,5 +1,7 @@
 """The exceptions that evalkit raises on purpose. Each message is fit to show to a user as it is."""
 
+from evalkit.core.notebook import with_parameters
+from evalkit.core.redaction import redact
 from evalkit.core.verdicts import OBSTACLES, Obstacle, Verdict
 
 
@@ -11,6 +13,10 @@ class EvalkitError(Exception):
     @property
     def verdict(self) -> Verdict:
         return OBSTACLES[self.obstacle].verdict
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback through evalkit."""
+        return [f"{type(self).__name__}: {with_parameters(redact(str(self)))}"]
 
 
 class InputError(EvalkitError):

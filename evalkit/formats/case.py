@@ -1,16 +1,23 @@
 """The case format: a request, a script, and what must hold."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, dataclass_transform
 
 from pydantic import Field, PositiveInt, model_validator
 
 from evalkit.core import ID_PATTERN, Document, InputError, Options
 from evalkit.formats.build_wide import BuildWide
 from evalkit.formats.expect import Expect
+from evalkit.formats.faults import validated
 from evalkit.formats.script import Drafts, Script
 from evalkit.formats.steps import EndpointName, Headers, Step, as_sent
+from evalkit.formats.yaml_dialect import dump_yaml
 from evalkit.protocol.endpoints import ENDPOINTS, Endpoint, as_mapping
+
+if TYPE_CHECKING:
+    from pydantic._internal._model_construction import ModelMetaclass
+else:
+    ModelMetaclass = type(Document)
 
 SET_BY_EVALKIT = ("model", "stream", "stream_options")  # for each trial, so a case's request needs none
 FROM_LOG = {"source": "log"}  # the tag of a case whose texts are somebody's own
@@ -46,7 +53,15 @@ class SchemaTest(Document):
     """The same value with its keys in other orders, each sent in turn while the grammar blocks it."""
 
 
-class Case(Document):
+@dataclass_transform(kw_only_default=True, field_specifiers=(Field,))
+class _CheckedWhenCalled(ModelMetaclass):
+    """pydantic would call an `__init__` for a nested case too, and lose the place of the fault."""
+
+    def __call__(cls, /, **keys: Any) -> Any:
+        return validated(cls, keys, "Case")  # type: ignore[arg-type]
+
+
+class Case(Document, metaclass=_CheckedWhenCalled):
     id: str = Field(pattern=ID_PATTERN)
     model: str
     request: dict[str, Any]
@@ -155,12 +170,16 @@ class Case(Document):
 
     def replace(self, **changes: Any) -> "Case":
         """A validated copy with some keys changed."""
-        return Case.model_validate(self.model_dump() | changes)
+        return validated(Case, self.model_dump() | changes, f"case {self.id}")
 
     def at_prompt_tokens(self, tokens: int) -> "Case":
         """This case as one point on a context axis. The tag `base_case` ties the points together."""
         tags = self.tags | {"base_case": self.id}
         return self.replace(id=f"{self.id}@{tokens}", prompt_tokens=tokens, tags=tags)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """A notebook shows it as its file."""
+        printer.text(dump_yaml(self.as_document()).rstrip())
 
     def as_document(self) -> dict[str, Any]:
         """The case as a file would hold it, with its controls inside."""

@@ -10,7 +10,7 @@ import llguidance
 
 from evalkit.core import InputError, Provenance
 from evalkit.core.paths import cached_folder, digest
-from evalkit.core.progress import say
+from evalkit.core.progress import doing
 from evalkit.formats import read_text
 from evalkit.models.profile import ModelProfile, StandIn
 from evalkit.models.sources.checkpoint import TEKKEN_FILE, TOKENIZER_FILES, Checkpoint
@@ -42,7 +42,7 @@ def ensure_model_folder(profile: ModelProfile) -> ModelFolder:
     stand_in = _stand_in_for(profile, checkpoint)
 
     def fill(folder: Path) -> None:
-        say(f"Preparing the tokenizer of {profile.id} (first use only)")
+        doing(f"Preparing the tokenizer of {profile.id} (first use only)")
         if stand_in:
             _write_stand_in(stand_in, folder)
         elif checkpoint:

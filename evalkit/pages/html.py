@@ -4,16 +4,26 @@ import base64
 import functools
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
+from urllib.parse import quote
 
 import jinja2
 
-from evalkit.pages.model import Block, Page
+from evalkit.core.notebook import from_the_notebook
+from evalkit.core.redaction import redact
+from evalkit.pages.model import Block, Page, Piece, Text, words
 from evalkit.pages.style import VERDICT_TINTS
 from evalkit.pages.text import visible
 
 PAGE_FILES = Path(__file__).parent / "templates"
+_IN_AN_EXPORT = {
+    "p": ("<div>", "</div><div>&nbsp;</div>"),
+    "h": ("<div><strong>", "</strong></div>"),
+    "th": ("<td><b>", "</b></td>"),
+}
 
 
 @functools.cache
@@ -26,7 +36,8 @@ def _templates() -> jinja2.Environment:
         "visible": visible,
         "kind": lambda block: type(block).__name__,
     }
-    environment.globals["tints"] = VERDICT_TINTS
+    environment.filters["longest_word"] = lambda line: max(map(len, " ".join(map(words, line)).split()), default=0)
+    environment.globals |= {"tints": VERDICT_TINTS, "strong": lambda text: Piece(text, style="strong")}
     return environment
 
 
@@ -48,5 +59,26 @@ def as_html(page: Page) -> str:
 
 
 def as_output(blocks: Sequence[Block]) -> str:
-    """With its styles inline, since a notebook that is not trusted drops a style sheet."""
     return _templates().get_template("output.html").render(shown=blocks)
+
+
+class LinkedPath(type(Path())):  # type: ignore[misc]
+    """A notebook shows it as a link."""
+
+    def _repr_html_(self) -> str:
+        return as_output([Text([Piece(redact(str(self)), quote(from_the_notebook(self)))])])
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(redact(str(self)))
+
+
+def for_export(html: str | bytes) -> str:
+    """nbconvert's sanitizer prints the tags of paragraphs, headings and header cells as text. They get others."""
+    from nbconvert.filters.strings import clean_html
+
+    def allowed(tag: re.Match[str]) -> str:
+        opening, closing = _IN_AN_EXPORT.get(tag[2][:1] if tag[2][1:].isdigit() else tag[2], ("", ""))
+        return closing if tag[1] else opening
+
+    html = re.sub(r"(?s)<style\b.*?</style>", "", html.decode() if isinstance(html, bytes) else str(html))
+    return str(clean_html(re.sub(r"<(/?)(p|h[1-6]|th|thead|tbody)(?:\s[^<>]*)?>", allowed, html)))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from evalkit.pages.marks import Marked
-from evalkit.pages.model import Block, Facts, Fold, Grid, Line, Page, Picture, Piece, Section, Text, Widget, words
+from evalkit.pages.model import Block, Diff, Facts, Fold, Grid, Line, Page, Picture, Piece, Section, Text, Widget, words
 from evalkit.pages.text import clipped, visible
 
 if TYPE_CHECKING:
@@ -110,6 +110,8 @@ def _parts(blocks: Sequence[Block], level: int) -> Iterator[str]:
                 yield table(list(map(prose, each.heading)), ([_line(cell) for cell in row] for row in each.rows))
             case Picture():
                 yield f"![{prose(each.title)}](figures/{each.name}.png)\n([SVG](figures/{each.name}.svg))"
+            case Diff():
+                yield block(each.text.rstrip(), "diff")
             case Fold():
                 summary = html.escape(visible(" ".join(map(words, each.summary))).replace("\n", " "))
                 yield collapsed(summary, "\n\n".join(_parts(each.blocks, level)))

@@ -55,6 +55,16 @@ class Fold(NamedTuple):
     blocks: Sequence["Block"]
 
 
+class Diff(NamedTuple):
+    text: str
+
+
+class Beside(NamedTuple):
+    """Columns of equal width."""
+
+    columns: Sequence[Sequence["Block"]]
+
+
 class Widget(NamedTuple):
     """A part that the page's script brings to life."""
 
@@ -63,7 +73,7 @@ class Widget(NamedTuple):
     still: Sequence["Block"] = ()  # what stands for it in Markdown and text
 
 
-Block: TypeAlias = Text | Facts | Grid | Picture | Section | Fold | Widget
+Block: TypeAlias = Text | Facts | Grid | Picture | Section | Fold | Diff | Beside | Widget
 
 
 class Page(NamedTuple):

@@ -1,6 +1,7 @@
 """Commands that run as pasted."""
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -20,24 +21,28 @@ def shell_line(words: Iterable[str]) -> str:
     return " ".join(quoted)
 
 
-def published_path(path: Path) -> str:
-    """It means the same from any folder."""
-    return redact(str(path.absolute()))
+def published_path(path: Path, start: Path) -> str:
+    """The way from the folder of a page, in which its commands are run. One that names a home folder starts there."""
+    way = os.path.relpath(path.resolve(), start.resolve())
+    names_a_home = {"home", "Users", Path.home().name} & set(Path(way).parts)
+    return redact(str(path.absolute())) if names_a_home else way if way.startswith(".") else f"./{way}"
 
 
-def evalkit_line(*words: str) -> str:
+def evalkit_line(start: Path, *words: str) -> str:
     """`make demo` leaves the program in an environment that is not on the PATH."""
     beside = Path(sys.executable).with_name("evalkit")
-    return shell_line(["evalkit" if shutil.which("evalkit") or not beside.exists() else published_path(beside), *words])
+    is_named = shutil.which("evalkit") or not beside.exists()
+    return shell_line(["evalkit" if is_named else published_path(beside, start), *words])
 
 
 def draft_folder(results: Path, case: str) -> Path:
     return results / "issues" / case
 
 
-def draft_line(results: Path, case: str, build: str, *further: str) -> str:
+def draft_line(start: Path, results: Path, case: str, build: str, *further: str) -> str:
     """Writes the case's issue draft where a report looks for it."""
-    line = evalkit_line("issue", published_path(results), case, "--out", published_path(draft_folder(results, case)))
+    folder, out = (published_path(each, start) for each in (results, draft_folder(results, case)))
+    line = evalkit_line(start, "issue", folder, case, "--out", out)
     return f"{line} {shlex.join(['--build', redact(build), *further])}"  # a stored label, in which a `~` is meant
 
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from evalkit.pages.model import Block, Facts, Fold, Grid, Line, Section, Text, Widget, words
+from evalkit.pages.model import Beside, Block, Facts, Fold, Grid, Line, Section, Text, Widget, words
 
 
 def visible(text: str) -> str:
@@ -41,5 +41,7 @@ def _lines(blocks: Sequence[Block]) -> Iterator[str]:
                 yield from ("  ".join(map(str.ljust, row, widths)) for row in rows)
             case Section(title, inner) | Fold(title, inner):
                 yield from ("", _flat(title), *(f"  {line}" for line in _lines(inner) if line))
+            case Beside():
+                yield from (line for column in block.columns for line in _lines(column))
             case Widget():
                 yield from _lines(block.still)

@@ -2,15 +2,16 @@
 
 import contextlib
 import dataclasses
-import time
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from evalkit.core import EvalkitError, Provenance, Row, Verdict
 from evalkit.core.paths import keep_private
-from evalkit.core.progress import say
+from evalkit.core.progress import FIRST_START, START, TRIAL, advance, meanwhile, say, working
+from evalkit.core.redaction import redact
 from evalkit.core.store.folder import LOG_FILE, ResultsFolder
 from evalkit.core.store.provenance import full_provenance
 from evalkit.core.store.writer import CellWriter
@@ -22,8 +23,6 @@ from evalkit.running.trial import Pair, modes_of
 from evalkit.servers.backends import backend_of
 from evalkit.servers.processes.warm import warm_pool
 
-_PROGRESS_SECONDS = 15
-
 
 class StoredTrial(NamedTuple):
     verdict: Verdict
@@ -32,11 +31,13 @@ class StoredTrial(NamedTuple):
     run: str
 
 
-def run_plans(plans: Iterable[Plan], folder: ResultsFolder, resume: bool = False) -> None:
+def run_plans(plans: Sequence[Plan], folder: ResultsFolder, resume: bool = False) -> None:
     """Every trial ends up in the folder, also where no server could be started."""
-    with warm_pool():
-        for plan in plans:
-            CellRun(folder, plan).run(resume)
+    runs = [CellRun(folder, plan) for plan in plans]
+    left = [plan.trial_count(run.finished() if resume else ()) for plan, run in zip(plans, runs, strict=True)]
+    with warm_pool(), working(Counter({TRIAL: sum(left), FIRST_START: 1, START: sum(map(bool, left)) - 1})):
+        for number, run in enumerate(itertools.compress(runs, left)):
+            run.run(resume, START if number else FIRST_START)
 
 
 @contextlib.contextmanager
@@ -89,7 +90,7 @@ class CellRun:
         runs = self._folder.cell_record(cell.key)["runs"]
         return {name for name, run in runs.items() if now is None or run.get("server_identity") != now}
 
-    def run(self, resume: bool = False) -> None:
+    def run(self, resume: bool = False, start: str = START) -> None:
         plan = self._plan
         with self.exclusive(), contextlib.ExitStack() as stack:
             done = self.finished() if resume else set()
@@ -100,6 +101,7 @@ class CellRun:
             except EvalkitError as error:
                 self.record_unrun(done, error)
             else:
+                advance(start)
                 self.run_on(runner, done)
 
     def record_unrun(self, done: set[Try], error: EvalkitError) -> None:
@@ -109,6 +111,7 @@ class CellRun:
 
     def run_on(self, runner: Runner, done: set[Try]) -> None:
         plan, server = self._plan, runner.server
+        meanwhile("", step=redact(plan.cell.label))
         self.store(runner.run(list(plan.cases.values()), done), done, server.provenance())
         provenance = full_provenance(server.provenance(), plan.settings)
         if runner.acceptance.drafts:
@@ -122,14 +125,9 @@ class CellRun:
 
     def store(self, pairs: Iterable[Pair], done: set[Try], provenance: Provenance) -> None:
         columns = self._begin(done, full_provenance(provenance, self._plan.settings))
-        count, total = 0, self._plan.trial_count(done)
-        start = last_said = time.monotonic()
         for pair in pairs:
             own = columns | self._role_of(pair.whole.case.id)
-            count += self.writer.add((trial_row(trial, own), trial_detail(trial)) for trial in pair)
-            if (now := time.monotonic()) - last_said > _PROGRESS_SECONDS and count < total:
-                last_said = now
-                say(f"  {count:,} of {total:,} trials, about {(now - start) / count * (total - count):.0f} s left")
+            advance(TRIAL, self.writer.add((trial_row(trial, own), trial_detail(trial)) for trial in pair))
 
     def adopt(self, theirs: ResultsFolder, done: set[Try]) -> None:
         """Takes in the trials of this cell that another machine ran, where files had other paths."""

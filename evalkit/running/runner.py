@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from evalkit.core import BrokenCommitError, Cell, EvalkitError, Finding, RunSettings, listed
-from evalkit.core.progress import say
+from evalkit.core.progress import doing
 from evalkit.core.redaction import redact
 from evalkit.formats import Case, with_controls
 from evalkit.models.profile import load_model
@@ -46,7 +46,7 @@ class Runner:
         with contextlib.ExitStack() as stack:
             try:
                 server = measuring.server(cell) if measuring else backend_of(cell).server(cell, log)
-                say(redact(f"{'Starting' if server.is_ours else 'Reaching'} {cell.label}"))
+                doing(redact(f"{'Starting' if server.is_ours else 'Reaching'} {cell.label}"))
                 stack.enter_context(server)
             except EvalkitError as error:
                 if type(error) is EvalkitError and _is_a_commit(cell):

@@ -1,11 +1,14 @@
 """The demo and the measuring notebooks, under papermill on real servers."""
 
 import json
+import re
 
 import pytest
+from nbconvert.filters.strings import clean_html
 from support import cli
 
 import evalkit
+from evalkit.core.paths import NOTEBOOKS
 from evalkit.jobs.demo import REPORTS
 from evalkit.running.sweeps.notebooks import execute_notebook, shipped_notebook
 
@@ -33,6 +36,7 @@ def test_the_demo(tmp_path):
     page, text = ((out / name).read_text() for name in ("report.html", "report.md"))
     assert page.count('class="bug"') == page.count('href="issues/') == 4
     assert all(f"{report.patch} fixes it on {report.build}." in page for report in REPORTS)
+    assert page.count("<ins>+++ ") >= 4 and str(tmp_path) not in "".join(re.findall('class="command">[^<]*', page))
     assert all(f"(figures/{name}.png)" in text for name in ("validity", "tokens", "acceptance"))
     assert "| no grammar | 5 |" in text and "| grammar | 5 |" in text and "![Token blowups" in text
     loop = evalkit.load(out).where(case="schema-with-tools-loop", stream=False).trials
@@ -53,3 +57,37 @@ def test_context_on_real_weights(tmp_path):
     trials = execute("context", tmp_path, lengths=[64, 100], repeat=1)
     assert set(trials["backend"]) == {"cpu"}
     assert set(trials["prompt_tokens"]) == {64, 100}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)
+def test_each_runs_where_a_workspace_has_it_and_exports_cleanly(tmp_path, monkeypatch, path):
+    cli("init", tmp_path)
+    [own] = tmp_path.rglob(path.name)
+    monkeypatch.chdir(own.parent)
+    short = {"blowup": {"turn_tokens": 100, "token_budget": 300}, "context": {"lengths": [64, 96], "repeat": 2}}
+    execute_notebook(own, tmp_path / "done.ipynb", short.get(path.stem, {}))
+    outputs = [
+        each for cell in json.loads((tmp_path / "done.ipynb").read_bytes())["cells"] for each in cell.get("outputs", [])
+    ]
+    assert not [each for each in outputs if each.get("name") == "stderr" or "application/json" in each.get("data", {})]
+    for html in ("".join(each.get("data", {}).get("text/html", "")) for each in outputs):
+        assert clean_html(html).count("&lt;") == html.count("&lt;")
+    assert not list(tmp_path.glob("notebooks/**/results"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "parameters"),
+    [
+        ("cell", {"cases": ["recall-city"]}),
+        ("suite", {"model": "smollm2", "suite": "suite:bfcl", "limit": 2}),
+        ("context", {"lengths": [64, 96], "repeat": 1, "backend": "url"}),
+    ],
+)
+def test_those_that_take_a_url_on_real_weights(tmp_path, name, parameters):
+    with evalkit.serve("0.32.0", "smollm2", backend="cpu") as server:
+        own = parameters | {"url": server.base_url, "out": str(tmp_path / "out")}
+        execute_notebook(shipped_notebook(name), tmp_path / "done.ipynb", own)
+    trials = evalkit.load(tmp_path / "out").trials
+    assert set(trials["backend"]) == {"url"} and "error" not in set(trials["verdict"])

@@ -155,21 +155,34 @@ def test_the_rerun_command_runs_as_pasted(open_report, small_results, tmp_path, 
     monkeypatch.setenv("HOME", str(folder.parent))
     page = open_report(evalkit.write_report(folder))
     assert page.get_by_role("link", name="issue.md").evaluate("(link) => link.href") == draft.as_uri()
-    assert "results/issues/hostile" in fact(page.locator("#bug-hostile"), "Draft an issue").inner_text()
+    assert "issue . hostile --out ./issues/hostile" in fact(page.locator("#bug-hostile"), "Draft an issue").inner_text()
     command = fact(page.locator("#bug-hostile"), "Rerun").locator("code").inner_text()
-    assert '"$HOME"/results/' in command
-    done = subprocess.run(["sh", "-c", command], cwd=tmp_path, capture_output=True, text=True)
+    assert " ./report-cases/hostile.yaml " in command and str(tmp_path) not in command
+    done = subprocess.run(["sh", "-c", command], cwd=folder, capture_output=True, text=True)
     assert done.returncode == 1, done.stdout + done.stderr
-    (again,) = (tmp_path / "results").iterdir()
+    (again,) = (folder / "results").iterdir()
     first, second = (evalkit.load(each).where(case="hostile").trials for each in (folder, again))
     columns = ["cell", "case_hash", "reason"]
     assert first[columns].to_numpy().tolist() == second[columns].to_numpy().tolist()
+
+
+def test_print_has_the_notebooks_and_the_provenance(open_report, report):
+    page = open_report(report)
+    page.emulate_media(media="print")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    expect(page.locator(".notebook b")).to_be_visible()
+    expect(page.get_by_text("serve command").first).to_be_visible()
 
 
 def test_filters(open_report, report):
     page = open_report(report)
     assert shown_cases(page) == ["completions-grammar", "hostile", "called", "overruled"]
     expect(page.locator("#key")).to_contain_text("fail a check was broken")
+    counts = [
+        f"{text.split()[1]} ({text.split()[0]} trials)" for text in page.locator("header .badge").all_inner_texts()
+    ]
+    assert sorted(page.locator("[name=verdict] option").all_inner_texts()[1:]) == sorted(counts)
+    expect(page.locator("#hidden-controls")).to_contain_text("hidden")
     page.select_option("[name=check]", "constraint")
     assert shown_cases(page) == ["completions-grammar"]
     page.select_option("[name=check]", "")
@@ -191,11 +204,11 @@ def test_hostile_output_and_notebooks_run_nothing(open_report, report, hostile):
     )
     page.get_by_role("button", name="Close").click()
     page.get_by_text("notebooks/story.ipynb").click()
-    expect(page.frame_locator("iframe").locator("b")).to_have_text("Shown")
+    expect(page.locator(".notebook").locator("b")).to_have_text("Shown")
     assert page.evaluate("[window.owned, document.scripts.length]") == [None, 2]
     page.context.route(UPSTREAM, lambda route: route.fulfill(body="The issue"))
     with page.context.expect_page() as opened:
-        page.frame_locator("iframe").get_by_role("link").click()
+        page.locator(".notebook").get_by_role("link").click()
     expect(opened.value.locator("body")).to_have_text("The issue")
 
 

@@ -12,6 +12,7 @@ from evalkit.core import FORMAT_VERSION, InputError
 from evalkit.core.paths import write_atomically
 from evalkit.core.redaction import redact_value, redacted_json
 from evalkit.core.store.folder import read_json
+from evalkit.pages.model import Block, Piece, Text
 
 BISECT_FILE = "bisect.json"
 _SAVED = ("case", "candidates", "last_same", "first_different", "untestable", "may_be_chance", "swapped", "summary")
@@ -64,7 +65,10 @@ class Bisection(ShownAsTable):
             {"step": number, "build": step.label, "verdict": step.outcome, "why": step.reason}
             for number, step in enumerate(self.steps, start=1)
         ]
-        return Table(pd.DataFrame(lines), f"{self.summary} {self.note}")
+        return Table(pd.DataFrame(lines), self.note)
+
+    def _blocks(self) -> list[Block]:
+        return [Text([Piece(self.summary, style="strong")]), *super()._blocks()]
 
     @property
     def note(self) -> str:

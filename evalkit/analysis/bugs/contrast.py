@@ -7,7 +7,7 @@ from evalkit.core import FullRow, Row
 from evalkit.pages.marks import NOTHING, Marked, marked, marked_against
 from evalkit.protocol.endpoints import as_list, parsed_or_text, same_json
 
-_FIELDS = ("status", "calls", "content", "reasoning", "finish_reason")
+FIELDS = ("status", "calls", "content", "reasoning", "finish_reason")
 _EXPECT_KEYS = {"calls": "tool_calls"}
 _CLAUSES = {"contains": "contains", "excludes": "does not contain", "matches": "matches", "json": "is the JSON"}
 
@@ -36,7 +36,7 @@ def _respelled(text: str, wanted: Any = ()) -> str:
     return text if isinstance(value, tuple) else _json(wanted if same_json(value, wanted) else value)
 
 
-def _text_of(row: Row, field: str, wanted: Any) -> str:
+def text_of(row: Row, field: str, wanted: Any = None) -> str:
     if field == "calls":
         stated = dict(enumerate(call.get("arguments", ()) for call in wanted or []))
         calls = enumerate(row.tool_calls)
@@ -71,7 +71,7 @@ def _expectations(trial: FullRow, document: dict[str, Any]) -> dict[str, Any] | 
 def _line(field: str, trial: FullRow, expect: dict[str, Any], twin: Row | None, is_control: bool) -> Line:
     key = _EXPECT_KEYS.get(field, field)
     wanted = expect.get(key)
-    got, other = _text_of(trial, field, wanted), _text_of(twin, field, wanted) if twin else None
+    got, other = text_of(trial, field, wanted), text_of(twin, field, wanted) if twin else None
     exact = _exactly(field, wanted, trial) if key in expect else None
     in_words = None
     if exact is None and isinstance(wanted, dict):
@@ -97,7 +97,7 @@ def _line(field: str, trial: FullRow, expect: dict[str, Any], twin: Row | None, 
 def contrast(trial: FullRow, document: dict[str, Any], twin: Row | None, is_control: bool = False) -> list[Line]:
     """The lines with a mark come first. A fault that shows in no field has its check's own words marked."""
     expect, lines = _expectations(trial, document), []
-    for field in _FIELDS if expect is not None else ():
+    for field in FIELDS if expect is not None else ():
         line = _line(field, trial, expect or {}, twin, is_control)
         if line.got.mark or {line.got, line.expected, line.twin} - {None, Marked(NOTHING), Marked("200")}:
             lines.append(line)

@@ -151,8 +151,13 @@ def twin_of(survey: Survey, failing: Brief, outcomes: list[Outcome]) -> Twin | N
         for other in sorted(alike, key=lambda each: abs(outcomes.index(each) - outcomes.index(own))):
             if found := passing(other.trials):
                 return Twin(f"On {other.name}", own.case, found)
-    for control in survey.document(failing).get("controls", []):
+    return control_of(survey, failing)
+
+
+def control_of(survey: Survey, trial: Brief) -> Twin | None:
+    for control in survey.document(trial).get("controls", []):
         ran = survey.by_id.get(control["id"]) if isinstance(control, dict) else None
-        if ran and (found := passing([each for each in ran.trials if each.cell == failing.cell])):
-            return Twin(f"Control {ran.id}", ran.id, found, is_control=True)
+        for each in ran.trials if ran else []:
+            if ran and (each.cell, each.stream, each.verdict) == (trial.cell, trial.stream, "pass"):
+                return Twin(f"Control {ran.id}", ran.id, each, is_control=True)
     return None

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from evalkit.analysis.frames import load_trials
+from evalkit.analysis.frames import load_trials, rows_of
 from evalkit.analysis.grouping import headings
 from evalkit.analysis.results import Results
 from evalkit.analysis.sentences import server_order
@@ -66,7 +66,9 @@ def _short_options(values: Iterable[str], clean: Redactor) -> dict[str, str]:
 
 
 class Survey:
-    def __init__(self, folder: ResultsFolder, withhold_prompts: bool, show_text: bool = False) -> None:
+    def __init__(
+        self, folder: ResultsFolder, withhold_prompts: bool, show_text: bool = False, trials: pd.DataFrame | None = None
+    ) -> None:
         self.folder, self.withhold_prompts, self._show_text = folder, withhold_prompts, show_text
         self.quotes_a_log = False
         self.cells: dict[str, Row] = {}  # the first row of each
@@ -74,7 +76,7 @@ class Survey:
         self._redactor = redactor()
         self._documents = functools.lru_cache(maxsize=32)(folder.cases)
         self.record = functools.cache(folder.cell_record)
-        self.trials = self.load()
+        self.trials = self.load() if trials is None else trials
         self.columns = headings(self.trials)  # by cell
         self.headings = list(dict.fromkeys(self.columns.values()))
 
@@ -94,6 +96,15 @@ class Survey:
         survey = cls(folder, withhold_prompts=False)
         deque(survey.published_rows(), maxlen=0)
         return survey
+
+    @classmethod
+    def of_held(cls, folder: ResultsFolder, trials: pd.DataFrame) -> tuple["Survey", list[Row]]:
+        """Of trials that a notebook holds, which the folder may since have replaced. A line is a place in the rows."""
+        survey, rows = cls(folder, withhold_prompts=False, show_text=True, trials=trials), rows_of(trials)
+        for line, row in enumerate(rows):
+            survey._note(row.cell, line, row, {})
+        survey.cells = dict(sorted(survey.cells.items(), key=lambda each: server_order(each[1])))
+        return survey, rows
 
     def published_rows(self) -> Iterator[Row]:
         """Every row, fit to publish. The survey is whole once they have all been taken."""
@@ -157,6 +168,7 @@ class Survey:
     def provenance(self, trial: Brief) -> Provenance:
         return self.record(trial.cell)["runs"].get(trial.run, {})
 
-    def counts(self) -> dict[str, int]:
-        counts = self.trials["verdict"].value_counts()
+    def counts(self, controls: bool = True) -> dict[str, int]:
+        asked = self.trials["case"].isin([case.id for case in self.by_id.values() if controls or not case.control])
+        counts = self.trials.loc[asked, "verdict"].value_counts()
         return {verdict: int(counts[verdict]) for verdict in BY_WEIGHT if counts.get(verdict)}

@@ -15,7 +15,7 @@ from evalkit.analysis.statistics import holm, mcnemar_p, paired_interval
 from evalkit.analysis.tables import Shown, Table
 from evalkit.core import AXES, InputError, Verdict, axis_label, counted
 from evalkit.core.store.folder import ResultsFolder
-from evalkit.pages.model import Block
+from evalkit.pages.model import Block, Section, Text
 
 ALL = "all"
 _MISSING = "missing"  # in place of a verdict
@@ -61,9 +61,12 @@ class Comparison(Shown):
         return f"{verdict}; {unjudged:,} of {len(self.cases):,} were not judged." if unjudged else f"{verdict}."
 
     def _blocks(self) -> list[Block]:
-        caption = " ".join([self.conclusion, self.note, *(f"Warning: {warning}." for warning in self.warnings)])
-        flips = Table(self.flips, "Cases that flipped")._blocks() if len(self.flips) else []
-        return Table(self.groups, caption)._blocks() + flips
+        opening = [
+            Text([self.conclusion], f"answer {self.verdict}"),
+            *(Text([f"Warning: {w}."]) for w in self.warnings),
+        ]
+        flips = [Section(["Cases that flipped"], Table(self.flips)._blocks())] if len(self.flips) else []
+        return [*opening, *Table(self.groups, self.note)._blocks(), *flips]
 
 
 def compare(

@@ -15,4 +15,4 @@ def command(folder: Annotated[Path, typer.Argument(help="Where the workspace goe
     print(f"Wrote {len(written)} files in {folder}{note}. Next:")
     if folder != Path():
         print(f"  cd {shlex.quote(str(folder))}")
-    print("  evalkit run cases/my-case.yaml --build latest\n  evalkit sweep sweep.yaml\n  jupyter lab notebooks")
+    print("  evalkit lab\n  evalkit run cases/my-case.yaml --build latest\n  evalkit sweep sweep.yaml")

@@ -8,18 +8,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from evalkit.analysis.frames import build_order
-from evalkit.analysis.tables import Shown
+from evalkit.analysis.tables import Blocks, Frame, Shown
 from evalkit.api import names_in, results_folder
 from evalkit.core import InputError, Verdict
+from evalkit.core.notebook import in_notebook
 from evalkit.core.paths import is_private, keep_private, write_atomically
 from evalkit.core.store.folder import CELLS, MANIFEST
 from evalkit.formats import catalog_files, portable_patch
 from evalkit.jobs.audit.auditor import Auditor
-from evalkit.jobs.audit.page import audit_page, in_brief
+from evalkit.jobs.audit.page import audit_page, in_brief, request_table
 from evalkit.jobs.audit.replaying import Replayer, Side
-from evalkit.jobs.audit.result import AUDIT_FILE, AUDIT_PAGE, Findings
-from evalkit.pages.html import as_html
+from evalkit.jobs.audit.result import AUDIT_FILE, AUDIT_PAGE, Findings, RequestRow
+from evalkit.pages.html import LinkedPath, as_html
 from evalkit.pages.model import Block
 from evalkit.running.sweeps.sweep import check_executor
 from evalkit.servers.builds.resolve import expand_builds
@@ -49,8 +52,21 @@ class Audit(Shown):
     def verdict(self) -> Verdict:
         return self._findings.verdict
 
+    @property
+    def requests(self) -> pd.DataFrame:
+        """One row a request: its outcome on the best of the builds, the cause, and the field before and after."""
+        return Frame(self._findings.outcomes, columns=list(RequestRow.__annotations__)).fillna("")
+
+    def table(self) -> Shown:
+        """The same for reading, with the differences marked."""
+        return Blocks(list(request_table(self._findings)))
+
+    @property
+    def page(self) -> Path:
+        return LinkedPath(self.path / AUDIT_PAGE)
+
     def _blocks(self) -> list[Block]:
-        return in_brief(self._findings)
+        return in_brief(self._findings, in_notebook())
 
 
 def audit(

@@ -2,12 +2,13 @@
 
 import dataclasses
 import itertools
+import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from evalkit.core import Cell, InputError, counted, listed
-from evalkit.core.progress import say
+from evalkit.core.progress import doing, say
 from evalkit.core.redaction import redact
 from evalkit.formats import Case
 from evalkit.jobs.audit import known_bugs as catalog
@@ -15,7 +16,7 @@ from evalkit.jobs.audit.effects import Effect, contradiction, effects_of
 from evalkit.jobs.audit.names import names_of
 from evalkit.jobs.audit.probes import Probe, Prober
 from evalkit.jobs.audit.replaying import Replayed, Replayer, Side, backend_name
-from evalkit.jobs.audit.result import Cause, Findings, KnownBug, Name
+from evalkit.jobs.audit.result import Findings
 from evalkit.jobs.audit.sampling import Sampler
 from evalkit.jobs.audit.shapes import Shaper, traits_of
 from evalkit.jobs.audit.tally import Observed, Tally, signature
@@ -33,7 +34,7 @@ _MIXED = "the replayed requests of this shape end differently; --all replays eve
 class _Request(NamedTuple):
     case: Case
     number: int
-    was_streamed: bool
+    was_streamed: bool | None
 
 
 class Auditor:
@@ -52,6 +53,8 @@ class Auditor:
         self._baseline, self._candidates = sides[0], sides[1:]
         self._shaper, self._sampler, self._prober = Shaper(maker.profile), Sampler(every_one), Prober(maker, cell.spec)
         self._known_as: list[tuple[OwnId, Place]] = []
+        self._streamed: list[bool | None] = []
+        self._shape_of: dict[int, str] = {}
         self._lacking: dict[str, list[int]] = defaultdict(list)  # the requests, by what the log lacks of them
         self._other, self._models, self._without_reply = Counter[str](), set[str](), 0
         self._of_request: dict[int, list[Observed]] = {}  # for each that was replayed
@@ -78,19 +81,15 @@ class Auditor:
                 break
             say("Requests of one shape ended differently, so the log is read again to tell them apart")
             self._sampler.start_again()
-        tally = self._tally()
-
-        def requests_like(has_shape: Callable[[str, frozenset[str]], bool]) -> list[Name]:
-            groups = (group for key, group in self._sampler.groups.items() if has_shape(*self._traits[key[0]]))
-            return tally.named(member for group in groups for member in group.members)
-
         assert of_bugs
-        bugs, unjudged = catalog.known_bugs(bug_cases, sides, of_bugs, self._replayer, requests_like)
+        tally, known = self._tally(), catalog.KnownBugs(bug_cases, sides, of_bugs, self._traits)
+        causes = tally.causes(lambda found, member: known.link(found, self._shape_of.get(member)))
+        bugs, candidates = known.described(causes, self._replayer), tally.candidates()
         return Findings(
             **dict(tally.lists(self._candidates)),
             model=self._maker.profile.id,
             baseline=self._baseline.label,
-            candidates=tally.candidates(),
+            candidates=candidates,
             backends={name: BACKENDS[name].evidence for name in sorted(self._backends, reverse=True)},
             requests=len(self._known_as),
             other=dict(self._other.most_common()),
@@ -102,11 +101,12 @@ class Auditor:
             without_reply=self._without_reply,
             probes=len(self._of_probe),
             probes_unjudged=sum(any(f.effect.kind == "unjudged" for f in found) for _, found in self._of_probe),
-            causes=[_with_known_bug(cause, bugs) for cause in tally.causes()],
+            causes=causes,
             known_bugs=bugs if with_known_bugs else None,
-            known_bugs_unjudged=unjudged,
+            known_bugs_unjudged=known.unjudged,
             not_judged=dict(self._not_judged.most_common()),
             notes=self._notes(),
+            outcomes=list(tally.rows(candidates[0].build)),
         )
 
     def _entries(self, served_model: str | None) -> Iterator[Entry]:
@@ -121,10 +121,12 @@ class Auditor:
     def _read(self, served_model: str | None) -> Iterator[_Request | Probe]:
         """The cases that have yet to be replayed."""
         self._known_as, self._lacking, self._other, self._without_reply = [], defaultdict(list), Counter(), 0
+        self._streamed = []
         for number, entry in enumerate(self._entries(served_model)):
+            self._streamed.append(entry.was_streamed if isinstance(entry, Logged) else None)
             self._known_as.append((entry.own_id, entry.place))
             if number and not number % _PROGRESS_REQUESTS:
-                say(f"Read {number:,} requests, in {counted(len(self._sampler.groups), 'group')}")
+                doing(f"Read {number:,} requests, in {counted(len(self._sampler.groups), 'group')}")
             if isinstance(entry, LeftOut):
                 self._left_out[number] = entry
                 continue
@@ -141,6 +143,7 @@ class Auditor:
 
     def _cases(self, number: int, logged: Logged) -> Iterator[_Request | Probe]:
         shape = self._shaper.shape(logged)
+        self._shape_of[number] = sys.intern(shape.request)
         if shape.request not in self._traits:
             self._traits[shape.request] = logged.endpoint, traits_of(logged.api, logged.request)
         if self._sampler.takes(number, shape) and number not in self._of_request:
@@ -160,12 +163,12 @@ class Auditor:
                     self._nulls_left_out.add(effect.before)
                 elif isinstance(each, _Request):
                     is_made_up = case.improvise and not effect.is_of_request and effect.kind in ("worse", "broken")
-                    findings.append(Observed(side, case.id, effect, _NO_REPLY if is_made_up else ""))
+                    effect = effect._replace(condition=_NO_REPLY) if is_made_up else effect
+                    findings.append(Observed(side, case.id, effect, each.number))
                 elif effect.kind != "better" and not (effect.kind == "changed" and effect.is_of_request):
-                    findings.append(Observed(side, case.id, effect, each.condition))
-            is_told = any(own.side == side and own.effect.kind in ("broken", "better") for own in findings)
-            if is_told and isinstance(each, _Request) and (found := contradiction(case, before, each.was_streamed)):
-                findings.append(Observed(side, case.id, found))
+                    findings.append(Observed(side, case.id, effect._replace(condition=each.condition)))
+            if isinstance(each, _Request) and (found := contradiction(case, before, bool(each.was_streamed))):
+                findings.append(Observed(side, case.id, found, each.number))
         if findings and not self._show_text:
             rows = [*before, *(row for side in self._candidates for row in replayed.pair(side, case))]
             disguiser = Disguiser(case.as_document()).holding(*rows)
@@ -182,11 +185,13 @@ class Auditor:
         return {number: signature(findings) for number, findings in self._of_request.items()} | left_out
 
     def _tally(self) -> Tally:
-        tally, signatures = Tally(self._candidates, names_of(self._known_as, self._log.paths)), self._signatures()
+        tally = Tally(self._candidates, names_of(self._known_as, self._log.paths), self._streamed)
+        signatures = self._signatures()
 
         def not_judged(what: str, detail: str, members: list[int]) -> None:
             for side in self._candidates:
-                tally.add(Observed(side, "", Effect("unjudged", what, detail=redact(detail))), members)
+                found = Observed(side, "", Effect("unjudged", what, detail=redact(detail)), next(iter(members), None))
+                tally.add(found if detail else dataclasses.replace(found, number=None), members, in_any_mode=True)
 
         for number, left in self._left_out.items():
             not_judged("the record could not be read", f"{left.place}: {left.why}", [number])
@@ -213,6 +218,7 @@ class Auditor:
                 # A made-up reply that neither build could judge costs no request its verdict.
                 if finding.effect.kind != "unjudged" or finding.effect.is_one_sided:
                     tally.add(finding, (member for key in self._prober.reaches[reach] for member in by_shape[key]))
+        tally.settle()
         return tally
 
     def _notes(self) -> list[str]:
@@ -222,17 +228,3 @@ class Auditor:
         if nulls := sorted(self._nulls_left_out):
             notes.append(f"Fields that were null and are now left out, which counts as no change: {listed(nulls, 12)}.")
         return list(map(redact, notes))
-
-
-def _with_known_bug(cause: Cause, bugs: list[KnownBug]) -> Cause:
-    """A bug with the same fault, that fails on the same builds, and whose shape the requests have."""
-    for bug in bugs if cause.section in ("worse", "broken", "at_risk", "fragile") else []:
-        today = next(iter(bug.verdicts.values())) == "fail"
-        is_alike = today == (cause.section in ("broken", "fragile")) and bug.fault == cause.fault
-        if (
-            is_alike
-            and set(cause.requests) <= set(bug.requests)
-            and all(bug.verdicts[b] == "fail" for b in cause.builds)
-        ):
-            return cause.model_copy(update={"known_bug": bug.case})
-    return cause

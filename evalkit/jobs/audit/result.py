@@ -1,15 +1,34 @@
 """What an audit found. `audit.json` is this record."""
 
-from typing import Literal
+from typing import Literal, Required
 
 from pydantic import BaseModel, computed_field
+from typing_extensions import TypedDict
 
 from evalkit.core import FORMAT_VERSION, Verdict
 
 AUDIT_FILE, AUDIT_PAGE = "audit.json", "audit.html"
 Name = str | int  # a logged request's own id, or its line number
-# `at_risk` and `fragile` are `worse` and `broken` for a reply that is not in the log.
-Section = Literal["worse", "changed", "better", "broken", "contradicted", "at_risk", "fragile", "unjudged", "error"]
+# In the page's order. `at_risk` and `fragile` are `worse` and `broken` for a reply that is not in the log.
+Section = Literal[
+    "error", "contradicted", "worse", "changed", "at_risk", "broken", "better", "unjudged", "other_mode", "fragile"
+]
+# A request has the first of these that holds, or else stays the same.
+OUTCOMES: tuple[Section, ...] = ("error", "worse", "changed", "unjudged", "broken", "better")
+
+
+class RequestRow(TypedDict, total=False):
+    request: Required[Name]
+    outcome: Required[str]
+    streamed: Required[bool]
+    cause: str
+    at_risk: str
+    like: Name  # the replayed request that stands for it
+    detail: str
+    field: str
+    wanted: str
+    before: str
+    after: str
 
 
 class Lists(BaseModel):
@@ -27,6 +46,8 @@ class Example(BaseModel):
     case: str = ""
     build: str = ""
     detail: str = ""
+    field: str = ""  # of the reply, which the next three show
+    wanted: str = ""
     before: str = ""
     after: str = ""
 
@@ -57,7 +78,8 @@ class KnownBug(BaseModel):
     gets_worse_on: list[str]
     verdicts: dict[str, Verdict]
     shape: list[str]
-    requests: list[Name]
+    requests: list[Name]  # those that were seen to meet it, with their own reply or another
+    could_be_met: bool  # some request has its endpoint and shape
     mended_by: list[str]
 
 
@@ -84,6 +106,7 @@ class Findings(Lists):
     known_bugs_unjudged: list[str]
     not_judged: dict[str, int]  # fields and checks, each with the count of replayed requests that it concerns
     notes: list[str]
+    outcomes: list[RequestRow]  # on the best of the candidates
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -1,7 +1,5 @@
 """An audit's findings in words, for the terminal and the page alike."""
 
-import re
-
 from evalkit.analysis.sentences import capitalised
 from evalkit.core import counted, listed
 from evalkit.jobs.audit.result import Cause, Findings, KnownBug, Name, Section
@@ -14,8 +12,17 @@ HEADINGS: dict[Section, str] = {
     "at_risk": "At risk: gets worse for a reply that is not in your log",
     "broken": "Seen in your log: broken on both builds",
     "better": "Seen in your log: gets better",
+    "unjudged": "Not judged, or not fully",
+    "other_mode": "Not in your traffic: would get worse if streaming were switched on or off",
     "fragile": "At risk already: broken on both builds for a reply that is not in your log",
-    "unjudged": "Not judged",
+}
+OUTCOME_WORDS = {
+    "worse": ("gets worse", "get worse"),
+    "changed": ("changes", "change"),
+    "broken": ("is broken on both", "are broken on both"),
+    "better": ("gets better", "get better"),
+    "unjudged": ("was not judged", "were not judged"),
+    "same": ("stays the same", "stay the same"),
 }
 
 
@@ -29,14 +36,11 @@ def share(requests: list[Name], findings: Findings) -> str:
 
 def answer(findings: Findings) -> str:
     best, several = findings.candidates[0], len(findings.candidates) > 1
-    counts = {"get worse": best.worse, "change": best.changed, "are at risk": best.at_risk}
-    harms = [f"{len(names):,} {what}" for what, names in counts.items() if names]
-    fully = "fully " if len(best.unjudged) > findings.unread else ""
-    rest = {"get better": best.better, "are broken on both": best.broken, f"were not {fully}judged": best.unjudged}
-    others = [f"{len(names):,} {what}" for what, names in rest.items() if names]
-    told = "; ".join(filter(None, [listed(harms) or "none that was judged gets worse or changes", listed(others)]))
-    for plural, singular in {"get": "gets", "change": "changes", "are": "is", "were": "was"}.items():
-        told = re.sub(rf"(?<![\d,])1 {plural}\b", f"1 {singular}", told)
+    counts = {name: len(getattr(best, name)) for name in OUTCOME_WORDS if name != "same"}
+    counts["same"] = findings.requests - sum(counts.values())
+    told = listed([f"{count:,} {OUTCOME_WORDS[name][count > 1]}" for name, count in counts.items() if count], 6)
+    if risks := len(best.at_risk):
+        told += f". Of these, {risks:,} {'is' if risks == 1 else 'are'} at risk"
     move = f"{findings.baseline} to {best.build}{f', the best of {len(findings.candidates)}' if several else ''}"
     aside = (
         f" Left aside: {counted(other, 'record')} for other endpoints." if (other := findings.records["other"]) else ""
@@ -48,13 +52,14 @@ def answer(findings: Findings) -> str:
 def _word(findings: Findings) -> str:
     """`Safe` is for an audit in which all was judged, and nothing is broken."""
     best = findings.candidates[0]
-    is_threatened = any(bug.requests and best.build in bug.gets_worse_on for bug in findings.known_bugs or [])
+    is_threatened = any(bug.could_be_met and best.build in bug.gets_worse_on for bug in findings.known_bugs or [])
     words = {
         "No answer": findings.verdict == "error",
         "Not safe": best.worse,
         "Check first": best.changed or best.at_risk,
         "Not known": best.unjudged or best.contradicted,
         "No worse for your log, but a known bug comes in": is_threatened,
+        "No worse as your clients stream today": any(c.section == "other_mode" for c in findings.causes),
         "No worse, but broken": best.broken,
         "No worse in the sample": findings.replayed < findings.requests,
     }
@@ -78,8 +83,35 @@ def sentence(cause: Cause, findings: Findings) -> str:
         words += f"; also {listed(cause.builds[1:])}" if cause.builds[1:] else ""
     elif len(cause.builds) < len(findings.candidates):
         words += f". On {listed(cause.builds)}"
+    return f"{words}." + (f" It looks like the known bug {cause.known_bug}." if cause.known_bug else "")
+
+
+def next_step(cause: Cause, findings: Findings) -> str:
     bug = next((bug for bug in findings.known_bugs or [] if bug.case == cause.known_bug), None)
-    return f"{words}." + (f" It looks like the known bug {bug.case}{mending(bug)}." if bug else "")
+    spared = [each.build for each in findings.candidates if each.build not in cause.builds]
+    ways = [f"add --patch {name}, which mends the known bug" for name in (bug.mended_by if bug else [])]
+    ways += [f"take {spared[0]}, which does not have it"] if spared else []
+    report = f"follow {bug.upstream}" if bug and bug.upstream else "report it"
+    match cause.section:
+        case "error":
+            return "Mend the set-up, and run the same audit again. It resumes."
+        case "contradicted":
+            return f"Check that the model, its flags and {findings.baseline} are what wrote this log."
+        case "worse" | "at_risk":
+            return f"{capitalised(', or '.join(ways or [f'stay on {findings.baseline}', report]))}."
+        case "broken" | "fragile":
+            return f"The upgrade does not cause it. {capitalised(', or '.join(ways or [report]))}."
+        case "changed" if cause.example.field == "prompt":
+            return "The model reads another prompt, so run your own evaluations on the new build."
+        case "changed":
+            return "Check that your clients accept the new form."
+        case "other_mode":
+            return "Nothing now. Audit again before a client changes how it streams."
+        case "unjudged" if not cause.example.case:
+            return "Record this traffic with `evalkit capture`, and audit that file."
+        case "unjudged":
+            return "Try these requests on a server with your weights: `evalkit run LOG --url URL`."
+    return "Nothing: the upgrade mends it."
 
 
 def mending(bug: KnownBug) -> str:
@@ -116,13 +148,16 @@ def coverage(findings: Findings) -> list[str]:
     return lines + findings.notes
 
 
+def bugs_on_the_best(findings: Findings) -> list[KnownBug]:
+    return [bug for bug in findings.known_bugs or [] if bug.verdicts[findings.candidates[0].build] == "fail"]
+
+
 def known_bugs_line(findings: Findings) -> str:
     if findings.known_bugs is None:
         return "Known bugs were not run."
-    best = findings.candidates[0].build
-    there = [bug for bug in findings.known_bugs if bug.verdicts[best] == "fail"]
-    reaching = [bug.case for bug in there if bug.requests]
+    best, there = findings.candidates[0].build, bugs_on_the_best(findings)
+    met = [bug.case for bug in there if bug.requests]
     line = f"Known bugs on {best} with your model and flags: {len(there)}"
-    line += f"; your requests have the shape of {len(reaching)}: {listed(reaching, 4)}" if reaching else ""
+    line += f"; your requests were seen to meet {len(met)}: {listed(met, 4)}" if met else ""
     unjudged = len(findings.known_bugs_unjudged)
     return line + (f", and {counted(unjudged, 'further case')} could not be judged here." if unjudged else ".")

@@ -22,6 +22,7 @@ from evalkit.jobs.issue.repro.script import repro_script
 from evalkit.jobs.issue.rerun import run_again
 from evalkit.jobs.issue.sections import attachment_name
 from evalkit.models.profile import load_model
+from evalkit.pages.html import LinkedPath
 from evalkit.pages.withholding import Withholder
 from evalkit.servers.backends import backend_of
 from evalkit.servers.processes.warm import warm_pool
@@ -122,7 +123,7 @@ def write_issue(
     _replace_files(target, files, is_private)
     if attachments:
         say(f"The text stays under 8 KB, so attach these by hand: {', '.join(attachments)}")
-    return target / "issue.md"
+    return LinkedPath(target / "issue.md")
 
 
 def _has_same_answer(run: Run, blank: Case) -> bool:

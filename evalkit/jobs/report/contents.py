@@ -80,10 +80,11 @@ class Contents:
     @property
     def overview(self) -> list[str]:
         survey = self.survey
-        trials, cases = sum(survey.counts().values()), len(survey.cases)
+        trials, cases = sum(survey.counts(controls=False).values()), sum(not case.control for case in survey.cases)
         ran = f"{counted(trials, 'trial')} of {counted(cases, 'case')} on {counted(len(survey.cells), 'server')}"
         if not self.hunt:
-            return [f"{ran}."]
+            controls = len(survey.cases) - cases
+            return [f"{ran}, besides {counted(controls, 'control')}." if controls else f"{ran}."]
         models = self.hunt.get("models") or [self.hunt["cell"]["model"]]
         against = f", against {self.hunt['against']}" if self.hunt.get("against") else ""
         tried = f"Generated examples for {listed(models)}, from seed {self.hunt.get('seed', 0)}{against}."

@@ -16,7 +16,7 @@ from evalkit.pages.markdown import json_text
 from evalkit.pages.text import clipped
 from evalkit.pages.withholding import Withholder
 from evalkit.protocol.endpoints import ENDPOINTS
-from evalkit.servers.worker.settings import REQUEST_KEY
+from evalkit.servers.worker.settings import without_instructions
 
 MOST_FULL_PAIRS = 1500
 _MOST_FULL_BYTES = 10 * 2**20
@@ -77,10 +77,8 @@ def _in_full(trial: FullRow, is_one_of_two: bool) -> dict[str, Any]:
         if (trace := exchange["trace"]) and trace["written"]:
             full |= {"strip": _strip(trace), "summary": trace_summary(trace, bool(trial.constraint))}
         if not trial.stream or not is_one_of_two:
-            request = dict(exchange["request"])
-            further = dict(request.pop("vllm_xargs", None) or {})
-            full["script"] = clipped(further.pop(REQUEST_KEY, ""), _TEXT)
-            full["request"] = clipped(json_text(request | ({"vllm_xargs": further} if further else {})), _TEXT)
+            request, script = without_instructions(exchange["request"])
+            full |= {"script": clipped(script, _TEXT), "request": clipped(json_text(request), _TEXT)}
     return full
 
 

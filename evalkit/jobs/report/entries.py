@@ -1,6 +1,9 @@
 """A bug's entry in a report: what a maintainer needs to know of it, for the page and the Markdown alike."""
 
+import contextlib
 import os
+import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -8,10 +11,12 @@ from urllib.parse import quote
 from evalkit.analysis.bisection.record import Bisection
 from evalkit.analysis.bugs.contrast import Line
 from evalkit.analysis.bugs.grouping import Bug
+from evalkit.analysis.bugs.outcomes import PatchEffect
 from evalkit.analysis.bugs.survey import Survey
 from evalkit.analysis.sentences import capitalised
-from evalkit.core import counted, listed
-from evalkit.core.redaction import redact
+from evalkit.core import EvalkitError, as_arguments, counted, listed
+from evalkit.core.redaction import redact, redact_value, redactor
+from evalkit.formats import load_patch
 from evalkit.jobs.hunt import summary as hunts
 from evalkit.jobs.report.facts import Facts, facts_of, in_brief
 from evalkit.jobs.report.page_data import Details, trial_address
@@ -19,8 +24,9 @@ from evalkit.jobs.report.rerun import Reruns
 from evalkit.pages.model import Piece
 from evalkit.pages.shell import draft_folder, draft_line
 from evalkit.pages.text import clipped
+from evalkit.servers.builds.overlay import patch_hash
 
-_REASON_LENGTH = 300
+_REASON_LENGTH, _DIFF_LENGTH = 300, 30_000
 
 
 @dataclass
@@ -37,6 +43,7 @@ class Entry:
     difference: Line | None
     twin: str
     commands: dict[str, str]
+    diffs: dict[str, str]  # of its fixes, by name
 
 
 class Entries:
@@ -84,7 +91,22 @@ class Entries:
             difference=next((line for line in full.get("contrast", [])[:1] if line.is_of_a_field), None),
             twin=full.get("twin", [""])[0],
             commands=commands,
+            diffs=dict(each for fix in bug.fixes for each in self._diffs(fix)),
         )
+
+    def _diffs(self, fix: PatchEffect) -> Iterator[tuple[str, str]]:
+        """Only what was tried is shown, and the file may have changed since."""
+        telling = fix.patched.telling
+        tried, sources = self._survey.provenance(telling), self._survey.record(telling.cell)["settings"]["patches"]
+        for name, source in zip(fix.patched.server.patches, sources, strict=False):
+            text = "Its file has changed or is gone since the run."
+            with contextlib.suppress(EvalkitError, KeyError):
+                patch, version = load_patch(source), tried["versions"]["vllm"]
+                if patch_hash(patch, version) == tried["patch_hashes"][patch.id]:
+                    flags = shlex.join(as_arguments(redact_value(patch.options)))
+                    text = "\n".join(filter(None, [flags and f"vllm serve ... {flags}", patch.diff_for(version)]))
+            if name not in fix.without.server.patches:
+                yield name, clipped(redactor().text(text, content=True), _DIFF_LENGTH)
 
     def _commands(self, bug: Bug, *, names_model: bool, has_draft: bool) -> dict[str, str]:
         shown, survey = bug.lead.shown_on, self._survey
@@ -94,7 +116,9 @@ class Entries:
         if not has_draft and not survey.document(shown.telling).get("scenario"):  # no issue can repeat a scenario
             further = ["--model", shown.server.model] if names_model else []
             further += ["--withhold-prompts"] if survey.withhold_prompts else []
-            commands["Draft an issue"] = draft_line(survey.folder.path, shown.case, shown.server.build, *further)
+            commands["Draft an issue"] = draft_line(
+                self._target, survey.folder.path, shown.case, shown.server.build, *further
+            )
         return {label: command for label, command in commands.items() if command}
 
     def _draft_href(self, case: str) -> str:

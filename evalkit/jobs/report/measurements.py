@@ -9,11 +9,11 @@ from evalkit.analysis.bisection.record import Bisection
 from evalkit.analysis.bugs.survey import Survey
 from evalkit.analysis.invariance import invariance_table
 from evalkit.analysis.results import Results
+from evalkit.analysis.tables import SHARES
 from evalkit.core import InputError, counted
 from evalkit.core.redaction import redact
 
 _MOST_TRACED_TRIALS = 2000  # each is read from its file
-_SHARES = ("rate", "theory")
 
 
 class Section(NamedTuple):
@@ -29,7 +29,7 @@ class Section(NamedTuple):
 def _table(frame: pd.DataFrame) -> tuple[list[str], list[list[str]]]:
     def text(column: str, value: object) -> str:
         if isinstance(value, float):
-            return "" if pd.isna(value) else f"{value:.1%}" if column in _SHARES else f"{value:.2f}"
+            return "" if pd.isna(value) else f"{value:.1%}" if column in SHARES else f"{value:.2f}"
         return ("yes" if value else "no") if isinstance(value, bool) else redact(str(value))
 
     lines = [{str(key): text(str(key), value) for key, value in line.items()} for line in frame.to_dict("records")]

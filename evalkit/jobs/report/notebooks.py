@@ -1,4 +1,4 @@
-"""The executed notebooks of a results folder, as pages for a sandboxed frame."""
+"""The executed notebooks of a results folder, as HTML for the report."""
 
 import json
 from pathlib import Path
@@ -13,7 +13,7 @@ from evalkit.pages.html import PAGE_FILES
 MOST_NOTEBOOKS = 24
 _MOST_BYTES = 12 * 2**20
 _STYLE = (PAGE_FILES / "notebook.css").read_text(encoding="utf-8")
-_HEAD = f"<!doctype html><meta charset=utf-8><base target=_blank><style>{_STYLE}</style>"
+_HEAD = f"<style>{_STYLE}</style>"
 
 
 class Notebook(NamedTuple):

@@ -9,7 +9,22 @@ from evalkit.jobs.report.contents import Contents
 from evalkit.jobs.report.entries import Entry
 from evalkit.jobs.report.page_data import page_data
 from evalkit.jobs.report.remarks import Remark
-from evalkit.pages.model import Block, Facts, Fold, Grid, Line, Page, Piece, Section, Text, Widget, code, commands, note
+from evalkit.pages.model import (
+    Block,
+    Diff,
+    Facts,
+    Fold,
+    Grid,
+    Line,
+    Page,
+    Piece,
+    Section,
+    Text,
+    Widget,
+    code,
+    commands,
+    note,
+)
 
 _SCRIPTS = ("common.js", "matrix.js", "trial.js", "address.js")
 _MOST_STILL_CASES, _MOST_LINKS, _OPEN_NOTES = 100, 6, 5
@@ -19,8 +34,9 @@ def report_page(contents: Contents, audit_page: str) -> Page:
     survey, pictures = contents.survey, dict(contents.pictures)
     shown = [] if survey.hides_text else notebooks.rendered(survey.folder.path)
     besides = "Besides" if contents.entries else "Findings"
+    where = [note("Run the commands in the folder that holds this page.")] * bool(contents.entries)
     sections = [
-        Section([], [*_index(contents), *map(_entry, contents.entries)], "bugs", link="Bugs"),
+        Section([], [*_index(contents), *map(_entry, contents.entries), *where], "bugs", link="Bugs"),
         Section([besides], list(map(_remark, contents.remarks)), "findings", link=besides),
     ]
     for each in contents.sections:
@@ -39,7 +55,7 @@ def report_page(contents: Contents, audit_page: str) -> Page:
             link="Verdicts",
         ),
         Section(["Provenance"], list(_starts(contents)), "provenance", link="Provenance"),
-        Section(["Executed notebooks"], list(_notebooks(contents, shown)), "notebooks", "on-screen", "Notebooks"),
+        Section(["Executed notebooks"], list(_notebooks(contents, shown)), "notebooks", link="Notebooks"),
     ]
     data = page_data(survey, contents.details) | {"notebooks": [notebook.html for notebook in shown]}
     opening, scripts = list(_opening(contents, audit_page)), _SCRIPTS if survey.cases else ()
@@ -47,7 +63,7 @@ def report_page(contents: Contents, audit_page: str) -> Page:
 
 
 def _opening(contents: Contents, audit_page: str) -> Iterator[Block]:
-    counts, (first, *rest) = {} if contents.hunt else contents.survey.counts(), contents.overview
+    counts, (first, *rest) = {} if contents.hunt else contents.survey.counts(controls=False), contents.overview
     yield Text([first, *(Piece(f"{count:,} {verdict}", verdict=verdict) for verdict, count in counts.items())])
     yield from map(note, rest[:_OPEN_NOTES])
     if folded := rest[_OPEN_NOTES:]:
@@ -85,7 +101,8 @@ def _entry(entry: Entry) -> Section:
         sides[f"Got {line.field}"] = [line.got]
     sides["Why it fails"] = [code(entry.reason), Piece("See the trial", entry.address, style="jump")]
     title: Line = [entry.title, *([Piece(entry.group, verdict="note")] if entry.group else [])]
-    blocks = [Facts(dict(entry.facts), "listed"), Facts(sides, "difference"), commands(entry.commands)]
+    blocks: list[Block] = [Facts(dict(entry.facts), "listed"), Facts(sides, "difference"), commands(entry.commands)]
+    blocks += [Fold([f"The patch {name}"], [Diff(text)]) for name, text in entry.diffs.items()]
     return Section(title, blocks, f"bug-{entry.case}", "bug")
 
 

@@ -12,7 +12,7 @@ from evalkit.jobs.report import figures
 from evalkit.jobs.report.contents import Contents
 from evalkit.jobs.report.page import report_page
 from evalkit.jobs.report.spreadsheet import write_csv
-from evalkit.pages.html import as_html
+from evalkit.pages.html import LinkedPath, as_html
 from evalkit.pages.markdown import as_markdown
 
 
@@ -43,4 +43,4 @@ def write_report(
     page = report_page(contents, AUDIT_PAGE if (target / AUDIT_PAGE).exists() else "")
     write_atomically(target / "report.md", as_markdown(page), show_text)
     write_atomically(target / "report.html", as_html(page), show_text)
-    return target / "report.html"
+    return LinkedPath(target / "report.html")

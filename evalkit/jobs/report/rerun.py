@@ -1,6 +1,7 @@
 """The command that runs a stored case again on the same server."""
 
 import functools
+import re
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ class Reruns:
     """A case that the catalog does not hold, exactly as it ran, gets a file beside the report."""
 
     def __init__(self, survey: Survey, target: Path) -> None:
-        self._survey, self._folder = survey, target / CASES_FOLDER
+        self._survey, self._target, self._folder = survey, target, target / CASES_FOLDER
         self._catalog, self._models = catalog_files("cases"), catalog_files("models")
         for earlier in self._folder.glob("*.yaml"):  # they may hold prompts that are now to be withheld
             earlier.unlink()
@@ -35,8 +36,9 @@ class Reruns:
         elif self._survey.withhold_prompts or not document or self._survey.disguises(document.get("tags", {})):
             return ""
         else:
-            write_document(path := self._folder / f"{outcome.case}.yaml", document, self._survey.quotes_a_log)
-            source = published_path(path)
+            path = self._folder / f"{outcome.case}.yaml"
+            write_document(path, _from_its_file(document, self._folder), self._survey.quotes_a_log)
+            source = published_path(path, self._target)
         settings = redact_value(self._survey.record(outcome.telling.cell)["settings"])
         words = self._server_words(settings, document)
         if not outcome.server.scripted or outcome.failed not in (0, outcome.judged):
@@ -45,7 +47,7 @@ class Reruns:
         seed = request_seed(self._survey.provenance(outcome.telling))
         if seed or (seed is not None and not outcome.server.scripted):
             words += ["--seed", str(seed)]
-        return evalkit_line("run", source, *words) + (f" {_URL}" if settings.get("url") else "")
+        return evalkit_line(self._target, "run", source, *words) + (f" {_URL}" if settings.get("url") else "")
 
     def _server_words(self, settings: dict[str, Any], case: dict[str, Any]) -> list[str]:
         """Without what the case brings itself."""
@@ -62,9 +64,19 @@ class Reruns:
                 words += [
                     word
                     for each in (value if isinstance(value, list) else [value])
-                    for word in (flag_of(axis), str(each))
+                    for word in (flag_of(axis), _from(self._target, str(each)))
                 ]
         return words
+
+
+def _from(start: Path, value: str) -> str:
+    """A setting whose path no longer starts at this machine's root."""
+    return re.sub(r"^(python:|[\w-]+=)?(/.*)", lambda m: (m[1] or "") + published_path(Path(m[2]), start), value)
+
+
+def _from_its_file(case: dict[str, Any], folder: Path) -> dict[str, Any]:
+    controls = {"controls": [_from_its_file(each, folder) for each in case["controls"]]} if "controls" in case else {}
+    return case | {"model": _from(folder, case.get("model", ""))} | controls
 
 
 @functools.cache

@@ -9,7 +9,7 @@ from typing import Any
 
 from evalkit.core import Document, EvalkitError, InputError
 from evalkit.core.paths import cached_folder, digest
-from evalkit.core.progress import say
+from evalkit.core.progress import doing
 from evalkit.formats import read_text
 
 TOKENIZER_FILES = [
@@ -63,7 +63,7 @@ def read_checkpoint(name: str, revision: str | None = None) -> Checkpoint:
 
     def fill(folder: Path) -> None:
         if not Path(name).is_absolute():
-            say(f"Fetching the tokenizer, template and configuration of {name}")
+            doing(f"Fetching the tokenizer, template and configuration of {name}")
         origin = fetch_repository(name, _SMALL_FILES, revision)
         for file in _small_files(origin):
             shutil.copyfile(file, folder / file.name)

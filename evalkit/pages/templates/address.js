@@ -51,7 +51,8 @@ dialog.addEventListener("click", (event) => {
 let unfolded = [];
 addEventListener("beforeprint", () => {
   drawMatrix(true);
-  unfolded = [...document.querySelectorAll("header details:not([open])")];
+  unfolded = [...document.querySelectorAll(":is(header, main) details:not([open])")];
+  document.querySelectorAll("[data-notebook]").forEach(drawNotebook);
   unfolded.forEach((each) => { each.open = true; });
 });
 addEventListener("afterprint", () => {
@@ -67,11 +68,18 @@ for (const command of document.querySelectorAll(".command")) {
   };
   command.after(make("button", { className: "on-screen", onclick, onblur: ({ target }) => { target.textContent = "Copy"; } }, "Copy"));
 }
-for (const holder of document.querySelectorAll("[data-notebook]")) {
-  // The frame runs no script, and inherits the page's ban on the network. So its links open a tab of their own.
-  const sandbox = "allow-popups allow-popups-to-escape-sandbox";
-  const frame = () => make("iframe", { sandbox, title: holder.textContent, srcdoc: data.notebooks[holder.dataset.notebook] });
-  holder.addEventListener("toggle", () => holder.append(frame()), { once: true });
+for (const holder of document.querySelectorAll("[data-notebook]")) holder.addEventListener("toggle", () => drawNotebook(holder));
+
+// A shadow tree keeps a notebook's styles to itself, and scrolls and prints with the page. The page's policy bans its
+// scripts, forms and requests.
+function drawNotebook(holder) {
+  if (holder.querySelector(".notebook")) return;
+  const { content } = make("template", { innerHTML: data.notebooks[holder.dataset.notebook] });
+  content.querySelectorAll("script, iframe, object, embed, meta, base, link, dialog").forEach((each) => each.remove());
+  content.querySelectorAll("a, area").forEach((link) => link.setAttribute("target", "_blank"));
+  const inner = make("div");
+  inner.attachShadow({ mode: "open" }).append(content);
+  holder.append(make("div", { className: "notebook" }, inner));
 }
 
 fillFilters();

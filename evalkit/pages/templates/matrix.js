@@ -13,14 +13,22 @@ function fillFilters() {
   }
   for (const [name, values] of Object.entries(choices)) {
     const select = filters.elements[name];
-    select.append(new Option("any", ""), ...[...values].map((value) => new Option(value)));
+    select.append(new Option("any", ""), ...[...values].map((value) => new Option(value, value)));
     select.parentElement.hidden = values.size < (name === "check" ? 1 : 2);
   }
   filters.hidden = false;
 }
 
-function filtered() {
-  const sought = Object.fromEntries(new FormData(filters));
+// Each verdict's count is of the trials that choosing it would find, as in the page's first line.
+function countVerdicts() {
+  for (const option of [...filters.elements.verdict.options].slice(1)) {
+    const found = filtered({ verdict: option.value }).reduce((sum, line) => sum + line.found, 0);
+    option.text = `${option.value} (${count(found)} ${found === 1 ? "trial" : "trials"})`;
+  }
+}
+
+function filtered(changes = {}) {
+  const sought = { ...Object.fromEntries(new FormData(filters)), ...changes };
   const text = sought.text.trim().toLowerCase();
   const cells = new Set(data.cells.filter((cell) =>
     ["build", "patch", "model", "backend"].every((key) => !sought[key] || cell[key] === sought[key])));
@@ -31,7 +39,8 @@ function filtered() {
     .filter((each) => (sought.controls || !each.control) && `${each.id} ${each.title}`.toLowerCase().includes(text))
     .map((each) => ({ case: each, trials: each.trials.filter(isShown) }))
     .filter((line) => line.trials.some(isSought));
-  return lines.map((line) => ({ ...line, columns: [...new Set(line.trials.map((trial) => trial.cell.column))].sort((a, b) => a - b) }));
+  return lines.map((line) => ({ ...line, found: line.trials.filter(isSought).length,
+    columns: [...new Set(line.trials.map((trial) => trial.cell.column))].sort((a, b) => a - b) }));
 }
 
 function verdictCell(line, column) {
@@ -70,6 +79,10 @@ function drawMatrix(inPrint = false) {
     for (let at = 0; at < columns.length; at += width) tables.push(verdictTable(own, columns.slice(at, at + width)));
   }
   matrix.replaceChildren(...tables);
+  countVerdicts();
+  const hidden = filtered({ controls: "on" }).length - lines.length;
+  document.getElementById("hidden-controls").textContent =
+    hidden ? `${count(hidden)} matching ${hidden === 1 ? "control is" : "controls are"} hidden. Tick “Show controls” to see them.` : "";
   const filter = inPrint && [...new FormData(filters)].filter(([, value]) => value).map((each) => each.join(": ")).join(", ");
   redraw(document.getElementById("pages"), ...pager("page",
     lines.length ? `Cases ${count(start + 1)}–${count(end)} of ${count(lines.length)}${filter ? ` (${filter})` : ""}` : "No case matches.",

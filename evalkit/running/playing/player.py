@@ -91,7 +91,8 @@ class _Player(socketserver.UnixStreamServer):
 
     def _instructions(self, api: Endpoint, request: dict[str, Any], moment: Moment) -> dict[str, Any]:
         part = self._playlist.part_at(moment)
-        asked = Case(id="closing-answer", model=self._model, endpoint=api.name, request=request)
+        keys = {"id": "closing-answer", "model": self._model, "endpoint": api.name, "request": request}
+        asked = Case.model_validate(keys)
         played = part.model_copy(update={"endpoint": api.name, "request": request}) if part else asked
         say(redact(f"/v1{api.path}: playing {played.id if part else 'a closing answer'}"))
         told = worker_instructions(played, self._profile, self._script(part, asked), server=self._vllm)

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from evalkit.core import EvalkitError, UnsupportedError
+from evalkit.core.progress import meanwhile
 from evalkit.formats import KEY_PLACEHOLDER, Case, Line, Step, Turn
 from evalkit.formats.loops import loop_is_spent, next_messages
 from evalkit.models.profile import ModelProfile
@@ -18,6 +19,7 @@ from evalkit.protocol.endpoints import (
     Trace,
     as_list,
     as_mapping,
+    spent_tokens,
 )
 from evalkit.running.sending.client import Client
 from evalkit.running.sending.instructions import with_instructions, worker_instructions
@@ -59,6 +61,7 @@ class Conversation:
             if further is None:
                 break
             request = extended(case.api, request, further)
+            meanwhile(f"turn {len(exchanges) + 1} of a loop, {spent_tokens(exchanges) or 0:,} tokens so far")
             turn = case.loop.turns[len(exchanges) - 1 :][:1]
             script = turn[0].script if turn and turn[0].script else script
             exchanges.append(self._send(case, request, script, stream))

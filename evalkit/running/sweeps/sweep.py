@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.core import EvalkitError, InputError, counted
+from evalkit.core.notebook import in_notebook
 from evalkit.core.paths import DISK_IS_FULL
-from evalkit.core.progress import say
+from evalkit.core.progress import say, working
 from evalkit.core.store.folder import MANIFEST, ResultsFolder
 from evalkit.formats import locate, read_document, validated
 from evalkit.running.cell_run import CellRun
@@ -101,11 +102,12 @@ def run_sweep(jobs: list[Job], folder: ResultsFolder, most_at_once: int | None, 
     try:
         with folder.locked():
             left = trials_left(jobs, folder)
-            say(describe_plan(jobs, left, _MOST_PLAN_LINES))
+            if not in_notebook():
+                say(describe_plan(jobs, left, _MOST_PLAN_LINES) + (f"\nWriting to {folder.path}" if left else ""))
             if not left:
                 return 0
-            say(f"Writing to {folder.path}")
-            with _executor(executor, list(left), most_at_once) as running, Progress(folder, left) as progress:
+            progress = Progress(folder, left)
+            with working(progress.steps), _executor(executor, list(left), most_at_once) as running:
                 return run_jobs(list(left), folder, running, progress)
     except OSError as error:
         if error.errno not in DISK_IS_FULL:

@@ -1,19 +1,13 @@
-"""Shows how far a sweep has come: a line for each cell that ends, and the time left."""
+"""Shows how far a sweep has come. Its cells run in other processes, so their trials are counted in their files."""
 
-import time
 from collections import Counter
-from datetime import timedelta
 from pathlib import Path
 
-from rich.console import Console
-from rich.live import Live
-from rich.text import Text
-
+from evalkit.core import counted
+from evalkit.core.notebook import is_watched
+from evalkit.core.progress import FIRST_START, START, TRIAL, advance, doing, say
 from evalkit.core.store.folder import ROWS_FILE, ResultsFolder
 from evalkit.running.sweeps.jobs import Job
-
-_START_AS_TRIALS = 300  # starting a server takes about as long as this many short trials
-_QUIET_SECONDS = 60
 
 
 class _GrowingFile:
@@ -42,57 +36,31 @@ class Progress:
         """`left` holds the count of trials that each job has yet to run."""
         self._folder, self._left = folder, left
         self._running: dict[Job, _GrowingFile] = {}
-        self._ended: list[Job] = []
-        self._start = self._last_line = time.monotonic()
-        self._console = Console(stderr=True, soft_wrap=True, force_jupyter=False)
-        self._live = Live(console=self._console, transient=True, auto_refresh=False)
-
-    def __enter__(self) -> "Progress":
-        if self._console.is_terminal:
-            self._live.start()
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._live.stop()
+        self._counted: dict[Job, int] = {}  # for each job whose server has started
+        builds = len({job.imports for job in left})
+        self.steps = Counter({TRIAL: sum(left.values()), FIRST_START: builds, START: len(left) - builds})
 
     def began(self, job: Job) -> None:
         self._running[job] = _GrowingFile(self._folder.cell_path(job.cell.key) / ROWS_FILE)
+        if is_watched():
+            doing(f"Running {counted(len(self._left), 'server')}")
 
     def ended(self, job: Job, verdicts: Counter[str], failure: str | None) -> None:
         del self._running[job]
-        self._ended.append(job)
+        self._count(job, self._left[job])
         counts = ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.most_common())
-        more = len(self._ended) < len(self._left) and not self._console.is_terminal
-        left = f" ({self._time_left(self._trials_run())})" if more else ""
-        self._say(f"[{len(self._ended)}/{len(self._left)}] {job.cell.label}: {counts}{left}")
+        line = f"[{len(self._counted.keys() - self._running.keys())}/{len(self._left)}] {job.cell.label}: {counts}"
+        (doing if is_watched() and not failure else say)(line)
         if failure:
-            self._say(f"    did not finish: {failure if failure.isprintable() else repr(failure)}")
+            say(f"    did not finish: {failure if failure.isprintable() else repr(failure)}")
 
     def refresh(self) -> None:
-        if self._console.is_terminal:
-            self._live.update(Text(self._status()), refresh=True)
-        elif time.monotonic() - self._last_line > _QUIET_SECONDS:
-            self._say(self._status())
-
-    def _say(self, line: str) -> None:
-        self._last_line = time.monotonic()
-        self._console.print(Text(line))
-
-    def _trials_run(self) -> dict[Job, int]:
-        """For each job whose server has started."""
-        run = {job: self._left[job] for job in self._ended}
         for job, rows in self._running.items():
             if (lines := rows.lines()) is not None:
-                run[job] = min(max(lines - (job.trial_count - self._left[job]), 0), self._left[job])
-        return run
+                self._count(job, min(max(lines - (job.trial_count - self._left[job]), 0), self._left[job]))
 
-    def _status(self) -> str:
-        run = self._trials_run()
-        cells = f"{len(self._ended)} of {len(self._left)} cells done, {len(self._running)} running"
-        return f"{cells}; {sum(run.values()):,} of {sum(self._left.values()):,} trials; {self._time_left(run)}"
-
-    def _time_left(self, run: dict[Job, int]) -> str:
-        done, total = (sum(work.values()) + _START_AS_TRIALS * len(work) for work in (run, self._left))
-        if not done:
-            return "starting"
-        return f"about {timedelta(seconds=round((time.monotonic() - self._start) * (total - done) / done))} left"
+    def _count(self, job: Job, trials: int) -> None:
+        if job not in self._counted:
+            advance(START if any(job.imports == each.imports for each in self._counted) else FIRST_START)
+        advance(TRIAL, trials - self._counted.get(job, 0))
+        self._counted[job] = trials

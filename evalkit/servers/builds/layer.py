@@ -14,7 +14,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from evalkit.core.paths import cached_folder, digest
-from evalkit.core.progress import say
+from evalkit.core.progress import doing
 from evalkit.servers.builds.build import Build, inspect_environment
 from evalkit.servers.builds.install import install, new_environment, python_in, without_triton
 from evalkit.servers.builds.wheels import wheel_key
@@ -45,7 +45,7 @@ def with_requirements(build: Build, requirements: list[str], native: bool) -> Bu
         changes = [given.get(canonicalize_name(re.split(r"[= @]", each)[0]), each) for each in changes]
         new_environment(folder, build.python)
         if changes:
-            say(f"Installing {', '.join(changes)} over vLLM {build.version} (first use only)")
+            doing(f"Installing {', '.join(changes)} over vLLM {build.version} (first use only)")
             install(python_in(folder), changes, "--no-deps")
         (folder / "changes.txt").write_text("\n".join(map(package_of, changes)))
         _fall_back_on(build.python, folder)

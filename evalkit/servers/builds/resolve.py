@@ -8,7 +8,7 @@ from packaging.requirements import Requirement
 
 from evalkit.core import EvalkitError, InputError
 from evalkit.core.paths import COMPLETE_MARK, cache_root, cached_folder, digest
-from evalkit.core.progress import say
+from evalkit.core.progress import doing, say
 from evalkit.core.redaction import redact
 from evalkit.servers.builds.build import Build, inspect_environment
 from evalkit.servers.builds.checkout import Checkout
@@ -104,7 +104,7 @@ def _plain_build(name: BuildName, native: bool) -> Build:
         return Build(str(name), Path(name.target), package, versions, _fingerprint(name))
 
     def fill(folder: Path) -> None:
-        say(f"Installing vLLM {redact(str(name))} (first use only)")
+        doing(f"Installing vLLM {redact(str(name))} (first use only)")
         (install_native if native else install_for_cpu)(folder, _requirement(name))
 
     folder = cached_folder("native" if native else "builds", _folder_name(name), fill)

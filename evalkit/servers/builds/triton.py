@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from evalkit.core.paths import cached_folder
-from evalkit.core.progress import say
+from evalkit.core.progress import doing
 from evalkit.servers.builds.build import Build
 from evalkit.servers.builds.install import install
 
@@ -14,7 +14,7 @@ def ensure_triton(build: Build) -> Path:
     """A folder for the import path. Builds of one Python version share it."""
 
     def fill(folder: Path) -> None:
-        say(f"Installing Triton {TRITON_VERSION} (first use only)")
+        doing(f"Installing Triton {TRITON_VERSION} (first use only)")
         install(build.python, [f"triton=={TRITON_VERSION}"], "--no-deps", "--target", folder)
 
     python = build.versions["python"].rpartition(".")[0]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from evalkit.core import Provenance, listed
 from evalkit.core.paths import cached_folder, digest
-from evalkit.core.progress import say
+from evalkit.core.progress import doing, say
 from evalkit.models.folder import ensure_model_folder
 from evalkit.models.profile import ModelProfile
 from evalkit.models.sources.documents import PARSER_OPTIONS
@@ -89,7 +89,7 @@ def _scores(profile: ModelProfile, build: Build) -> dict[str, dict[str, int]]:
     variables = server_environment(ensure_overlay(build, [])) | {"HF_HUB_OFFLINE": "1", "CUDA_VISIBLE_DEVICES": ""}
 
     def fill(folder: Path) -> None:
-        say(f"Trying the parsers of vLLM {build.version} on the turns of {profile.id} (first use only)")
+        doing(f"Trying the parsers of vLLM {build.version} on the turns of {profile.id} (first use only)")
         (folder / "order.json").write_text(json.dumps(order))
         files = [str(folder / name) for name in ("order.json", "scores.json")]
         command = [str(build.python), "-m", f"{WORKER_PACKAGE}.parser_trials", *files]

@@ -60,3 +60,10 @@ def take_trace(state: Path, name: str) -> list[dict[str, Any]]:
     records = read_records(path)
     path.unlink(missing_ok=True)
     return records
+
+
+def without_instructions(request: dict[str, Any]) -> tuple[dict[str, Any], str]:
+    """The request as its case has it, and what evalkit added for the worker."""
+    further = dict(request.get("vllm_xargs") or {})
+    told = further.pop(REQUEST_KEY, "")
+    return {k: v for k, v in request.items() if k != "vllm_xargs"} | ({"vllm_xargs": further} if further else {}), told

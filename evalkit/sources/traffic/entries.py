@@ -72,7 +72,7 @@ class Logged:
     is_cut: bool = False
     served_model: str = ""
     lacks: tuple[str, ...] = ()  # what the log does not hold of it
-    was_streamed: bool = False
+    was_streamed: bool | None = None  # None if the log does not say
 
     @property
     def api(self) -> Endpoint:

@@ -22,7 +22,7 @@ from evalkit.sources.traffic.files import Logs, log_paths, records_in, why_unrea
 from evalkit.sources.traffic.history import Histories, answers_a_call
 from evalkit.sources.traffic.pairing import ById, ByOrder, Half
 from evalkit.sources.traffic.readers import READERS, json_log
-from evalkit.sources.traffic.replies import read_replies
+from evalkit.sources.traffic.replies import is_stream, read_replies
 
 _MALFORMED = (ValueError, RecursionError, LookupError, TypeError, AttributeError)
 _FIELD_NAME = re.compile(r"[@_]?[A-Za-z][A-Za-z_.-]{0,38}\d{0,3}")  # any other key may be somebody's data
@@ -157,7 +157,8 @@ class Log:
         self.lacks.update(filter(None, lacks))
         for key in (*SET_BY_EVALKIT, "background", "previous_response_id", "conversation"):
             request.pop(key, None)
-        model, was_streamed = str(body.get("model") or ""), body.get("stream") is True
+        model, was_streamed = str(body.get("model") or ""), None if body.get("stream") is None else bool(body["stream"])
+        was_streamed = True if replies and is_stream(found.reply) else was_streamed
         came = found.status, replies, text, found.is_cut
         return Logged(place, found.own_id, endpoint, request, *came, model, tuple(filter(None, lacks)), was_streamed)
 

@@ -27,12 +27,16 @@ def read_replies(logged: Any) -> tuple[str, tuple[Reply, ...]]:
     except (LookupError, TypeError, AttributeError):
         raise ValueError("its reply is not in the form of any API that vLLM serves") from None
     for reply in replies:
-        is_stream = len(events) > 1
         # A stream that was left or broke off holds the start of a reply, as one that the limit cut does.
-        reply.finish_reason = reply.finish_reason or ("length" if is_stream else "stop")
+        reply.finish_reason = reply.finish_reason or ("length" if events[1:] else "stop")
     return endpoint, tuple(
         each for each in replies if not each.error or each.content or each.reasoning or each.tool_calls
     )
+
+
+def is_stream(logged: Any) -> bool:
+    """Of a reply that could be read."""
+    return isinstance(value := unpacked(logged), str) or (isinstance(value, list) and len(value) > 1)
 
 
 def events_of(logged: Any) -> list[Any]:
