@@ -1,7 +1,7 @@
 """Shows that an audit finds the catalog's bugs in a log, with known bugs off. Exits 1 if it names under 95% of them.
 
 Each case that passes on one release of the published matrix and fails on another is run on the good one. Its requests,
-plain and streamed and with their replies, are hidden among ordinary ones, and the log is audited from the good release to the bad.
+plain and streamed and with their replies, are hidden among ordinary ones. The log is audited from good to bad.
 A bug is named if a cause of its request is one that no ordinary request has, or if its request gets worse.
 Each log is also audited from the good release to a second install of itself, which must name nothing.
 """

@@ -1,5 +1,6 @@
 """What the tests of reports share."""
 
+import contextlib
 import json
 import shutil
 import subprocess
@@ -11,7 +12,9 @@ from evalkit.core.store.folder import ROWS_FILE, ResultsFolder
 
 def run_into(server, folder, cases, **settings):
     """Runs cases on a server that is already up, with the results in a folder of their own."""
-    evalkit.Server(server._server, server._cell, ResultsFolder.create(folder)).run(cases, **settings)
+    evalkit.Server(server._server, server._cell, ResultsFolder.create(folder), contextlib.ExitStack()).run(
+        cases, **settings
+    )
     return folder
 
 

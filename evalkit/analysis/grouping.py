@@ -29,7 +29,7 @@ def axes_within_cases(trials: pd.DataFrame) -> list[str]:
     axes = [
         axis
         for axis in varying(servers, ["case"])
-        if axis in ("patches", "backend", "url") or by_case[axis].nunique(dropna=False).max() > 1
+        if axis in ("patches", "backend", "frontend", "url") or by_case[axis].nunique(dropna=False).max() > 1
     ]
     return list(dict.fromkeys(["build", *axes]))
 

@@ -43,7 +43,8 @@ def trace_summary(trace: dict[str, Any], has_constraint: bool) -> str:
     opening = f"The grammar came on at token {grammar.index(True)}"
     if not overruled:
         return f"{opening}, and allowed all that the model wanted."
-    return f"{opening}, and first overruled the model at token {overruled[0]}."
+    bent = ", where only white space gave way" * (overruled[0] in trace.get("bent", ()))
+    return f"{opening}, and first overruled the model at token {overruled[0]}{bent}."
 
 
 def upstream_url(upstream: str) -> str:

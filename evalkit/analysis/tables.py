@@ -8,7 +8,7 @@ import pandas as pd
 
 from evalkit.analysis.grouping import varying
 from evalkit.analysis.rates import notes_on_verdicts
-from evalkit.core import AXES, BY_WEIGHT, axis_label, axis_word, counted, overall
+from evalkit.core import BY_WEIGHT, axis_label, axis_word, counted, overall
 from evalkit.core.notebook import in_notebook, with_parameters
 from evalkit.pages.html import as_output
 from evalkit.pages.model import Block, Grid, Line, Piece, note
@@ -36,6 +36,8 @@ def backend_note(trials: pd.DataFrame) -> str:
     note = f"{counted(len(trials), 'trial')} of {counted(trials['case'].nunique(), 'case')}; backend: {backends}."
     if trials["scripted"].any():
         note += " A script shows what the server does if a model writes it, not how often one does."
+    elif (trials["backend"].isin(["url", "native"]) & trials["endpoint"].isin(["chat", "completions"])).any():
+        note += " To see a vLLM's tokens, evalkit adds return_token_ids to chat and completions requests."
     return note
 
 
@@ -73,7 +75,7 @@ def verdict_blocks(trials: pd.DataFrame, earlier: pd.DataFrame | None = None) ->
         checks = [Piece(f"{line['failed checks']}:", style="strong")] if line["failed checks"] else []
         why = line["why"] if checks or not in_notebook() else with_parameters(line["why"])
         rows.append([*row, *(_cell(line[key]) for key in ("plain", "streamed", "tokens")), [*checks, why]])
-    shared = [axis for axis in ("build", "patches", "model", "frontend", "spec") if axis in AXES and axis not in axes]
+    shared = [axis for axis in ("build", "patches", "model", "frontend", "spec") if axis not in axes]
     server = " ".join(filter(None, (axis_word(axis, trials[axis].iloc[0]) for axis in shared)))
     notes = [f"On {server}." if server else "", backend_note(trials), *notes_on_verdicts(trials)]
     notes += [f"These are the first {_MOST_LINES} of {len(table):,} lines."] * (len(table) > _MOST_LINES)
@@ -97,6 +99,8 @@ def trace_table(trace: dict[str, Any]) -> pd.DataFrame:
         positions, _, wanted, written = zip(*stretch, strict=True)
         span = f"{positions[0]}–{positions[-1]}" if len(positions) > 1 else str(positions[0])
         instead_of = "(the same)" if wanted == written else _visible("".join(wanted))
+        if positions[0] in trace.get("bent", ()):
+            instead_of += " (white space was written)" if written[0].isspace() else " (white space was skipped)"
         lines.append([span, "on" if grammar else "off", instead_of, _visible("".join(written))])
     return pd.DataFrame(lines, columns=["tokens", "grammar", "wanted", "written"])
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -17,8 +17,9 @@ from evalkit.core.paths import digest
 from evalkit.core.records import Document
 from evalkit.core.redaction import redact_value
 
-NO_PATCH = "none"
-_FIRST_IN_A_LABEL = ("build", "url", "patches", "model", "backend", "hardware")
+NO_PATCH, PYTHON = "none", "python"
+Frontend = Literal["python", "rust", "auto"]
+_FIRST_IN_A_LABEL = ("build", "url", "patches", "model", "backend", "frontend", "hardware")
 Flat = str | int | None  # an axis's value as one cell of a table
 
 
@@ -39,6 +40,8 @@ class Axes(Document):
     """A model profile by name or path, a Hugging Face name, a model's folder, or a `vllm serve` line or its file."""
     backend: Annotated[str, Axis("backends")] = "scripted"
     """What makes the tokens; `evalkit list backends` names the choices."""
+    frontend: Annotated[Frontend, Axis("frontends", unset=PYTHON)] = "python"
+    """vLLM's API server: python, rust, or auto for vLLM's own choice. By default, the model's source decides."""
     spec: Annotated[int, Axis(prefix="spec ", unset="spec off")] = Field(default=0, ge=0, le=64)
     """Draft tokens for speculation; 0 turns it off."""
     spec_method: str | None = None
@@ -72,7 +75,7 @@ AXES: dict[str, Axis] = {
 def axis_word(axis: str, value: Any) -> str:
     """A flat value in words, or nothing if it is not set."""
     is_nan = value != value  # how a data frame holds a missing value
-    if is_nan or value in (None, "", 0, "{}") or (axis, value) == ("patches", NO_PATCH):
+    if is_nan or value in (None, "", 0, "{}") or (axis, value) in (("patches", NO_PATCH), ("frontend", PYTHON)):
         return ""
     return f"{AXES.get(axis, Axis()).prefix}{value}"
 

@@ -10,7 +10,7 @@ from typing import Any
 _SWITCHES = {"all": "replay_all", "show-text": "show_text", "allow-crashes": "allow_crashes", "explain": "explain"}
 _SWITCHES |= {"replace-texts": "replace_texts", "known-bugs": "known_bugs", "withhold-prompts": "withhold_prompts"}
 _RENAMED = {"from": "start", "to": "end", "patch": "patches", "option": "options", "field": "fields"}
-_SAME = "build|backend|model|to-model|spec|spec-method|url|served-model|hardware|frontend|out|seed|limit|concurrency"
+_SAME = "build|backend|(?:to-|served-)?model|spec|spec-method|url|hardware|(?:to-)?frontend|out|seed|limit|concurrency"
 _VALUE = r"""\d[\w.]*\b|latest|runner|native|smollm2|container|python:PATH|https?://[\w.:/]*\w|'[^']*'|\S*[-=/]\S*\w"""
 _FLAG = re.compile(rf"(?<![\w-])--(no-)?({'|'.join([*_SWITCHES, *_RENAMED])}|{_SAME})(?![\w-])(?: (?!-)({_VALUE}))?")
 _notebook_folder: Path | None = None

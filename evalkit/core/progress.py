@@ -99,7 +99,7 @@ def working(steps: Counter[str] | None = None) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _every(seconds: float, act: Callable[[], object]) -> Iterator[None]:
+def every(seconds: float, act: Callable[[], object]) -> Iterator[None]:
     def repeat() -> None:
         while not ended.wait(seconds):
             act()
@@ -116,7 +116,7 @@ def _every(seconds: float, act: Callable[[], object]) -> Iterator[None]:
 @contextlib.contextmanager
 def _in_terminal(bar: Bar) -> Iterator[None]:
     if not _stream().isatty():
-        with _every(_QUIET_SECONDS, lambda: say(f"  {bar}")):
+        with every(_QUIET_SECONDS, lambda: say(f"  {bar}")):
             yield
         return
     from rich.console import Console, Group
@@ -141,7 +141,7 @@ def _in_notebook(bar: Bar) -> Iterator[None]:
 
     shown = display(drawn(), raw=True, display_id=True)
     try:
-        with _every(_TICK_SECONDS, lambda: shown.update(drawn(), raw=True)):
+        with every(_TICK_SECONDS, lambda: shown.update(drawn(), raw=True)):
             yield
     finally:
         shown.update({"text/html": "", "text/plain": ""}, raw=True)

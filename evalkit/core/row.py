@@ -142,7 +142,11 @@ class Provenance(TypedDict, total=False):
     tokenizer_sha256: str | None
     chat_template: str
     chat_template_sha256: str | None
-    dropped_options: list[str]  # those about hardware, which this backend does not have
+    frontend: str  # the one that served
+    packages_of: str  # the day, or the freeze
+    dropped_options: list[str]  # flags and variables that this backend does not follow
+    changed_options: list[str]  # those that it sets otherwise
+    line: dict[str, Any]  # what the build makes of the whole serve line: `deprecated`, `unknown` and `defaults`
     guessed: dict[str, str]
     weights: str
     draft_weights: str

@@ -72,6 +72,8 @@ class Case(Document, metaclass=_CheckedWhenCalled):
     headers: Headers = {}
     """Further HTTP headers. `${API_KEY}` stands for the server's key, and null leaves a header out."""
     script: Script | None = None
+    bends: bool = False
+    """In raw lines too, the white space around the reasoning and around calls gives way to a grammar, as in a turn."""
     after_forced: Script | None = None
     """On the runner backend, what the model writes after a token that the server forced. Under a thinking budget, the
     default is what follows the reasoning in the script."""

@@ -13,7 +13,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from evalkit.core import InputError
 from evalkit.core.paths import write_atomically
 from evalkit.formats.faults import dotted
-from evalkit.formats.yaml_dialect import MAX_DEPTH, MAX_FILE_BYTES, dump_yaml, parse_yaml
+from evalkit.formats.yaml_dialect import MAX_DEPTH, MAX_FILE_BYTES, dump_yaml, parse_yaml, parse_yaml_documents
 
 MAX_VALUES = 1_000_000  # counted with aliases expanded
 _UNSEEN = {"\xa0": "a no-break space is there: retype it", "\t": "YAML is indented with spaces, not tabs"}
@@ -38,15 +38,16 @@ def read_text(path: Path) -> str:
         return file.read()
 
 
-def read_document(path: Path) -> Any:
-    """A file as plain JSON values. YAML is read as version 1.2, so `yes` and `no` are text."""
+def read_document(path: Path, several: bool = False) -> Any:
+    """A file as plain JSON values, or a list of `several`. YAML is read as version 1.2, so `yes` and `no` are text."""
     text = read_text(path)
     try:
         if path.suffix.lower() == ".json":
             value = json.loads(text, object_pairs_hook=_without_duplicates)
+            value = [value] if several else value
         else:
-            value = parse_yaml(text)
-        check_shape(value)
+            value = parse_yaml_documents(text) if several else parse_yaml(text)
+        check_shape([] if several else value)  # other programs' files may have numbers for keys
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         problem = " ".join(str(error.problem).split())

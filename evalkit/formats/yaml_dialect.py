@@ -56,13 +56,17 @@ def parse_yaml(text: str) -> Any:
     return copy.deepcopy(_parsed(text))
 
 
+def parse_yaml_documents(text: str) -> list[Any]:
+    return list(copy.deepcopy(_parsed(text, several=True)))
+
+
 @functools.lru_cache(maxsize=64)  # a sweep reads the same few profiles and patches for every cell
-def _parsed(text: str) -> Any:
+def _parsed(text: str, several: bool = False) -> Any:
     if "*" in text or text.count("[") + text.count("{") > MAX_DEPTH:  # else it cannot grow, nor nest far
         _check_expanded_size(YAML(typ="safe", pure=True).parse(text))
     yaml = YAML(typ="safe", pure=True)
     yaml.Constructor = _Constructor
-    return yaml.load(text)
+    return list(yaml.load_all(text)) if several else yaml.load(text)
 
 
 def _check_expanded_size(events: Iterable[Event]) -> None:

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 import llguidance
 
-from evalkit.core import InputError, Provenance
+from evalkit.core import InputError, Provenance, UnsupportedError
 from evalkit.core.paths import cached_folder, digest
 from evalkit.core.progress import doing
 from evalkit.formats import read_text
 from evalkit.models.profile import ModelProfile, StandIn
 from evalkit.models.sources.checkpoint import TEKKEN_FILE, TOKENIZER_FILES, Checkpoint
+from evalkit.models.sources.documents import NEED_THE_CHECKPOINTS_TOKENIZER
 from evalkit.models.templates.published import template_file, template_origin
 
 SCRIPTED_CONTEXT = 262_144
@@ -39,6 +40,11 @@ def origins(template_name: str | None, checkpoint: Checkpoint | None) -> Provena
 
 def ensure_model_folder(profile: ModelProfile) -> ModelFolder:
     template, checkpoint = profile.template_text(), profile.checkpoint()
+    if checkpoint and (mode := profile.options.get("tokenizer-mode")) in NEED_THE_CHECKPOINTS_TOKENIZER:
+        raise UnsupportedError(
+            f"model {profile.id}: vLLM's {mode} renderer needs the checkpoint's own tokenizer, which only the native "
+            "and url backends load; to test its parsers here, borrow a profile: --model 'SOURCE like PROFILE'"
+        )
     stand_in = _stand_in_for(profile, checkpoint)
 
     def fill(folder: Path) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import json
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,7 +11,8 @@ from jinja2 import StrictUndefined, Template, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 from pydantic import Field, field_validator
 
-from evalkit.core import ID_PATTERN, Document, EvalkitError, InputError, Options, UnsupportedError
+from evalkit.core import ID_PATTERN, Document, EvalkitError, InputError, Options, UnsupportedError, merge_options
+from evalkit.core.cell import Frontend
 from evalkit.formats import Turn, locate, read_extending, read_text, validated
 from evalkit.models.sources.checkpoint import Checkpoint, read_checkpoint
 from evalkit.models.sources.documents import RENDERED_BY_VLLM
@@ -48,6 +50,12 @@ class ModelProfile(Document):
     title: str = ""
     extends: str | None = None
     """A profile whose keys this one takes, unless it sets them."""
+    like: str | None = None
+    """A profile whose tokenizer, template and spelling stand in for this model's. Its flags are not taken."""
+    build: str | None = None
+    """The vLLM that the deployment runs, which an audit starts from."""
+    frontend: Frontend = "python"
+    """The API server, unless --frontend says otherwise."""
     options: Options = {}
     environment: dict[str, str] = {}
     """Variables that the server is started with."""
@@ -120,6 +128,12 @@ class ModelProfile(Document):
     def is_rendered_by_vllm(self) -> bool:
         return self.options.get("tokenizer-mode") in RENDERED_BY_VLLM
 
+    @property
+    def context(self) -> int | None:
+        """The `--max-model-len` of its line. vLLM reads 32k as 32,000, and 32K as 32,768."""
+        found = re.fullmatch(r"(\d+(?:\.\d+)?)([kKmM]?)", str(self.options.get("max-model-len")))
+        return found and int(float(found[1]) * {"": 1, "k": 10**3, "K": 2**10, "m": 10**6, "M": 2**20}[found[2]])
+
     def template_text(self) -> str | None:
         return read_text(template_file(self.template_name)) if self.template_name else None
 
@@ -170,9 +184,26 @@ def load_model(name: str | Path) -> ModelProfile:
         return _with_guesses(validated(ModelProfile, {"family": document["id"]} | document, portable))
     path = locate("models", portable)
     profile = validated(ModelProfile, read_extending("models", path, _complete), path)
+    if profile.like:
+        return _with_borrowed_files(profile, path)
     with contextlib.suppress(EvalkitError):  # the url backend needs no tokenizer, and the others will say what is wrong
         return _with_guesses(profile)
     return profile
+
+
+def _with_borrowed_files(own: ModelProfile, path: Path) -> ModelProfile:
+    source = locate("models", str(own.like), path.parent)
+    if read_extending("models", source, _complete).get("like"):
+        raise InputError(f"{path}: like: {own.like} borrows its template too")
+    lender = load_model(source)
+    # The borrowed spelling holds only under the lender's renderer, and its switch for thinking.
+    needed = {k: v for k, v in lender.options.items() if k in ("tokenizer-mode", "default-chat-template-kwargs")}
+    options = merge_options(needed, {name: value for name, value in own.options.items() if name != "tokenizer"})
+    kept = own.model_dump(exclude_defaults=True, exclude={"family", "options"}) | {"options": options}
+    lent = lender.model_dump(
+        exclude={"title", "extends", "weights", "draft_weights", "environment", "spec", "frontend"}
+    )
+    return ModelProfile.model_validate(lent | ({"spelling": None} if own.chat_template else {}) | kept)
 
 
 def _with_guesses(profile: ModelProfile) -> ModelProfile:

@@ -23,6 +23,7 @@ def cell_columns(cell: Cell, provenance: Provenance) -> dict[str, Any]:
         "patches": [patch.id for patch in load_patches(cell.patches)],
         "model": load_model(cell.model).id,
         "hardware": cell.hardware and short_name(cell.hardware),
+        "frontend": provenance.get("frontend", cell.frontend),
         "scripted": source.follows_scripts,
         **{name: provenance.get(name) for name in _ORIGINS},
         "engine": provenance.get("engine", {}),

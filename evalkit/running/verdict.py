@@ -1,6 +1,7 @@
 """From what came back to a verdict. A fault of ours or of the network never reads as vLLM's."""
 
 import json
+import math
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -179,6 +180,12 @@ class Judging:
             return "unavailable", "the request turns thinking off, but this build's prompt still opens the reasoning"
         if trace.stuck:
             return "blocked", trace.astray or dead_end(trace)
+        context = (
+            self._server.options.get("max-model-len") if self._profile.context and source.follows_scripts else None
+        )
+        is_meant = case.cut_after or len(trace.written) >= (exchange.demands.max_tokens or math.inf)
+        if context == (trace.prompt_tokens or 0) + len(trace.written) and not (trace.ended or is_meant):
+            return "lacking", f"the reply does not fit --max-model-len {context}"
         if (draft := case.drafts.place) and source.follows_scripts and not trace.placed and not exchange.reply.error:
             return "undecided", f"no draft could put {draft.token} in slot {draft.slot}"
         is_paced = self._server.groups_deltas and exchange.demands.choices == 1

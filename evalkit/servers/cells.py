@@ -8,6 +8,7 @@ from evalkit.core.paths import digest
 from evalkit.formats import load_hardware, load_patches, portable_name, portable_patch, read_text, validated
 from evalkit.models.profile import ModelProfile, load_model
 from evalkit.models.sources.naming import portable_model
+from evalkit.protocol.endpoints import as_mapping
 from evalkit.servers.backends import BACKENDS, backend_for, backend_of
 from evalkit.servers.backends.protocol import Backend
 from evalkit.servers.builds.resolve import resolve_build, source_fingerprint
@@ -22,6 +23,14 @@ def make_cell(beside: Path | None = None, source: object = "settings", **setting
     model = portable_model(cell.model, beside)
     if "spec" not in settings and backend.starts_server:
         cell = cell.model_copy(update={"spec": load_model(model).spec})
+    if "frontend" not in settings and backend.starts_server:
+        cell = cell.model_copy(update={"frontend": load_model(model).frontend})
+    patches = tuple(dict.fromkeys(portable_patch(p, beside) for p in cell.patches))
+    for patch in load_patches(patches):  # results are labelled with the draft length, and the worker drafts by it
+        drafts = as_mapping(patch.options.get("speculative-config")).get("num_speculative_tokens", cell.spec)
+        if cell.spec not in (0, drafts):
+            raise InputError(f"{source}: the patch {patch.id} sets {drafts} draft tokens, and --spec {cell.spec}")
+        cell = cell.model_copy(update={"spec": drafts})
     try:
         _check_axes(cell, backend)
     except InputError as error:
@@ -29,7 +38,7 @@ def make_cell(beside: Path | None = None, source: object = "settings", **setting
     named = cell.model_copy(
         update={
             "model": model,
-            "patches": tuple(dict.fromkeys(portable_patch(p, beside) for p in cell.patches)),
+            "patches": patches,
             "hardware": cell.hardware and portable_name("hardware", cell.hardware, beside),
             "spec_method": cell.spec_method if cell.spec else None,
         }

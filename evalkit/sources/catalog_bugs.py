@@ -35,7 +35,8 @@ def _named_parsers(model: str) -> Parsers:
 def parsers_of(cell: Cell) -> Parsers:
     """Where a profile leaves the choice to evalkit, that takes the build."""
     backend, options = backend_of(cell), load_model(cell.model).options | cell.options
-    if load_model(cell.model).detect_parsers and cell.build and backend.has_own_worker:
+    is_open = load_model(cell.model).detect_parsers and not options.keys() & PARSER_OPTIONS
+    if is_open and cell.build and backend.has_own_worker:
         options = backend.launch(cell).options
     return {(name, str(options[name])) for name in PARSER_OPTIONS if options.get(name)}
 

@@ -10,18 +10,18 @@ import evalkit
 from evalkit.core.notebook import with_parameters
 from evalkit.core.progress import FIRST_START, START, TRIAL, Bar
 
-MARKUP = "<script>alert(1)</script> $x$"
+MARKUP, STREAM_ONLY = "<script>alert(1)</script> $x$", "stop-text-loses-call-after-reasoning"
 
 
 @pytest.fixture(scope="module")
 def results(glm_server):
     hostile = chat_case(f"Hm.</think>{MARKUP}", expect={"content": "Hello."}, id="hostile")
-    return glm_server.run(["schema-with-tools", "tool-choice-none-streams-call", hostile], repeat=2)
+    return glm_server.run(["schema-with-tools", STREAM_ONLY, hostile], repeat=2)
 
 
 @pytest.mark.e2e
 def test_a_trace_is_of_the_trial_that_failed_or_of_the_one_asked_for(results):
-    case = "tool-choice-none-streams-call"
+    case = STREAM_ONLY
     assert set(results.where(case=case, stream=False).trials["verdict"]) == {"pass"}
     assert results.trace(case).frame.iloc[0][["trial", "verdict"]].tolist() == [f"{case} streamed", "fail"]
     assert results.trace(case, repeat=1, stream=False).frame["trial"][0] == f"{case} repeat 1"
@@ -31,7 +31,7 @@ def test_a_trace_is_of_the_trial_that_failed_or_of_the_one_asked_for(results):
 def test_each_failure_opens_beside_another_trial(results):
     shown = {repr(each).split()[1]: repr(each) for each in results.where(verdict="fail").explore()}
     assert "Control schema-with-tools-no-tools (pass)" in shown["schema-with-tools"]
-    assert "Not streamed (pass)" in shown["tool-choice-none-streams-call"]
+    assert "Not streamed (pass)" in shown[STREAM_ONLY]
     assert all(part in text for text in shown.values() for part in ("Tokens", "Deltas", "Prompt", "Request"))
 
 

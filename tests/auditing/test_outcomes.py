@@ -16,7 +16,7 @@ def lists(*effects, streamed=False):
     for effect in effects:
         tally.add(Observed(SIDE, "a", effect, 0), [0])
     tally.settle()
-    [row] = tally.rows("new")
+    [row] = tally.rows(SIDE)
     return row["outcome"], [name for name, members in tally.lists([SIDE]) if members]
 
 

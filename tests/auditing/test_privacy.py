@@ -21,7 +21,7 @@ SCHEMA = {
         "canaryproperty": {"type": "string", "description": "Canarydescription", "default": "canarydefault"},
         "pin": {"type": "integer", "maximum": 9182739, "examples": [918273]},
         "detail": {"enum": ["canaryenum", 55.625]},
-        "free": {"$ref": "#/$defs/Canarydefinition"},
+        "free": {"type": "object", "$ref": "#/$defs/Canarydefinition"},
         "code": {"type": "string", "pattern": "^canarypattern[0-9]+$"},
     },
     "$defs": {"Canarydefinition": {"type": "object"}},

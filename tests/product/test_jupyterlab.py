@@ -95,7 +95,7 @@ def test_from_the_start_notebook_to_a_report(lab, tmp_path):
         assert reason["x"] + reason["width"] < 1366
 
         expect(run_in_a_new_cell(page, "server.run(case.replace(script=case.script[1:]))")).to_contain_text(
-            re.compile(r"before.*fail\s+pass\s+pass", re.DOTALL)
+            re.compile(r"before.*fail\s*pass\s*pass", re.DOTALL)
         )
         expect(run_in_a_new_cell(page, "evalkit.Case(id='a', model='glm', reqest={})")).to_have_text(
             "InputError: Case: unknown key 'reqest' (did you mean 'request'?)"

@@ -8,14 +8,18 @@ from evalkit.cli import options
 from evalkit.core import EXIT_STATUS
 
 
-@options.with_settings("spec", "options")
+@options.with_settings("frontend", "spec", "options")
 def command(
     logs: Annotated[list[Path], typer.Argument(metavar="LOG...", help="Anything that `evalkit import` reads.")],
     model: options.Model,
-    start: Annotated[str, typer.Option("--from", help="The build that you run today.")],
+    start: Annotated[
+        str | None, typer.Option("--from", help="The build that you run today. By default, that of the model's image.")
+    ] = None,
     end: Annotated[
-        list[str], typer.Option("--to", help="A build, or a range such as 0.32.0..latest. May be repeated.")
-    ],
+        list[str] | None, typer.Option("--to", help="A build, or a range such as 0.32.0..latest. May be repeated.")
+    ] = None,
+    to_model: Annotated[str | None, typer.Option(help="The new side's own serve line or file.")] = None,
+    to_frontend: Annotated[str | None, typer.Option(help="The new side's front end: python, rust or auto.")] = None,
     out: options.Out = None,
     patch: Annotated[list[str] | None, typer.Option(help="A patch for the builds of --to. May be repeated.")] = None,
     served_model: Annotated[str | None, typer.Option(help="Takes only the requests that ask for this model.")] = None,
@@ -25,6 +29,7 @@ def command(
         bool, typer.Option("--all", help="Replays every request, not a sample of each group.")
     ] = False,
     known_bugs: Annotated[bool, typer.Option(help="Runs the catalog's bugs under this model and its flags.")] = True,
+    remedies: Annotated[bool, typer.Option(help="Tries what could mend each cause.")] = True,
     jobs: options.Jobs = None,
     executor: options.Executor = "local",
     **settings: Any,
@@ -36,7 +41,10 @@ def command(
         logs,
         model,
         start,
-        end,
+        end or (),
+        to_model=to_model,
+        to_frontend=to_frontend,
+        remedies=remedies,
         out=out or options.new_results_path("audit"),
         patches=patch or (),
         served_model=served_model,

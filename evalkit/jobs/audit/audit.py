@@ -13,7 +13,7 @@ import pandas as pd
 from evalkit.analysis.frames import build_order
 from evalkit.analysis.tables import Blocks, Frame, Shown
 from evalkit.api import names_in, results_folder
-from evalkit.core import InputError, Verdict
+from evalkit.core import Cell, InputError, Verdict
 from evalkit.core.notebook import in_notebook
 from evalkit.core.paths import is_private, keep_private, write_atomically
 from evalkit.core.store.folder import CELLS, MANIFEST
@@ -22,6 +22,7 @@ from evalkit.jobs.audit.auditor import Auditor
 from evalkit.jobs.audit.page import audit_page, in_brief, request_table
 from evalkit.jobs.audit.replaying import Replayer, Side
 from evalkit.jobs.audit.result import AUDIT_FILE, AUDIT_PAGE, Findings, RequestRow
+from evalkit.models.profile import load_model
 from evalkit.pages.html import LinkedPath, as_html
 from evalkit.pages.model import Block
 from evalkit.running.sweeps.sweep import check_executor
@@ -72,9 +73,12 @@ class Audit(Shown):
 def audit(
     logs: Logs,
     model: str | Path,
-    start: str,
-    end: str | Sequence[str],
+    start: str | None = None,
+    end: str | Sequence[str] = (),
     *,
+    to_model: str | Path | None = None,
+    frontend: str | None = None,
+    to_frontend: str | None = None,
     out: str | Path | None = None,
     patches: str | Path | Sequence[str | Path] = (),
     spec: int | None = None,
@@ -84,41 +88,57 @@ def audit(
     show_text: bool = False,
     replay_all: bool = False,
     known_bugs: bool = True,
+    remedies: bool = True,
     jobs: int | None = None,
     executor: str = "local",
 ) -> Audit:
     """Replays logged traffic on `start` and on each build or range of `end`, and writes `audit.json` and `audit.html`.
 
-    `patches` go on the builds of `end`, and `spec` and `options` on all. The same `out` resumes.
+    `to_model`, `to_frontend` and `patches` go on the builds of `end`, and `frontend`, `spec` and `options` on all.
+    A build that is left out is the one that its model's image names. The same `out` resumes.
     `fields` say where a JSON log keeps what. The examples have made-up words, unless `show_text` is on.
     """
     check_executor(executor, jobs)
-    cell = make_cell(None, "audit", build=start, model=str(model), spec=spec, options=options)  # may fetch a tokenizer
-    log = Log(logs, cell.model, fields)
-    cell = cell.model_copy(update={"options": pinned_parsers(cell) | cell.options})
-    patched = tuple(dict.fromkeys(map(portable_patch, names_in(patches))))
+    shared = {"spec": spec, "options": options, "frontend": frontend}
+    cell = _cell(model, start, "--from", shared)  # may fetch a tokenizer
+    log, patched = Log(logs, cell.model, fields), tuple(dict.fromkeys(map(portable_patch, names_in(patches))))
     named = [part for name in names_in(end) for part in (name.split(",") if re.fullmatch(r"[\w.,]+", name) else [name])]
-    sides = [Side(build, patched) for build in sorted(expand_builds(filter(None, named)), key=build_order)]
-    if not sides:
-        raise InputError("--to: name a build")
+    if not (builds := sorted(expand_builds(filter(None, named)), key=build_order)):
+        if not (to_model or to_frontend or patched):
+            raise InputError("--to: name a build")
+        builds = [(to_model and load_model(to_model).build) or cell.build]
+    changes = {"frontend": to_frontend or frontend, "patches": patched} | (
+        {} if to_model else {"options": cell.options}
+    )
+    cells = [_cell(to_model or model, build, "--to", shared | changes) for build in builds]
+    sides = [Side.of(each, "with its new line" * (each.model != cell.model)) for each in cells]
     is_new = not (out and Path(out).expanduser().exists())
-    baseline, folder = Side(cell.build), results_folder(out)
+    baseline, folder = Side.of(cell), results_folder(out)
     private = show_text or any(map(is_private, log.paths))
     if private:  # a folder that was there already may hold the user's own files
         (folder.path / CELLS).mkdir(exist_ok=True)
         for path in [folder.path] if is_new else [folder.path / CELLS, folder.path / MANIFEST]:
             keep_private(path)
     sides = [baseline, *([side for side in sides if side != baseline] or sides)]  # a range may start at today's build
-    replayer = Replayer(folder, {"model": cell.model, "spec": cell.spec, "options": cell.options}, jobs, executor)
+    replayer = Replayer(folder, jobs, executor)
     for stale in (AUDIT_FILE, AUDIT_PAGE):  # an audit that is cut short must not leave an earlier answer
         (folder.path / stale).unlink(missing_ok=True)
     with (
         warm_pool() if len(sides) <= _MOST_KEPT_WARM else contextlib.nullcontext(),
         contextlib.closing(CaseMaker(cell.model, catalog_files("cases"))) as maker,
     ):
-        findings = Auditor(log, cell, sides, replayer, maker, replay_all, show_text).run(known_bugs, served_model)
+        findings = Auditor(log, cell, sides, replayer, maker, replay_all, show_text).run(
+            known_bugs, remedies, served_model
+        )
     write_atomically(folder.path / AUDIT_PAGE, as_html(audit_page(findings, folder.path)), private)
     write_atomically(folder.path / AUDIT_FILE, json.dumps(findings.model_dump(), indent=1) + "\n", private)
     if private:
         keep_private(folder.path if is_new else folder.path / CELLS)
     return Audit(folder.path, findings)
+
+
+def _cell(model: str | Path, build: str | None, flag: str, axes: dict[str, Any]) -> Cell:
+    if not (build := build or load_model(model).build):
+        raise InputError(f"{flag} is needed, since the model's source names no release of vllm/vllm-openai")
+    cell = make_cell(None, "audit", build=build, model=str(model), **axes)
+    return cell.model_copy(update={"options": pinned_parsers(cell) | cell.options})

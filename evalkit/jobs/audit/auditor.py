@@ -1,12 +1,15 @@
 """One audit, from the log's first line to its findings."""
 
 import dataclasses
+import functools
 import itertools
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
+from evalkit.analysis.compare.change import change_of
+from evalkit.analysis.sentences import symptom_of
 from evalkit.core import Cell, InputError, counted, listed
 from evalkit.core.progress import doing, say
 from evalkit.core.redaction import redact
@@ -15,11 +18,13 @@ from evalkit.jobs.audit import known_bugs as catalog
 from evalkit.jobs.audit.effects import Effect, contradiction, effects_of
 from evalkit.jobs.audit.names import names_of
 from evalkit.jobs.audit.probes import Probe, Prober
+from evalkit.jobs.audit.remedies import Ailment, Remedies
 from evalkit.jobs.audit.replaying import Replayed, Replayer, Side, backend_name
-from evalkit.jobs.audit.result import Findings
+from evalkit.jobs.audit.result import Cause, Findings
 from evalkit.jobs.audit.sampling import Sampler
 from evalkit.jobs.audit.shapes import Shaper, traits_of
 from evalkit.jobs.audit.tally import Observed, Tally, signature
+from evalkit.jobs.audit.tested import changed_defaults, tested
 from evalkit.pages.disguising import Disguiser
 from evalkit.servers.backends import BACKENDS
 from evalkit.sources.traffic.cases import CaseMaker
@@ -27,6 +32,7 @@ from evalkit.sources.traffic.entries import Entry, LeftOut, Logged, OwnId, Place
 from evalkit.sources.traffic.reading import Log
 
 _BATCH, _MOST_READINGS, _PROGRESS_REQUESTS = 4000, 4, 20_000
+_TO_MEND, _MOST_TO_MEND = ("worse", "at_risk", "broken"), 12
 _NO_REPLY = "the model writes an ordinary reply (the log has none)"
 _MIXED = "the replayed requests of this shape end differently; --all replays every one"
 
@@ -62,16 +68,20 @@ class Auditor:
         self._left_out: dict[int, LeftOut] = {}
         self._traits: dict[str, tuple[str, frozenset[str]]] = {}  # by shape of request
         self._backends, self._not_judged = set[str](), Counter[str]()
-        self._nulls_left_out = set[str]()
+        self._nulls_left_out, self._with_media, self._glimpsed = set[str](), 0, set[str]()
+        self._cases_seen: dict[str, Case] = {}  # those that remedies are tried on
+        self._seen = Replayed(replayer.folder, defaultdict(list))
 
-    def run(self, with_known_bugs: bool, served_model: str | None) -> Findings:
+    def run(self, with_known_bugs: bool, with_remedies: bool, served_model: str | None) -> Findings:
         bug_cases = catalog.cases_for(self._cell) if with_known_bugs else []
         sides, of_bugs = list(dict.fromkeys([self._baseline, *self._candidates])), None
         for reading in range(1, _MOST_READINGS + 1):
             work = self._read(served_model)
             while batch := list(itertools.islice(work, _BATCH)):
                 cases = [*(each.case for each in batch), *([] if of_bugs else bug_cases)]
-                replayed = self._replayer.run((side, cases) for side in sides)
+                replayed = self._replayer.run(
+                    ((side, cases) for side in sides), functools.partial(self._glimpse, batch)
+                )
                 of_bugs = of_bugs or replayed
                 for each in batch:
                     self._note(each, replayed)
@@ -83,12 +93,18 @@ class Auditor:
             self._sampler.start_again()
         assert of_bugs
         tally, known = self._tally(), catalog.KnownBugs(bug_cases, sides, of_bugs, self._traits)
-        causes = tally.causes(lambda found, member: known.link(found, self._shape_of.get(member)))
-        bugs, candidates = known.described(causes, self._replayer), tally.candidates()
+        candidates = tally.candidates()
+        best = next(side for side in self._candidates if side.label == candidates[0].build)
+        causes = tally.causes(lambda found, member: known.link(found, self._shape_of.get(member)), best)
+        if with_remedies:
+            self._add_remedies(causes, best)
+        old, new = (tested(side, of_bugs.provenance(side)) for side in (self._baseline, best))
         return Findings(
             **dict(tally.lists(self._candidates)),
             model=self._maker.profile.id,
             baseline=self._baseline.label,
+            tested={"from": old, "to": new},
+            changed_defaults=changed_defaults(old, new),
             candidates=candidates,
             backends={name: BACKENDS[name].evidence for name in sorted(self._backends, reverse=True)},
             requests=len(self._known_as),
@@ -102,12 +118,34 @@ class Auditor:
             probes=len(self._of_probe),
             probes_unjudged=sum(any(f.effect.kind == "unjudged" for f in found) for _, found in self._of_probe),
             causes=causes,
-            known_bugs=bugs if with_known_bugs else None,
+            known_bugs=known.described(causes) if with_known_bugs else None,
             known_bugs_unjudged=known.unjudged,
             not_judged=dict(self._not_judged.most_common()),
             notes=self._notes(),
-            outcomes=list(tally.rows(candidates[0].build)),
+            outcomes=list(tally.rows(best)),
         )
+
+    def _glimpse(self, batch: list[_Request | Probe], so_far: Replayed) -> None:
+        for each, side in itertools.product(batch, self._candidates):
+            before, after = (so_far.rows.get((own, each.case.id), []) for own in (self._baseline, side))
+            if len(before) == len(after) == 2 and change_of(before, after) == "worse" and (what := symptom_of(after)):
+                line = f"So far, on {side.label}: {what}" + (
+                    f", if {each.condition}" if isinstance(each, Probe) else ""
+                )
+                if what not in self._glimpsed:
+                    self._glimpsed.add(what)
+                    say(line)
+
+    def _add_remedies(self, causes: list[Cause], best: Side) -> None:
+        cases = self._cases_seen
+        ailing = [c for c in causes if c.section in _TO_MEND and c.fault and c.trials and c.trials[0][0] in cases]
+        ailments = [Ailment([t for t in c.trials if t[0] in cases], c.known_bug) for c in ailing[:_MOST_TO_MEND]]
+        in_log = {mode for each in set(self._streamed) for mode in ((False, True) if each is None else (each,))}
+        others = [side for side in self._candidates if side != best]
+        if ailments:
+            found = Remedies(best, others, cases, self._seen, self._replayer).of(ailments, in_log)
+            for cause, remedies in zip(ailing, found, strict=False):
+                cause.remedies = remedies
 
     def _entries(self, served_model: str | None) -> Iterator[Entry]:
         for entry in self._log:
@@ -121,7 +159,7 @@ class Auditor:
     def _read(self, served_model: str | None) -> Iterator[_Request | Probe]:
         """The cases that have yet to be replayed."""
         self._known_as, self._lacking, self._other, self._without_reply = [], defaultdict(list), Counter(), 0
-        self._streamed = []
+        self._streamed, self._with_media = [], 0
         for number, entry in enumerate(self._entries(served_model)):
             self._streamed.append(entry.was_streamed if isinstance(entry, Logged) else None)
             self._known_as.append((entry.own_id, entry.place))
@@ -130,6 +168,9 @@ class Auditor:
             if isinstance(entry, LeftOut):
                 self._left_out[number] = entry
                 continue
+            if entry.api.has_media(entry.request):
+                entry = dataclasses.replace(entry, request=entry.api.without_media(entry.request))
+                self._with_media += 1
             self._models.add(entry.served_model)
             self._without_reply += not entry.has_reply
             for what in entry.lacks:
@@ -154,6 +195,9 @@ class Auditor:
     def _note(self, each: _Request | Probe, replayed: Replayed) -> None:
         case, findings = each.case, list[Observed]()
         before = replayed.pair(self._baseline, case)
+        if len(self._cases_seen) < _BATCH:
+            self._cases_seen[case.id] = case
+            self._seen.rows.update({(side, case.id): replayed.rows[side, case.id] for side in self._candidates})
         not_judged = {name for row in before for name in row.not_judged}
         for side in self._candidates:
             after = replayed.pair(side, case)
@@ -169,6 +213,9 @@ class Auditor:
                     findings.append(Observed(side, case.id, effect._replace(condition=each.condition)))
             if isinstance(each, _Request) and (found := contradiction(case, before, bool(each.was_streamed))):
                 findings.append(Observed(side, case.id, found, each.number))
+                if {row.obstacle for row in (*before, *after)} == {"lacking"}:  # it was served once, so that is a fault
+                    findings = [own for own in findings if own.side != side or own.effect.kind != "unjudged"]
+                    findings.append(Observed(side, case.id, found._replace(kind="broken"), each.number))
         if findings and not self._show_text:
             rows = [*before, *(row for side in self._candidates for row in replayed.pair(side, case))]
             disguiser = Disguiser(case.as_document()).holding(*rows)
@@ -223,6 +270,9 @@ class Auditor:
 
     def _notes(self) -> list[str]:
         notes = self._log.notes()
+        if self._with_media:
+            requests = counted(self._with_media, "request")
+            notes.append(f"Images and other media were left out of {requests}, whose text and tools were judged.")
         if len(models := sorted(self._models - {""})) > 1:
             notes.append(f"The log names the models {listed(models)}. All were replayed; --served-model takes one.")
         if nulls := sorted(self._nulls_left_out):

@@ -19,6 +19,7 @@ from evalkit.sources.traffic.cases import WRONG_AS_LOGGED
 Kind = Literal["worse", "changed", "better", "broken", "contradicted", "unjudged", "error", "aside"]
 _OF_THE_MODEL = ("calls", "content", "reasoning")
 _FORBIDDEN = "the model writes a reply that today's grammar forbids"
+_COPES = "a client copes with today's fault"
 _ANOTHER_PROMPT = "the model answers that prompt otherwise"
 
 
@@ -96,10 +97,12 @@ def _in_one_mode(
             what = symptom(fault) + (f" (the logged reply {wrong})" if wrong else "")
         elif telling.obstacle == "unavailable":
             what = telling.reason[:200]
+        elif telling.obstacle == "lacking" and not telling.exchanges:
+            what = "the server does not start"
         else:
             what = OBSTACLES[telling.obstacle or "undecided"].words
         is_of_request = telling.obstacle == "lacking" or any(f.check == "prompt" or f.kind == "refused" for f in faults)
-        detail = telling.failures[fault.check] if fault else telling.reason
+        detail = telling.failures[fault.check] if fault else telling.reason.partition(" (log: ")[0]
         return Effect(kind, what, stream, detail, *_shown(case, telling, old, new), is_of_request, fault)
 
     if "error" in (old.verdict, new.verdict):
@@ -117,6 +120,8 @@ def _in_one_mode(
     elif change == "changed" and not now:
         how = "no longer allows" if new.obstacle else "now allows"
         yield effect("changed", new, [])._replace(what=f"the grammar {how} the reply", is_of_request=not new.obstacle)
+    elif change == "changed" and was:
+        yield effect("changed", new, now)._replace(what="the reply is broken in another way", condition=_COPES)
     if now and (was or old.obstacle == "lacking"):
         yield effect("broken", new, [fault for fault in now if fault in was] or now)
     if not (old.obstacle or new.obstacle) and bool(was) == bool(now):

@@ -1,12 +1,12 @@
-"""The catalog's bugs on one deployment: which show there, in which requests, and what mends them."""
+"""The catalog's bugs on one deployment: which show there, and in which requests."""
 
 import functools
 from collections import defaultdict
 
 from evalkit.analysis.compare.change import Failure, change_of, failures_of
 from evalkit.core import Cell, merge_options, overall
-from evalkit.formats import Case, catalog_files, load_patch
-from evalkit.jobs.audit.replaying import Replayed, Replayer, Side
+from evalkit.formats import Case
+from evalkit.jobs.audit.replaying import Replayed, Side
 from evalkit.jobs.audit.result import Cause, KnownBug
 from evalkit.jobs.audit.shapes import traits_of
 from evalkit.jobs.audit.tally import Observed
@@ -66,14 +66,14 @@ class KnownBugs:
         endpoint, traits = self._shapes[shape]
         return endpoint == case.endpoint and self._traits[case.id] <= traits
 
-    def described(self, causes: list[Cause], replayer: Replayer) -> list[KnownBug]:
+    def described(self, causes: list[Cause]) -> list[KnownBug]:
         sides, verdicts, bugs = self._sides, self._verdicts, []
         last_failing = {name: [s for s in sides if verdicts[s, name] == "fail"][-1] for name in self._alike}
-        mends = _mending([alike[0] for alike in self._alike.values()], last_failing, replayer)
         for case, *others in self._alike.values():
             fault = failures_of(self._rows[last_failing[case.id], case.id])[0].fault
             changes = {side.label: change_of(*(self._rows[s, case.id] for s in (sides[0], side))) for side in sides}
-            met = (name for cause in causes if cause.known_bug == case.id for name in cause.requests)
+            own = [cause for cause in causes if cause.known_bug == case.id]
+            met = (name for cause in own for name in cause.requests)
             bugs.append(
                 KnownBug(
                     case=case.id,
@@ -87,22 +87,7 @@ class KnownBugs:
                     shape=[f"/v1{case.api.path}", *sorted(self._traits[case.id])],
                     requests=list(dict.fromkeys(met)),
                     could_be_met=any(self._has_shape(c, shape) for c in (case, *others) for shape in self._shapes),
-                    mended_by=mends[case.id],
+                    mended_by=sorted({each.patch for cause in own for each in cause.remedies or [] if each.patch}),
                 )
             )
         return sorted(bugs, key=lambda bug: (-len(bug.requests), not bug.could_be_met))
-
-
-def _mending(cases: list[Case], failing: dict[str, Side], replayer: Replayer) -> dict[str, list[str]]:
-    """A patch is named only if the case passes with it, on this deployment."""
-    tries: dict[Side, list[Case]] = defaultdict(list)
-    for patch in map(load_patch, catalog_files("patches")):
-        for case in cases:
-            if case.id in patch.mends and patch.id not in failing[case.id].patches:
-                tries[Side(failing[case.id].build, (*failing[case.id].patches, patch.id))].append(case)
-    replayed, mends = replayer.run(tries.items()), defaultdict(list)
-    for side, tried in tries.items():
-        for case in tried:
-            if {row.verdict for row in replayed.rows[side, case.id]} == {"pass"}:
-                mends[case.id].append(side.patches[-1])
-    return mends

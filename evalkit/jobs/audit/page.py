@@ -1,6 +1,7 @@
 """An audit as a page. A notebook shows its main parts, and the terminal those in brief."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +63,7 @@ def in_brief(findings: Findings, is_for_a_notebook: bool = False) -> list[Block]
     spelled = with_parameters if is_for_a_notebook else str
     shown = [each for each in [*sections, _releases(findings)] if each.blocks]
     return [
-        *(Text([spelled(str(t.line[0]))], t.style) for t in _answer(findings)),
+        *_answer(findings, spelled),
         *shown,
         *map(note, map(spelled, ending)),
     ]
@@ -107,9 +108,10 @@ def _short(text: Marked) -> Marked:
     return Marked(cut_start + before[-_AROUND_A_MARK:], text.mark, after[:_AROUND_A_MARK] + cut_end)
 
 
-def _answer(findings: Findings) -> Iterator[Text]:
+def _answer(findings: Findings, spelled: Callable[[str], str] = str) -> Iterator[Block]:
     if findings.contradicted:
-        yield Text([wording.doubt(findings)], "answer inconclusive")
+        yield Text([spelled(wording.doubt(findings))], "answer inconclusive")
+    yield Facts({label: [words] for label, words in wording.what_was_tested(findings).items()}, "tested")
     yield Text([wording.answer(findings)], f"answer {findings.verdict}")
 
 
@@ -137,9 +139,17 @@ def _facts(cause: Cause, findings: Findings) -> dict[str, Line]:
 
 def _cause(cause: Cause, findings: Findings, folder: Path) -> Section:
     shown, blocks = cause.example, [Facts(_facts(cause, findings) | {"Next": [wording.next_step(cause, findings)]})]
+    if files := [Piece(Path(name).name, name) for each in cause.remedies or [] for name in each.files]:
+        blocks.append(Facts({"Files": files}))
     if cause.section in _WITH_A_DRAFT and cause.fault:
         blocks.append(
-            commands({"To report it": draft_line(folder, folder, shown.case, shown.build.partition(" +")[0])})
+            commands(
+                {
+                    "To report it": draft_line(
+                        folder, folder, shown.case, re.split(r" \+| (?:rust|auto|with its new line)\b", shown.build)[0]
+                    )
+                }
+            )
         )
     return Section(_title(cause, findings), blocks, style="cause")
 

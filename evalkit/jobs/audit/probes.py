@@ -33,7 +33,7 @@ class Prober:
         self.reaches: dict[str, set[tuple[str, str | None]]] = defaultdict(set)  # request shapes, and kinds of reply
 
     def probes(self, case: Case, shape: Shape) -> Iterator[Probe]:
-        if case.api.has_media(case.request) or "status" in case.waive:
+        if "status" in case.waive:
             return
         request = {key: value for key, value in case.request.items() if key not in _OF_THE_SAMPLER}
         demands = case.api.demands(request)

@@ -1,8 +1,8 @@
 """What an audit found. `audit.json` is this record."""
 
-from typing import Literal, Required
+from typing import Any, Literal, Required
 
-from pydantic import BaseModel, computed_field
+from pydantic import BaseModel, Field, computed_field
 from typing_extensions import TypedDict
 
 from evalkit.core import FORMAT_VERSION, Verdict
@@ -52,6 +52,29 @@ class Example(BaseModel):
     after: str = ""
 
 
+class Tested(BaseModel):
+    label: str
+    build: str
+    frontend: str
+    packages: dict[str, str]
+    packages_of: str  # the day, or the freeze
+    model: str
+    template: str
+    tokenizer: str
+    dropped: list[str]  # flags and variables
+    changed: list[str]
+    defaults: dict[str, Any] = Field(exclude=True)
+    did_not_start: str
+    notes: list[str]
+
+
+class Remedy(BaseModel):
+    kind: str  # patch, flag, parser, release or client
+    what: str
+    patch: str = ""
+    files: list[str] = []  # in the results folder
+
+
 class Cause(BaseModel):
     section: Section
     what: str
@@ -62,6 +85,8 @@ class Cause(BaseModel):
     requests: list[Name]
     example: Example
     known_bug: str = ""
+    remedies: list[Remedy] | None = None  # those that were shown to work; None if none was tried
+    trials: list[tuple[str, bool]] = Field(default=[], exclude=True)  # that show it on the best of the candidates
 
 
 class Candidate(Lists):
@@ -80,7 +105,7 @@ class KnownBug(BaseModel):
     shape: list[str]
     requests: list[Name]  # those that were seen to meet it, with their own reply or another
     could_be_met: bool  # some request has its endpoint and shape
-    mended_by: list[str]
+    mended_by: list[str]  # the patches that mend it for your requests
 
 
 class Findings(Lists):
@@ -89,6 +114,8 @@ class Findings(Lists):
     format_version: int = FORMAT_VERSION
     model: str
     baseline: str
+    tested: dict[str, Tested]  # `from`, and `to` for the best of the candidates
+    changed_defaults: list[str]
     candidates: list[Candidate]  # the best for this traffic first
     backends: dict[str, str]  # what each can show
     requests: int  # judged or not

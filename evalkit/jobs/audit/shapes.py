@@ -98,8 +98,7 @@ class Shaper:
         turns = list(_turn_kinds(as_list(logged.request.get(logged.api.prompt_key))))
         features |= {f"{first}, then {second}" for first, second in zip(["the start", *turns], turns, strict=False)}
         features.add(f"streamed: {logged.was_streamed}")
-        is_text = not logged.api.has_media(logged.request)
-        request = digest([logged.endpoint, settings, turns[-1:], is_text, logged.was_refused])
+        request = digest([logged.endpoint, settings, turns[-1:], logged.was_refused])
         replies = [self._reply_kind(reply, features) for reply in logged.replies]
         if logged.text is not None:  # the order of its markers is what a parser reads
             replies.append(self._marker.findall(logged.text))

@@ -84,7 +84,7 @@ class Tally:
     def named(self, members: Iterable[int]) -> list[Name]:
         return [self._names[member] for member in sorted(set(members))]
 
-    def causes(self, bug_of: BugOf) -> list[Cause]:
+    def causes(self, bug_of: BugOf, best: Side) -> list[Cause]:
         gathered: dict[tuple[Section, str, str], dict[Side, dict[int, Observed]]] = defaultdict(dict)
         for side, seen in self._seen.items():
             for key, members in seen.items():
@@ -107,13 +107,15 @@ class Tally:
                     requests=self.named(each for own in sides.values() for each in own),
                     example=example,
                     known_bug=bug,
+                    trials=list(
+                        dict.fromkeys((each.case, each.effect.stream) for each in sides.get(best, {}).values())
+                    ),
                 )
             )
         return sorted(causes, key=lambda cause: (get_args(Section).index(cause.section), -len(cause.requests)))
 
-    def rows(self, label: str) -> Iterator[RequestRow]:
+    def rows(self, side: Side) -> Iterator[RequestRow]:
         """On one build. Of several causes, a request's own is the one that the fewest share."""
-        side = next(each for each in self._sides if each.label == label)
         seen = sorted(self._seen[side].items(), key=lambda each: len(each[1]))
         for member, name in enumerate(self._names):
             outcome = self._outcomes[side].get(member, "same")

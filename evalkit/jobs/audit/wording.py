@@ -2,7 +2,7 @@
 
 from evalkit.analysis.sentences import capitalised
 from evalkit.core import counted, listed
-from evalkit.jobs.audit.result import Cause, Findings, KnownBug, Name, Section
+from evalkit.jobs.audit.result import Cause, Findings, KnownBug, Name, Section, Tested
 
 HEADINGS: dict[Section, str] = {
     "error": "Errors of evalkit or its set-up, which say nothing of vLLM",
@@ -66,6 +66,32 @@ def _word(findings: Findings) -> str:
     return next((word for word, holds in words.items() if holds), "Safe")
 
 
+def what_was_tested(findings: Findings) -> dict[str, str]:
+    old, new = (_facts_of(findings.tested[side]) for side in ("from", "to"))
+    both = [fact for fact in old if fact in new]
+    lines = {"Tested from": [fact for fact in old if fact not in both], "Tested to": [f for f in new if f not in both]}
+    lines |= {
+        "On both": both,
+        "Changed defaults": [f"{listed(findings.changed_defaults, 30)}."] * bool(findings.changed_defaults),
+    }
+    return {label: " ".join(facts) for label, facts in lines.items() if facts}
+
+
+def _facts_of(side: Tested) -> list[str]:
+    packages = ", ".join(
+        f"{name} {version}" for name, version in side.packages.items() if name not in ("vllm", "python")
+    )
+    facts = [
+        f"vLLM {side.label}, with its {side.frontend.capitalize()} front end.",
+        packages and f"Packages{f' of {side.packages_of}' if side.packages_of else ''}: {packages}.",
+        side.template and f"Template: {side.template}. Tokenizer: {side.tokenizer}.",
+        side.dropped and f"Left out on a CPU: {listed(side.dropped, 99)}.",
+        side.changed and f"Set otherwise: {listed(side.changed, 99)}.",
+        side.did_not_start and f"{side.did_not_start}.",
+    ]
+    return [*(fact for fact in facts if isinstance(fact, str) and fact), *side.notes]
+
+
 def doubt(findings: Findings) -> str:
     """It comes before the answer, which may be about another server than the user's."""
     return (
@@ -88,19 +114,25 @@ def sentence(cause: Cause, findings: Findings) -> str:
 
 def next_step(cause: Cause, findings: Findings) -> str:
     bug = next((bug for bug in findings.known_bugs or [] if bug.case == cause.known_bug), None)
-    spared = [each.build for each in findings.candidates if each.build not in cause.builds]
-    ways = [f"add --patch {name}, which mends the known bug" for name in (bug.mended_by if bug else [])]
-    ways += [f"take {spared[0]}, which does not have it"] if spared else []
+    ways = [each.what + (f" ({listed(each.files)})" if each.files else "") for each in cause.remedies or []]
+    shown = " This was tried on your requests, and broke no other." if ways else " No remedy that was tried works."
+    shown *= cause.remedies is not None
+    if not cause.trials and cause.section in ("worse", "at_risk"):
+        ways = [f"take {findings.candidates[0].build}, which does not have it"]
     report = f"follow {bug.upstream}" if bug and bug.upstream else "report it"
     match cause.section:
         case "error":
             return "Mend the set-up, and run the same audit again. It resumes."
         case "contradicted":
             return f"Check that the model, its flags and {findings.baseline} are what wrote this log."
+        case "worse" if cause.trials and findings.tested["to"].did_not_start:
+            return "Mend the line for the new build, and give it with --to-model."
+        case "broken" if not cause.fault:
+            return "Check your line: the server that it starts cannot serve this request."
         case "worse" | "at_risk":
-            return f"{capitalised(', or '.join(ways or [f'stay on {findings.baseline}', report]))}."
+            return f"{capitalised(', or '.join(ways or [f'stay on {findings.baseline}', report]))}.{shown}"
         case "broken" | "fragile":
-            return f"The upgrade does not cause it. {capitalised(', or '.join(ways or [report]))}."
+            return f"The upgrade does not cause it. {capitalised(', or '.join(ways or [report]))}.{shown}"
         case "changed" if cause.example.field == "prompt":
             return "The model reads another prompt, so run your own evaluations on the new build."
         case "changed":

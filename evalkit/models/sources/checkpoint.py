@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.core import Document, EvalkitError, InputError
+from evalkit.core.notebook import in_notebook
 from evalkit.core.paths import cached_folder, digest
 from evalkit.core.progress import doing
 from evalkit.formats import read_text
@@ -24,7 +25,8 @@ TOKENIZER_FILES = [
 TEKKEN_FILE = "tekken.json"
 _SMALL_FILES = [*TOKENIZER_FILES, TEKKEN_FILE, "config.json"]
 _FACTS = "facts.json"
-_LAYOUT_VERSION = 1
+_NAMED_TEMPLATES = "additional_chat_templates/*.jinja"
+_LAYOUT_VERSION = 2
 
 
 class Checkpoint(Document):
@@ -35,7 +37,10 @@ class Checkpoint(Document):
     added_tokens: dict[str, bool]  # whether each is special, so that decoding drops it
     named_tokens: dict[str, str]  # bos_token, eos_token and the like
     stop_tokens: list[str]  # the first is the end of sequence
+    named_templates: dict[str, str]
     model_type: str | None
+    architecture: str
+    takes_media: bool
     has_tekken: bool
 
 
@@ -44,9 +49,17 @@ def fetch_repository(name: str, patterns: list[str], revision: str | None = None
     if Path(name).is_absolute():
         return Path(name)
     from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Quiet(tqdm):
+        """Its bars are on standard error, which a notebook shows in red."""
+
+        def __init__(self, *arguments: Any, **keywords: Any) -> None:
+            super().__init__(*arguments, **keywords | {"disable": True})  # type: ignore[no-untyped-call]
 
     try:
-        return Path(snapshot_download(name, allow_patterns=patterns, revision=revision))
+        bars = Quiet if in_notebook() or TEKKEN_FILE in patterns else None
+        return Path(snapshot_download(name, allow_patterns=patterns, revision=revision, tqdm_class=bars))
     except Exception as error:  # the hub's errors share no base with its HTTP client's
         cause = (str(error).strip() or type(error).__name__).splitlines()[0][:160]
         raise EvalkitError(
@@ -58,13 +71,13 @@ def fetch_repository(name: str, patterns: list[str], revision: str | None = None
 
 def read_checkpoint(name: str, revision: str | None = None) -> Checkpoint:
     """`name` is an absolute folder or a Hugging Face name. The hub is asked once; `evalkit cache prune` forgets it."""
-    local = _small_files(Path(name)) if Path(name).is_absolute() else []
+    local = [*_small_files(Path(name)), *sorted(Path(name).glob(_NAMED_TEMPLATES))] if Path(name).is_absolute() else []
     edits = [(file.name, file.stat().st_mtime_ns, file.stat().st_size) for file in local]
 
     def fill(folder: Path) -> None:
         if not Path(name).is_absolute():
             doing(f"Fetching the tokenizer, template and configuration of {name}")
-        origin = fetch_repository(name, _SMALL_FILES, revision)
+        origin = fetch_repository(name, [*_SMALL_FILES, _NAMED_TEMPLATES], revision)
         for file in _small_files(origin):
             shutil.copyfile(file, folder / file.name)
         try:
@@ -107,7 +120,10 @@ def _facts(folder: Path) -> dict[str, Any]:
     vocabulary = folder / (TEKKEN_FILE if tekken and not tokenizer else "tokenizer.json")
     return {
         "tokenizer_sha256": hashlib.sha256(vocabulary.read_bytes()).hexdigest() if vocabulary.is_file() else None,
-        "chat_template": _template(folder, settings),
+        "chat_template": _as_one(templates := _templates(folder, settings)),
+        "named_templates": templates,
+        "architecture": next(iter(config.get("architectures") or []), ""),
+        "takes_media": bool(config.keys() & {"vision_config", "audio_config"}),
         "added_tokens": {token["content"]: bool(token.get("special")) for token in added.values()},
         "named_tokens": named,
         "stop_tokens": list(dict.fromkeys(filter(None, [named.get("eos_token"), *stops]))),
@@ -116,11 +132,19 @@ def _facts(folder: Path) -> dict[str, Any]:
     }
 
 
-def _template(folder: Path, settings: dict[str, Any]) -> str | None:
-    if (folder / "chat_template.jinja").is_file():
-        return read_text(folder / "chat_template.jinja")
+def _templates(folder: Path, settings: dict[str, Any]) -> dict[str, str]:
+    files = {"default": folder / "chat_template.jinja"} | {file.stem: file for file in folder.glob(_NAMED_TEMPLATES)}
+    if texts := {name: read_text(file) for name, file in files.items() if file.is_file()}:
+        return texts
     template = settings.get("chat_template") or _json(folder / "chat_template.json").get("chat_template")
     if isinstance(template, list):
-        by_name = {each["name"]: each["template"] for each in template}
-        template = by_name.get("tool_use") or by_name.get("default")
-    return template if isinstance(template, str) else None
+        return {each["name"]: each["template"] for each in template}
+    return {"default": template} if isinstance(template, str) else {}
+
+
+def _as_one(templates: dict[str, str]) -> str | None:
+    """transformers takes `tool_use` for a request with tools, and `default` for any other."""
+    if not {"tool_use", "default"} <= templates.keys():
+        return templates.get("tool_use") or templates.get("default")
+    with_tools, without = (templates[name].removesuffix("\n") for name in ("tool_use", "default"))  # as Jinja does
+    return f"{{% if tools %}}\n{with_tools}{{% else %}}\n{without}{{% endif %}}"

@@ -5,12 +5,14 @@ import re
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from evalkit.core import InputError
+from evalkit.core import EvalkitError, InputError
 from evalkit.core.paths import cached_folder, digest, write_atomically
 from evalkit.core.redaction.rules import SECRET_KEY
+from evalkit.formats.shell import UNSET
 from evalkit.models.sources.checkpoint import Checkpoint, read_checkpoint
 from evalkit.models.sources.serve_line import ServeLine
 from evalkit.models.templates.published import template_file
+from evalkit.protocol.endpoints import as_mapping
 
 PARSER_OPTIONS = ("tool-call-parser", "reasoning-parser")
 HUB_NAME = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*")
@@ -19,11 +21,27 @@ _ABOUT_THE_DEPLOYMENT = re.compile(
     r"host|port|uds|root-path|middleware|headless|api-server-count|download-dir"
     r"|(?:ssl|allowed|uvicorn|otlp|h11)-.*|allow-credentials|enable-ssl-refresh|(?:.*-)?log(?:ging)?(?:-.*)?"
 )
-_CHANGES_REPLIES = re.compile(r"VLLM_\w*(?:TOOL|REASON|GRAMMAR|STRUCTURED|OUTLINES|GPT_OSS|HARMONY|RESPONSES)\w*")
+_OF_THE_DEPLOYMENT = re.compile(
+    r"VLLM_(?:\w*(?:LOG_|LOGGING|USAGE|INSECURE|PLUGIN|RESOLVER)\w*|\w+_(?:PATH|DIR|ROOT|PORT|IP|HOST|FOLDER)|PORT|DO_NOT_TRACK"
+    r"|SERVER_DEV_MODE|HTTP_TIMEOUT_KEEP_ALIVE|USE_MODELSCOPE)"
+)
+FRONTEND_VARIABLE, _FRONTENDS = "VLLM_USE_RUST_FRONTEND", {"0": "python", "1": "rust", "auto": "auto"}
+_SPECULATION = {"spec-method": "method", "spec-model": "model", "spec-tokens": "num_speculative_tokens"}
+_TO_BORROW = "Or borrow a catalog profile's template and tokenizer, as in --model 'SOURCE like qwen3.5'"
 _FILE_OPTIONS = ("tool-parser-plugin", "reasoning-parser-plugin", "generation-config")
-_UNSET_VARIABLE = re.compile(r"\$(?:\{\w+\}|[A-Z0-9_]+\b|\([^()]*\))")
 # The tokenizer modes that use no Jinja. vLLM picks them by the architecture, which evalkit's own backends replace.
-RENDERED_BY_VLLM = ("mistral", "deepseek_v32", "deepseek_v4", "deepseek_v41")
+_ARCHITECTURES = {
+    "deepseek_v32": r"DeepseekV32For\w+",
+    "deepseek_v4": r"DeepseekV4For\w+",
+    "deepseek_v41": r"DeepseekV41For\w+",
+    "hy_v4": r"HYV4VLFor\w+",
+    "inkling": r"Inkling\w*For\w+",
+    "kimi_k3": r"KimiK31?For\w+",
+    "qwen4": r"Qwen4MoeFor\w+",
+    "ergo": r"ErgoFor\w+",
+}
+RENDERED_BY_VLLM = ("mistral", "cohere", *_ARCHITECTURES)
+NEED_THE_CHECKPOINTS_TOKENIZER = ("kimi_k3", "qwen4", "ergo")  # its own code, or its SentencePiece model
 _PARSERS_OF_RENDERER = {
     "gpt_oss": ("openai", "openai_gptoss"),
     "mistral": ("mistral", "mistral"),
@@ -33,30 +51,45 @@ _PARSERS_OF_RENDERER = {
 }
 
 
-def document_of(line: ServeLine) -> dict[str, Any]:
+def document_of(line: ServeLine, like: str | None = None) -> dict[str, Any]:
+    """With `like`, that profile stands in for the model's own files."""
     options, dropped = _kept_options(line.options)
-    environment = {n: v for n, v in line.variables.items() if _CHANGES_REPLIES.fullmatch(n) and not _is_secret(n)}
-    dropped += [name for name in line.variables if name.startswith("VLLM_") and name not in environment]
-    weights = _checkpoint_name(line.model, line)
-    if "tokenizer" in options:
+    environment, left_out = _kept_variables(line.variables)
+    frontend = environment.pop(FRONTEND_VARIABLE, "0").strip().lower()
+    if frontend not in _FRONTENDS:
+        raise InputError(f"{FRONTEND_VARIABLE}: expected 0, 1 or auto, not {frontend!r}")
+    has_tokenizer = like or "tokenizer" in options
+    weights = line.model if has_tokenizer and not line.local(line.model) else _checkpoint_name(line.model, line)
+    if "tokenizer" in options and not like:
         options["tokenizer"] = _checkpoint_name(str(options["tokenizer"]), line)
     tokenizer, template = options.get("tokenizer", weights), options.pop("chat-template", None)
     revision = options.get("tokenizer-revision") or (options.get("revision") if tokenizer == weights else None)
     id_ = re.sub(r"[^A-Za-z0-9_.@+]+", "-", PurePosixPath(line.model.rstrip("/")).name or Path(weights).name)
     document: dict[str, Any] = {
         "id": id_.strip("-_.@+")[:100] or Path(weights).name,
-        "weights": weights,
-        "tokenizer": tokenizer,
+        "weights": None if weights.startswith((".", "/", "~", "$")) and not Path(weights).is_dir() else weights,
+        "like": like,
+        "tokenizer": None if like else tokenizer,
         "revision": revision and str(revision),
-        "chat_template": template and _chat_template(str(template), line),
+        "chat_template": None,
+        "build": line.build,
+        "frontend": None if frontend == "0" else _FRONTENDS[frontend],
         "options": options,
         "spec": _take_draft_length(options),
         "environment": environment,
-        "dropped": dropped,
+        "dropped": dropped + left_out,
         "guessed": {},
     }
     _find_files(options, line)
-    _add_checkpoint(document, read_checkpoint(tokenizer, document["revision"]))
+    try:
+        checkpoint = None if like else read_checkpoint(tokenizer, document["revision"])
+    except EvalkitError as error:
+        raise type(error)(f"{error}. {_TO_BORROW}") from None
+    if template:  # it may name one of the tokenizer's own
+        named = checkpoint.named_templates if checkpoint else {}
+        document["chat_template"] = _chat_template(named.get(str(template), str(template)), line)
+    if checkpoint:
+        _add_checkpoint(document, checkpoint)
     return {key: value for key, value in document.items() if value}
 
 
@@ -71,6 +104,15 @@ def _kept_options(given: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
     if isinstance(names := options.get("served-model-name"), list):
         options["served-model-name"] = names[0]
     return options, [f"--{name}" for name in unwanted]
+
+
+def _kept_variables(given: dict[str, str]) -> tuple[dict[str, str], list[str]]:
+    own = {name: value for name, value in given.items() if name.startswith("VLLM_")}
+    unwanted = [name for name in own if _is_secret(name) or _OF_THE_DEPLOYMENT.fullmatch(name)]
+    unset = [name for name in own if name not in unwanted and UNSET.search(own[name])]
+    _check_is_set(FRONTEND_VARIABLE, own.get(FRONTEND_VARIABLE, ""))
+    kept = {name: value for name, value in own.items() if name not in unwanted + unset}
+    return kept, unwanted + [f"{name} (its value is not set there)" for name in unset]
 
 
 def _without_secrets(value: Any) -> Any:
@@ -88,12 +130,13 @@ def _checkpoint_name(name: str, line: ServeLine) -> str:
         return str(folder)
     _check_is_set("the model", name)
     if not HUB_NAME.fullmatch(name):
-        raise InputError(f"there is no folder {name} here; put the model's Hugging Face name in its place")
+        where = f"{name} is not fetched" if "://" in name else f"there is no folder {name} here"
+        raise InputError(f"{where}; add --tokenizer with the model's Hugging Face name or a folder. {_TO_BORROW}")
     return name
 
 
 def _check_is_set(what: str, value: str) -> None:
-    if unset := _UNSET_VARIABLE.search(value):
+    if unset := UNSET.search(value):
         raise InputError(f"{what} is given as {unset[0]}, which is not set there; write its value in its place")
 
 
@@ -111,6 +154,8 @@ def _chat_template(name: str, line: ServeLine) -> str:
 
 
 def _take_draft_length(options: dict[str, Any]) -> int:
+    if short := {key: options.pop(flag) for flag, key in _SPECULATION.items() if flag in options}:
+        options["speculative-config"] = as_mapping(options.get("speculative-config")) | short
     config = options.get("speculative-config")
     if config is None:
         return 0
@@ -163,4 +208,7 @@ def _add_checkpoint(document: dict[str, Any], checkpoint: Checkpoint) -> None:
 def _tokenizer_mode(document: dict[str, Any], checkpoint: Checkpoint) -> str | None:
     if checkpoint.has_tekken:
         return None if document["chat_template"] else "mistral"
-    return next((mode for mode in RENDERED_BY_VLLM if mode == checkpoint.model_type != "mistral"), None)
+    by_type = checkpoint.model_type if not checkpoint.architecture and checkpoint.model_type in _ARCHITECTURES else None
+    return next(
+        (mode for mode, names in _ARCHITECTURES.items() if re.fullmatch(names, checkpoint.architecture)), by_type
+    )

@@ -1,22 +1,35 @@
 """What a model's name stands for: a profile, a Hugging Face repository, a folder or a serve line."""
+# ruff: noqa: PTH110
 
+import contextlib
 import re
+from collections.abc import Iterator
+from os.path import exists  # pathlib's raises on text that is too long to be a path
 from pathlib import Path
 from typing import Any
 
 from evalkit.core import InputError
 from evalkit.core.paths import cached_folder, digest
 from evalkit.formats import SUFFIXES, portable_name, read_text, write_document
+from evalkit.models.sources.deployments import deployment_in
 from evalkit.models.sources.documents import HUB_NAME, document_of
 from evalkit.models.sources.serve_line import ServeLine, holds_serve_line, parse_serve_line
 
-_FILE_SUFFIXES = (*SUFFIXES, ".sh", ".txt", ".jinja")
+_FILE_SUFFIXES = (*SUFFIXES, ".sh", ".txt", ".jinja", ".service")
+_LIKE = re.compile(r"(.*\S)\s+like\s+(\S+)\s*", re.DOTALL)
 
 
 def portable_model(name: str | Path, beside: Path | None = None) -> str:
     """`name` in a form that means the same from any folder, and that holds no key."""
-    if isinstance(name, str) and re.search(r"\s", name) and holds_serve_line(name):
-        document = _from_line(name, beside or Path(), "the serve line")
+    folder, borrows = beside or Path(), _LIKE.fullmatch(name) if isinstance(name, str) else None
+    source, like = borrows.groups() if borrows and not exists(folder / name) else (str(name), None)
+    is_a_line = isinstance(name, str) and re.search(r"\s", source) and holds_serve_line(source)
+    if is_a_line or like:
+        like = like and portable_name("models", like, beside)
+        if is_a_line:
+            document = _from_line(source, folder, "the serve line", like)
+        elif not (document := source_document(portable_model(source, beside), like) or {}):
+            raise InputError(f"{source} is a profile, and so has a template; give it the key `like` to borrow another")
         file = f"{document['id']}.yaml"
         key = f"{document['id']}-{digest(document)}"
         return str(cached_folder("profiles", key, lambda folder: write_document(folder / file, document)) / file)
@@ -25,15 +38,18 @@ def portable_model(name: str | Path, beside: Path | None = None) -> str:
     return portable_name("models", name, beside)
 
 
-def source_document(name: str) -> dict[str, Any] | None:
+def source_document(name: str, like: str | None = None) -> dict[str, Any] | None:
     """The profile for a portable name, unless that names a profile itself."""
     path = Path(name)
     if not path.is_absolute():
-        return document_of(ServeLine(Path("/"), name)) if _is_hub_name(name) else None
+        return document_of(ServeLine(Path("/"), name), like) if _is_hub_name(name) else None
     if path.is_dir():
-        return document_of(ServeLine(path, name))
-    if holds_serve_line(text := read_text(path)):
-        return _from_line(text, path.parent, name)
+        return document_of(ServeLine(path, name), like)
+    with _naming(name):
+        if line := deployment_in(path, text := read_text(path)):
+            return document_of(line, like)
+    if holds_serve_line(text):
+        return _from_line(text, path.parent, name, like)
     if path.suffix in (".sh", ".txt") and not re.search(r"^[\w\"]+:", text, re.MULTILINE):
         raise InputError(f"{path}: holds neither a `vllm serve` command nor a profile")
     return None
@@ -44,8 +60,14 @@ def _is_hub_name(name: str | Path) -> bool:
     return bool(is_like_one) and Path(name).suffix.lower() not in _FILE_SUFFIXES
 
 
-def _from_line(text: str, folder: Path, source: str) -> dict[str, Any]:
+def _from_line(text: str, folder: Path, source: str, like: str | None) -> dict[str, Any]:
+    with _naming(source):
+        return document_of(parse_serve_line(text, folder), like)
+
+
+@contextlib.contextmanager
+def _naming(source: str) -> Iterator[None]:
     try:
-        return document_of(parse_serve_line(text, folder))
+        yield
     except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+        raise InputError(f"{source}: {str(error).removeprefix(source).lstrip(':, ')}") from None

@@ -12,12 +12,14 @@ from pydantic import TypeAdapter
 from evalkit.core import InputError, Options, merge_options
 from evalkit.core.redaction import hide_secret
 from evalkit.core.redaction.rules import SECRET_KEY
-from evalkit.formats import read_document
-from evalkit.models.sources.shell import ASSIGNMENT, commands_in, expanded, words_of
+from evalkit.formats import read_document, read_text
+from evalkit.formats.shell import UNSET, Command, commands_in
 
 _PROGRAM = re.compile(r"\bvllm\s+serve\b|\s-m\s+vllm\.entrypoints\.|\b(?:docker|podman)\s+run\b(?s:.*)vllm")
+_COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _ROOT_PROMPT = re.compile(r"\A# (?=vllm serve|docker run|python3? -m)")
-_IMAGE = re.compile(r"[\w.:/-]*vllm[\w./-]*(?:[:@]\S+)?")
+_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
+IMAGE = re.compile(r"[\w.:/-]*vllm[\w./-]*(?:[:@]\S+)?")
 _FLAG = re.compile(r"--?[A-Za-z].*", re.DOTALL)
 _SHORT_FLAGS = {
     "tp": "tensor-parallel-size",
@@ -48,6 +50,16 @@ class ServeLine:
     options: dict[str, Any] = field(default_factory=dict)
     variables: dict[str, str] = field(default_factory=dict)
     mounts: dict[str, str] = field(default_factory=dict)  # a container's folders, to the host's
+    image: str = ""
+
+    @property
+    def build(self) -> str | None:
+        """What an official image holds. `latest` was something else when it was pulled."""
+        found = re.search(r"vllm-openai[\w-]*:(?:v(\d+\.\d+\.\d+(?:\.post\d+)?)(?![\w.])|nightly-(\w{40}))", self.image)
+        return found and (found[1] or f"commit:{found[2]}")
+
+    def text_of(self, name: str) -> str | None:
+        return read_text(path) if (path := self.local(name)) and path.is_file() else None
 
     def local(self, name: str) -> Path | None:
         """The file or folder on this machine that the command means by `name`, if there is one."""
@@ -62,25 +74,44 @@ class ServeLine:
 
 
 def holds_serve_line(text: str) -> bool:
-    is_profile = re.search(r"""^[\s{]*["']?(?:id|extends)["']?\s*:""", text, re.MULTILINE)
-    return not is_profile and any(map(_PROGRAM.search, _commands(text)))
+    is_profile = re.search(r"""^[\s{]*["']?(?:id|extends|like)["']?\s*:""", text, re.MULTILINE)
+    return not is_profile and bool(_PROGRAM.search(_COMMENT_LINE.sub("", _ROOT_PROMPT.sub("", text))))
 
 
-def _commands(text: str) -> list[str]:
-    """A leading `# ` is root's prompt, if the text serves nothing without that line."""
-    commands = commands_in(text)
-    return commands if any(map(_PROGRAM.search, commands)) else commands_in(_ROOT_PROMPT.sub("", text))
+def serves(words: list[str]) -> bool:
+    return words[:1] not in (["echo"], ["printf"], ["pkill"], ["pgrep"]) and bool(_PROGRAM.search(" ".join(words)))
 
 
 def parse_serve_line(text: str, folder: Path) -> ServeLine:
-    line, commands = ServeLine(folder), _commands(text)
-    serving = [command for command in commands if _PROGRAM.search(command)]
+    """A leading `# ` is root's prompt, if the text serves nothing without that line."""
+    line = ServeLine(folder)
+    serving = _serving(text, line) or _serving(_ROOT_PROMPT.sub("", text), line)
     if len(serving) != 1:
         raise InputError(f"expected one `vllm serve` command, and found {len(serving)}")
-    for command in commands[: commands.index(serving[0])]:
-        if ASSIGNMENT.match(command.strip().removeprefix("export ")):
-            _note_variables(_words(command), line)
-    models, options = _flags(_arguments(_words(serving[0]), line))
+    line.variables = serving[0].variables
+    return read_command(serving[0].words, line)
+
+
+def _serving(text: str, line: ServeLine) -> list[Command]:
+    try:
+        return [each for each in commands_in(text, line.variables, line.text_of) if serves(each.words)]
+    except ValueError as error:
+        raise InputError(str(error)) from None
+
+
+def variables_in(name: str, line: ServeLine, is_needed: bool = True) -> dict[str, str]:
+    """Of an environment file, as Docker, Compose and systemd read one."""
+    if (text := line.text_of(name)) is None and is_needed:
+        raise InputError(f"its variables are in {name}, which is not here; copy it from the server")
+    pairs = re.findall(
+        r"""(?m)^[ \t]*(?:export +)?(\w+) *= *(?:"([^"]*)"|'([^']*)'|(.*?))[ \t]*(?: #.*)?$""", text or ""
+    )
+    return {name: "".join(values) for name, *values in pairs}
+
+
+def read_command(words: list[str], line: ServeLine) -> ServeLine:
+    """Fills in the line from the words of the command that starts vLLM, or its container."""
+    models, options = _flags(_arguments(words, line))
     if config := options.pop("config", None):
         options = merge_options(_config(str(config), line), options)
     for name, value in [*options.items(), *line.variables.items()]:
@@ -96,33 +127,25 @@ def parse_serve_line(text: str, folder: Path) -> ServeLine:
     return line
 
 
-def _words(command: str) -> list[str]:
-    try:
-        return words_of(command)
-    except ValueError:
-        raise InputError("a quote is not closed") from None
-
-
-def _note_variables(words: list[str], line: ServeLine) -> None:
-    for word in words:
-        if found := ASSIGNMENT.fullmatch(re.sub(r"^(?:--env=|-e(?=[A-Z]))", "", word)):
-            line.variables[found[1]] = expanded(found[2], line.variables)
-
-
 def _arguments(words: list[str], line: ServeLine) -> list[str]:
-    """The words that reach vLLM. Those before them give variables and mounts."""
+    """The words that reach vLLM. Those before them give variables, mounts and the image."""
     start = _start_of_arguments(words)
     before = words if start is None else words[:start]
-    _note_variables(before, line)
-    for flag, value in zip(before, [*before[1:], ""], strict=True):
-        volume = value if flag in ("-v", "--volume") else flag.removeprefix("--volume=") if "--volume=" in flag else ""
-        host, _, inside = expanded(volume, line.variables).partition(":")
-        if inside:
-            line.mounts[inside.partition(":")[0]] = host
+    for flag, value in itertools.pairwise(["", *before]):
+        flag, value = value.split("=", 1) if re.match(r"--(env|env-file|volume)=", value) else (flag, value)
+        if flag == "--env-file":
+            line.variables |= variables_in(value, line)
+        elif flag in ("-v", "--volume") and ":" in value:
+            line.mounts[value.split(":")[1]] = value.split(":")[0]
+        elif found := _ASSIGNMENT.fullmatch(re.sub(r"^-e(?=[A-Z])", "", value)):
+            line.variables |= {} if _PROGRAM.search(value) else {found[1]: found[2]}
+        elif "vllm-openai" in value and " " not in value:
+            line.image = value
     if start is not None:
-        return [expanded(word, line.variables) for word in words[start:]]
-    if inner := [each for word in words if " " in word for each in commands_in(word) if _PROGRAM.search(each)]:
-        return _arguments(_words(inner[0]), line)  # as in `bash -c "vllm serve ..."`
+        return words[start:]
+    if inner := [each for word in words if _PROGRAM.search(word) for each in _serving(word, line)]:
+        line.variables = inner[0].variables
+        return _arguments(inner[0].words, line)  # as in `bash -c "vllm serve ..."`
     raise InputError("cannot tell where vLLM's own arguments start")
 
 
@@ -138,7 +161,7 @@ def _start_of_arguments(words: list[str]) -> int | None:
         return None
     for index, (word, following) in pairs:
         is_a_value = word.startswith("-") and not _DOCKER_SWITCH.fullmatch(word)
-        if _IMAGE.fullmatch(following) and not is_a_value:
+        if IMAGE.fullmatch(following) and not is_a_value:
             return index + 3 if words[index + 2 : index + 3] == ["serve"] else index + 2
     return None
 
@@ -152,6 +175,12 @@ def _flags(arguments: list[str]) -> tuple[list[str], dict[str, Any]]:
         if word in ("$@", "--"):
             continue
         if not _FLAG.fullmatch(word):
+            takes_a_model = values is loose and not any(name == "model" for name, _ in flags)
+            if UNSET.fullmatch(word) and (values or (values is loose and not takes_a_model)):
+                name = word.strip("${}()[@]")
+                raise InputError(
+                    f"{word} is not set there, and may hold flags; set it, or write {name}= if it is empty"
+                )
             values.append(word)
             continue
         name, has_value, value = re.sub(r"^-O(?=\d)", "-O=", word).lstrip("-").partition("=")

@@ -70,10 +70,28 @@ class Endpoint:
     def has_media(self, request: dict[str, Any]) -> bool:
         pending = list(as_list(request.get(self.prompt_key)))
         for part in map(as_mapping, pending):
-            if set(str(part.get("type")).split("_")) & set(_MEDIA_TYPES) and "call" not in str(part.get("type")):
+            if _is_media(part):
                 return True
             pending += as_list(part.get("content")) + as_list(part.get("output"))
         return False
+
+    def without_media(self, request: dict[str, Any]) -> dict[str, Any]:
+        """A few words stand where each image, sound or file was."""
+
+        def of_text(part: Any) -> Any:
+            if _is_media(keys := as_mapping(part)):
+                return {
+                    "type": "input_text"
+                    if keys["type"].startswith("input_") and self.prompt_key == "input"
+                    else "text",
+                    "text": "(media)",
+                }
+            inner = {
+                key: list(map(of_text, keys[key])) for key in ("content", "output") if isinstance(keys.get(key), list)
+            }
+            return keys | inner if inner else part
+
+        return request | {self.prompt_key: list(map(of_text, as_list(request[self.prompt_key])))}
 
     def said(self, request: dict[str, Any], choice: int = 0) -> list[Said]:
         """The request's texts, in the order in which the prompt must hold them."""
@@ -149,3 +167,7 @@ def joined(whole: Any, piece: Any, key: str = "") -> Any:
     if isinstance(whole, str) and isinstance(piece, str) and not is_label:
         return whole + piece
     return whole if piece is None else piece
+
+
+def _is_media(part: dict[str, Any]) -> bool:
+    return bool(set(str(part.get("type")).split("_")) & set(_MEDIA_TYPES)) and "call" not in str(part.get("type"))

@@ -25,6 +25,7 @@ class Trace:
     token_ids: list[int] = field(default_factory=list)
     drafts: list[list[str]] = field(default_factory=list)  # one entry for each step
     deltas: list[int] = field(default_factory=list)  # tokens in each delta that the parser was given
+    bent: list[int] = field(default_factory=list)  # tokens at which white space was skipped or written for the grammar
     ended: bool = False  # with a stop token
     stuck: bool = False  # the grammar left the script no way on
     met_stop: bool = False  # a stop text ended it
@@ -48,6 +49,7 @@ class Trace:
         trace = cls()
         for record in records:
             if "tokens" in record and not trace.stuck:
+                trace.bent += [len(trace.written) + slot for slot in record.get("bent", [])]
                 for wanted, grammar, written in record["tokens"]:
                     trace.step.append(len(trace.drafts))
                     trace.wanted.append(wanted)

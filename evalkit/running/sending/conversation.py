@@ -154,9 +154,8 @@ class Conversation:
 
     def _send_instructed(self, part: Case, body: dict[str, Any], asked: dict[str, Any]) -> Exchange:
         name = uuid.uuid4().hex
-        exchange = self._client.send(
-            part.api, with_instructions(body, asked | {"trace": name, "trial": self._name}), self._headers(part)
-        )
+        own = {"trace": name, "trial": self._name, "streamed": body["stream"]}
+        exchange = self._client.send(part.api, with_instructions(body, asked | own), self._headers(part))
         exchange.request = with_instructions(body, asked) if asked else body
         traces = Trace.for_each_choice(self._server.take_trace(name) or [])
         for choice, trace in zip(exchange.choices, traces, strict=False):
@@ -196,7 +195,8 @@ def _lines_left(exchange: Exchange, lines: list[Any], profile: ModelProfile) -> 
         )
     if shown.strip() or reply.tool_calls:
         return []
-    left = [line for line in lines if not (isinstance(line, str) and line.startswith(written))]
+    tight = (lambda text: "".join(text.split())) if trace.bent else str
+    left = [line for line in lines if not (isinstance(line, str) and tight(line).startswith(tight(written)))]
     return left if len(left) < len(lines) else []
 
 

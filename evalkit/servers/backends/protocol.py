@@ -33,6 +33,11 @@ def detokenized(http: httpx2.Client, server: "Server", tokens: list[int]) -> str
     return text if isinstance(text, str) else None
 
 
+def frontend_of(version: dict[str, Any]) -> str:
+    """From the answer of /version."""
+    return "rust" if "rust_frontend_version" in version else "python"
+
+
 class Death(NamedTuple):
     traceback: str = ""
     is_our_fault: bool = False  # evalkit's worker brought the engine down

@@ -10,12 +10,12 @@ from urllib.parse import urlsplit
 
 import httpx2
 
-from evalkit.core import Cell, EvalkitError, InputError, Provenance, merge_options
+from evalkit.core import Cell, EvalkitError, InputError, Provenance, UnsupportedError, merge_options
 from evalkit.core.paths import GIB, digest
 from evalkit.core.redaction import LOOPBACK_HOSTS, hide_host_of, hide_secret, holds_credentials
 from evalkit.models.profile import load_model
 from evalkit.protocol.endpoints import as_mapping
-from evalkit.servers.backends.protocol import Backend, Needs, Server, detokenized
+from evalkit.servers.backends.protocol import Backend, Needs, Server, detokenized, frontend_of
 from evalkit.servers.serving.dry_run import comment
 from evalkit.servers.worker.settings import ABOUT_PATH
 
@@ -107,7 +107,10 @@ class RemoteServer(Server):
             if cause := self._why_down():
                 raise EvalkitError(f"no server answers at {self.base_url}: {cause}")
             self.model_name = self._cell.served_model or self._choose_model()
-            version = self._ask("/version").get("version")
+            told = self._ask("/version")
+            version, self._frontend = told.get("version"), frontend_of(told) if told else self._cell.frontend
+            if self._cell.frontend == "rust" != self._frontend:
+                raise UnsupportedError(f"the server at {self.base_url} runs vLLM's Python front end")
             self._version = version if isinstance(version, str) else None
             self.is_vllm = self._version is not None
             about = self._ask(ABOUT_PATH)  # `evalkit serve` says which backend it runs
@@ -178,6 +181,7 @@ class RemoteServer(Server):
     def provenance(self) -> Provenance:
         return {
             "versions": {"vllm": self._version} if self._version else {},
+            "frontend": self._frontend,
             "served_model": self.model_name,
             "server_identity": self._identity,
             "tokenizer": "the server's",

@@ -24,6 +24,7 @@ class Build:
     versions: dict[str, str]
     fingerprint: str  # changes whenever the code under test does
     is_snapshot: bool = False  # `package` lies outside the environment, and must go ahead on the import path
+    packages_of: str = ""  # the day, or the freeze, that its packages are from
 
     @property
     def version(self) -> str:

@@ -72,10 +72,10 @@ def _install_vllm_alone(folder: Path, requirement: str) -> list[str]:
     return requires
 
 
-def install_native(folder: Path, requirement: str) -> None:
+def install_native(folder: Path, requirement: str, *options: str | Path) -> None:
     """Stock vLLM with its own dependencies, as `pip install` would give them on this machine."""
     requires = _install_vllm_alone(folder, requirement)
-    install(python_in(folder), [requirement, *not_for_cpu(requires)])
+    install(python_in(folder), [requirement, *not_for_cpu(requires)], *options)
 
 
 def not_for_cpu(requirements: Iterable[str]) -> list[str]:
@@ -91,11 +91,20 @@ def not_for_cpu(requirements: Iterable[str]) -> list[str]:
     ]
 
 
-def install_for_cpu(folder: Path, requirement: str) -> None:
+def install_for_cpu(folder: Path, requirement: str, *options: str | Path) -> None:
     """vLLM with a CPU torch, and its own dependencies less those that need a GPU."""
     requires = _install_vllm_alone(folder, requirement)
     python = python_in(folder)
-    install(python, [_choose_torch(python), *for_cpu(requires)], *without_triton(folder))
+    torch = _choose_torch(python)
+    ours = ["torch", *_REPLACEMENTS.values()]  # of no release's day
+    undated = [word for name in ours for word in ("--exclude-newer-package", f"{name}=2999-01-01")] if options else []
+    if torch == TORCH:
+        install(python, [torch], *without_triton(folder))
+    install(python, [torch, *for_cpu(requires)], *without_triton(folder), *options, *undated)
+
+
+def is_for_gpus(package: str) -> bool:
+    return canonicalize_name(package).startswith((*_GPU_AND_MEDIA, "triton", "cuda-", *_REPLACEMENTS))
 
 
 def _install_cpu_torch(python: Path, *options: str) -> bool:

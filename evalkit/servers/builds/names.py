@@ -14,11 +14,11 @@ from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel
 from evalkit.core import InputError
 from evalkit.core.redaction import redact
 
-Kind = Literal["release", "range", "wheel", "nightly", "checkout", "python"]
+Kind = Literal["release", "range", "wheel", "nightly", "checkout", "python", "freeze"]
 _PREFIXES = {"nightly": "commit:", "python": "python:"}
 _RELEASE = r"latest|v?\d+\.\d+(?:\.x|[\d.]*?(?:\.?(?:a|b|rc|post|dev)\d+)*(?:\+[\w.]+)?)"
 _LONGEST_NAME = 4000
-_FORMS = "a release such as 0.32.0, `latest`, a wheel, commit:SHA, a checkout's path or python:PATH"
+_FORMS = "a release such as 0.32.0, `latest`, a wheel, commit:SHA, a checkout, a `pip freeze` or python:PATH"
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def _parse(text: str, beside: Path, whole: str) -> BuildName:
             raise InputError(f"build {whole!r}: `over` puts a checkout over one release, wheel, nightly or environment")
         return replace(name, base=base)
     if text.endswith(".whl") or "/" in text:
-        raise InputError(f"unknown build {whole!r}: {_absolute(text, beside)} is neither a wheel nor a folder")
+        raise InputError(f"unknown build {whole!r}: {_absolute(text, beside)} is neither a file nor a folder")
     raise InputError(f"unknown build {whole!r}: give {_FORMS}")
 
 
@@ -89,6 +89,8 @@ def _plain_name(text: str, beside: Path) -> BuildName | None:
         return BuildName("checkout", str(path.resolve()))
     if path.suffix == ".whl" and isfile(path):
         return BuildName("wheel", str(path.parent.resolve() / path.name))
+    if text and isfile(path):
+        return BuildName("freeze", str(path.parent.resolve() / path.name))
     for at in re.finditer(r"(?<=.)@(?=\S+$)", text):  # a path may hold one too, and so may a revision
         if isdir(path := _absolute(text[: at.start()], beside)):
             return BuildName("checkout", str(path.resolve()), revision=text[at.end() :])

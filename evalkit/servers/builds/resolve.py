@@ -1,6 +1,6 @@
 """From the name that a user gives a build to an environment that has it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from evalkit.core.progress import doing, say
 from evalkit.core.redaction import redact
 from evalkit.servers.builds.build import Build, inspect_environment
 from evalkit.servers.builds.checkout import Checkout
+from evalkit.servers.builds.dating import PACKAGES_FILE, day_options, freeze_options, pins_in
 from evalkit.servers.builds.index import find_version, require_wheel_platform
 from evalkit.servers.builds.install import for_cpu, install_for_cpu, install_native, python_in
 from evalkit.servers.builds.layer import package_of, requirement_key, with_requirements
@@ -46,6 +47,8 @@ def lasting(name: BuildName) -> BuildName:
             name = replace(name, target=find_release(name.target))
         case "python":
             inspect_environment(Path(name.target))
+        case "freeze":
+            find_release(pins_in(Path(name.target))["vllm"])
         case "wheel":
             wheel_version(name.target)
         case "nightly" if not _is_installed(name):
@@ -105,21 +108,32 @@ def _plain_build(name: BuildName, native: bool) -> Build:
 
     def fill(folder: Path) -> None:
         doing(f"Installing vLLM {redact(str(name))} (first use only)")
-        (install_native if native else install_for_cpu)(folder, _requirement(name))
+        options: Sequence[str | Path] = day_options(name.target, folder) if name.kind == "release" else []
+        options = freeze_options(Path(name.target), folder, native) if name.kind == "freeze" else options
+        (install_native if native else install_for_cpu)(folder, _requirement(name), *options)
 
-    folder = cached_folder("native" if native else "builds", _folder_name(name), fill)
+    folder = cache_root() / ("native" if native else "builds") / _folder_name(name)
+    if name.kind == "release" and not (folder / PACKAGES_FILE).exists():  # it has the packages of another day
+        (folder / COMPLETE_MARK).unlink(missing_ok=True)
+    cached_folder(folder.parent.name, folder.name, fill)
     package, versions = inspect_environment(python_in(folder))
-    return Build(str(name), python_in(folder), package, versions, digest([folder.name, native, versions]))
+    origin = (folder / PACKAGES_FILE).read_text() if (folder / PACKAGES_FILE).exists() else ""
+    fingerprint = digest([folder.name, native, versions])
+    return Build(str(name), python_in(folder), package, versions, fingerprint, packages_of=origin)
 
 
 def _requirement(name: BuildName) -> str:
     if name.kind == "release":
         return f"vllm=={name.target}"
+    if name.kind == "freeze":
+        return f"vllm=={pins_in(Path(name.target))['vllm']}"
     location = nightly_wheel(name.target) if name.kind == "nightly" else name.target
     return f"vllm @ {Path(location).as_uri() if location.startswith('/') else location}"
 
 
 def _folder_name(name: BuildName) -> str:
+    if name.kind == "freeze":
+        return f"freeze-{(pins := pins_in(Path(name.target)))['vllm']}-{digest(pins)}"
     if name.kind == "wheel":
         return f"wheel-{wheel_version(name.target)}-{wheel_key(name.target)}"
     return f"commit-{name.target}" if name.kind == "nightly" else name.target

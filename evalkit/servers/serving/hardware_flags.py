@@ -1,4 +1,4 @@
-"""The flags of `vllm serve` that say where and how fast a model runs, and that a CPU worker cannot follow."""
+"""The flags and variables of `vllm serve` that say where and how fast a model runs, which a CPU cannot follow."""
 
 import re
 
@@ -28,3 +28,14 @@ _HARDWARE = re.compile(rf"(?:no-)?(?:enable-|disable-)?(?:{'|'.join(_PATTERNS)})
 
 def concerns_hardware(option: str, followed: tuple[str, ...] = ()) -> bool:
     return bool(_HARDWARE.fullmatch(option)) and option.removeprefix("no-").removeprefix("enable-") not in followed
+
+
+_VARIABLES = re.compile(
+    r"VLLM_\w*(?:ROCM|CUDA|CUBIN|NCCL|FLASHINFER|FLASH_ATTN|ATTENTION|GEMM|MOE|DEEPEP|TRITON|MARLIN|HUMMING|KERNEL|FP[48]"
+    r"|ALLREDUCE|ALL2ALL|SYMM_MEM|COMPILE|INDUCTOR|AOT|MOONCAKE|NIXL|MORI|P2P|RAY_|XLA|XPU|TPU|GPU|CPU_|MLA_|KV_|OFFLOAD"
+    r"|LORA|_[DPE]C?P_|NIC_|MULTIPROC|TARGET_DEVICE|MODEL_RUNNER|BATCH_INVARIANT|SHARD|EXPERT)\w*|VLLM_(?:[DPE]P_|USE_V1)\w*"
+)
+
+
+def variable_concerns_hardware(name: str) -> bool:
+    return bool(_VARIABLES.fullmatch(name))

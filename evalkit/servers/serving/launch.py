@@ -17,6 +17,7 @@ from evalkit.servers.builds.build import Build
 from evalkit.servers.builds.overlay import Overlay, patch_hash
 
 WORKER_PACKAGE = "evalkit_worker"
+STORE_VARIABLE = "VLLM_ENABLE_RESPONSES_API_STORE"
 LOOPBACK = "127.0.0.1"
 _IN_THE_BUILD = ("forkserver.py", "keeper.py")
 COMMON_ENVIRONMENT = {
@@ -77,6 +78,7 @@ def per_request_acceptance(build: Build | str | None) -> dict[str, Any]:
 def build_provenance(cell: Cell, build: Build) -> Provenance:
     return {
         "versions": build.versions,
+        "packages_of": build.packages_of,
         "build_fingerprint": build.fingerprint,
         "patch_hashes": {patch.id: patch_hash(patch, build.version) for patch in load_patches(cell.patches)},
     }

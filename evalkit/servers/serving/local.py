@@ -12,19 +12,21 @@ from typing import Any, Self
 
 import httpx2
 
-from evalkit.core import EvalkitError, Provenance
+from evalkit.core import EvalkitError, LackingError, Provenance
 from evalkit.core.redaction import redact, redact_file
 from evalkit.core.scratch import scratch_folder
+from evalkit.models.sources.documents import FRONTEND_VARIABLE
 from evalkit.protocol.endpoints import as_list
-from evalkit.servers.backends.protocol import Backend, Death, Server, detokenized
+from evalkit.servers.backends.protocol import Backend, Death, Server, detokenized, frontend_of
 from evalkit.servers.processes.kept import KeptProcess
 from evalkit.servers.processes.warm import ForkedProcess, ImportFailedError, Order, Process, own_pool, shared_pool
-from evalkit.servers.serving.launch import LOOPBACK, WORKER_PACKAGE, Launch, module_name, serve_command
+from evalkit.servers.serving.launch import LOOPBACK, STORE_VARIABLE, WORKER_PACKAGE, Launch, module_name, serve_command
 from evalkit.servers.serving.logs import fatal_traceback, start_failure
 from evalkit.servers.worker.branches import take_marks
 from evalkit.servers.worker.settings import (
     FAULT_FILE,
     IMPORTS_FILE,
+    LINE_FILE,
     SETTINGS_VARIABLE,
     engine_settings,
     read_records,
@@ -104,6 +106,9 @@ class LocalServer(Server):
                 raise self._start_error("it could not be imported") from None
             self._await_health(self._process)
         self.patched_files()
+        self._frontend = frontend_of(json.loads(self.get("/version") or "{}"))
+        if self.launch.provenance.get("frontend", self._frontend) != self._frontend:
+            raise LackingError(f"vLLM started its {self._frontend} front end, and not the one that was asked for")
 
     def _spawn(self) -> Process:
         launch = self.launch
@@ -112,10 +117,14 @@ class LocalServer(Server):
         own = {SETTINGS_VARIABLE: json.dumps(settings), "VLLM_RPC_BASE_PATH": str(self._pool)}
         # A busy server would close an idle connection with a request already on it, which reads as a dropped reply.
         own["VLLM_HTTP_TIMEOUT_KEEP_ALIVE"] = "3600"
+        # The imports are the same for both front ends, and one in the user's own environment must not choose.
+        shared = dict(launch.environment)
+        own[FRONTEND_VARIABLE] = shared.pop(FRONTEND_VARIABLE, "0")
+        own |= {STORE_VARIABLE: shared.pop(STORE_VARIABLE)} if STORE_VARIABLE in shared else {}
         if launch.build and self.token_source.has_own_worker and not os.environ.get(COLD_VARIABLE):
             host = [str(launch.build.python), "-m", f"{WORKER_PACKAGE}.forkserver", f"{WORKER_PACKAGE}.warm_start"]
             order = Order(self._command, own, str(self.log), str(Path.cwd()))
-            return ForkedProcess(self._pool, host, launch.environment, order, launch.start_timeout)
+            return ForkedProcess(self._pool, host, shared, order, launch.start_timeout)
         command = self._command
         if launch.wrap:
             command = launch.wrap(command, {SETTINGS_VARIABLE: own[SETTINGS_VARIABLE]}, self._state)
@@ -191,4 +200,7 @@ class LocalServer(Server):
 
     def provenance(self) -> Provenance:
         files, engine = self.patched_files(), engine_settings(self._state)
-        return self.launch.provenance | {"serve_command": self._command, "patched_files": files, "engine": engine}
+        own = Provenance(serve_command=self._command, patched_files=files, engine=engine, frontend=self._frontend)
+        for record in read_records(self._state / LINE_FILE)[-1:]:
+            own["line"] = record
+        return self.launch.provenance | own

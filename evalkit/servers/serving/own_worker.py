@@ -1,12 +1,15 @@
 """What the backends share that put evalkit's worker into an official vLLM."""
 
+import functools
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from evalkit.core import Cell, Provenance, UnsupportedError, merge_options
+from evalkit.core import Cell, Provenance, UnsupportedError, as_arguments, merge_options
 from evalkit.core.progress import say
 from evalkit.formats import load_patches
+from evalkit.formats.shell import UNSET
 from evalkit.models.profile import load_model
 from evalkit.protocol.endpoints import as_mapping
 from evalkit.servers.backends.protocol import Backend
@@ -14,10 +17,12 @@ from evalkit.servers.builds.build import Build
 from evalkit.servers.builds.overlay import ensure_overlay
 from evalkit.servers.builds.resolve import ensure_build
 from evalkit.servers.serving.dry_run import build_notes, comment, known_version, patches_with_diffs, shell_command
-from evalkit.servers.serving.hardware_flags import concerns_hardware
+from evalkit.servers.serving.frontends import check_rust, chosen_by_auto, frontend_environment
+from evalkit.servers.serving.hardware_flags import concerns_hardware, variable_concerns_hardware
 from evalkit.servers.serving.launch import (
     COMMON_ENVIRONMENT,
     LOOPBACK,
+    STORE_VARIABLE,
     WORKER_PACKAGE,
     Launch,
     build_provenance,
@@ -28,7 +33,7 @@ from evalkit.servers.serving.launch import (
 )
 from evalkit.servers.serving.local import LocalServer
 from evalkit.servers.serving.parser_detection import with_parsers
-from evalkit.servers.worker.settings import BACKEND_VARIABLE
+from evalkit.servers.worker.settings import BACKEND_VARIABLE, LINE_KEY, RUST_KEY
 
 WORKER_ENVIRONMENT = {
     "VLLM_PLUGINS": "evalkit",
@@ -38,13 +43,16 @@ WORKER_ENVIRONMENT = {
     "HF_HUB_OFFLINE": "1",  # all that it needs was fetched already
     "VLLM_ALLOW_LONG_MAX_MODEL_LEN": "1",  # some model types derive a limit that a script does not have
     "TOKENIZERS_PARALLELISM": "false",
-    "VLLM_ENABLE_RESPONSES_API_STORE": "1",  # or no step could continue by `previous_response_id`
+    STORE_VARIABLE: "1",  # or no step could continue by `previous_response_id`
 }
 WORKER_OPTIONS: dict[str, Any] = {
     "middleware": f"{WORKER_PACKAGE}.middleware.Middleware",
     "enforce-eager": True,
     "disable-uvicorn-access-log": True,
 }
+_FOR_RUST: dict[str, Any] = {"enforce-eager": True, "language-model-only": True}
+_SMALLEST_BATCH = 2048  # tokens; it must hold a step of each request
+_say_once = functools.cache(say)
 
 
 @dataclass(frozen=True)
@@ -86,51 +94,68 @@ class OwnWorkerBackend(Backend):
     def launch(self, cell: Cell) -> Launch:
         model, build = self.model(cell), ensure_build(cell.build)
         overlay = ensure_overlay(build, load_patches(cell.patches))
-        profile, (options, dropped) = load_model(cell.model), _options(self, cell, model, build)
+        profile, frontend = load_model(cell.model), str(cell.frontend)
+        imports = server_environment(overlay) | self.environment
+        if frontend == "auto":
+            own, _ = with_parsers(cell_options(cell), profile, build)
+            frontend = chosen_by_auto(cell, build, model.path, _with_values(own), profile.environment | imports)
+        if frontend == "rust":
+            check_rust(cell, build)
+        served = _served(self, cell, model, build, frontend)
         for patch in load_patches(cell.patches):  # it would read as tried
-            for name in patch.options.keys() - options.keys():
+            for name in patch.options.keys() - served.options.keys():
                 raise UnsupportedError(f"the patch {patch.id} sets --{name}, which the {self.name} backend lacks")
-        provenance = build_provenance(cell, build) | model.provenance
-        if left_out := [*profile.dropped, *dropped]:
-            say(f"Note: left out on the {self.name} backend: {', '.join(left_out)}")
-            provenance["dropped_options"] = left_out
-        options, guesses = with_parsers(options, profile, build)
+        provenance = build_provenance(cell, build) | model.provenance | Provenance(frontend=frontend)
+        if served.dropped:
+            _say_once(f"Note: left out on the {self.name} backend: {', '.join(served.dropped)}")
+            provenance["dropped_options"] = served.dropped
+        provenance |= Provenance(changed_options=served.changed) if served.changed else Provenance()
+        options, guesses = with_parsers(served.options, profile, build)
+        own_settings = {"backend": self.name, RUST_KEY: frontend == "rust", LINE_KEY: _whole_line(cell)}
         return Launch(
             build=build,
             overlay=overlay,
             model=model.path,
             options=options,
-            environment=profile.environment | server_environment(overlay) | self.environment,
+            environment=served.environment | server_environment(overlay),
             provenance=provenance | guesses,
-            worker_settings=model.worker_settings | {"backend": self.name},
+            worker_settings=model.worker_settings | own_settings,
         )
 
     def dry_run(self, cell: Cell, port: int) -> list[str]:
         version, model = known_version(cell.build), self.planned_model(cell)
         patched = patches_with_diffs(cell, version)
         imports = {"PYTHONPATH": "<patched-vllm>:<evalkit-plugin>" if patched else "<evalkit-plugin>"}
-        profile, (options, dropped) = load_model(cell.model), _options(self, cell, model, version)
-        left_out = [*profile.dropped, *dropped]
+        profile, served = load_model(cell.model), _served(self, cell, model, version, cell.frontend)
         return [
             comment(f"In an environment that holds vLLM {cell.build} with a CPU torch"),
             *build_notes(cell, version, patched),
-            *([comment(f"Left out: {', '.join(left_out)}")] if left_out else []),
+            *([comment(f"Left out: {', '.join(served.dropped)}")] if served.dropped else []),
             *([comment("The parsers are chosen once the build is installed")] if profile.detect_parsers else []),
             shell_command(
-                serve_command(model.path, options, port),
-                profile.environment | imports | COMMON_ENVIRONMENT | self.environment,
+                serve_command(model.path, served.options, port), served.environment | imports | COMMON_ENVIRONMENT
             ),
         ]
 
 
-def _options(
-    backend: OwnWorkerBackend, cell: Cell, model: ServedModel, build: Build | str | None
-) -> tuple[dict[str, Any], list[str]]:
-    """The server's options, and the flags that were asked for and are not among them."""
-    profile = load_model(cell.model)
+class _Served(NamedTuple):
+    options: dict[str, Any]
+    environment: dict[str, str]
+    dropped: list[str]  # the flags and variables that were asked for, and are not among those
+    changed: list[str]  # those that have another value
+
+
+def _served(
+    backend: OwnWorkerBackend, cell: Cell, model: ServedModel, build: Build | str | None, frontend: str
+) -> _Served:
+    profile, asked = load_model(cell.model), cell_options(cell)
+    context = profile.context if profile.context and backend.follows_scripts else model.context
+    context = min(profile.context or context, context) if isinstance(context, int) else context
     acceptance = per_request_acceptance(build) if cell.spec else {}
-    engine = {"max-model-len": model.context} | backend.engine_options(cell, model.context)
-    ours = merge_options(WORKER_OPTIONS, engine, acceptance, model.options)
+    engine = {"max-model-len": context} | backend.engine_options(
+        cell, max(context, _SMALLEST_BATCH) if isinstance(context, int) else context
+    )
+    ours = merge_options(_FOR_RUST if frontend == "rust" else WORKER_OPTIONS, engine, acceptance, model.options)
     # The folder that is served holds the tokenizer, and the worker drafts in the place of a serve line's drafter.
     taken_over: dict[str, Any] = {"speculative-config": None} if profile.spec else {}
     if profile.tokenizer and profile.options.get("tokenizer") == profile.tokenizer:
@@ -138,8 +163,43 @@ def _options(
     if "architectures" in as_mapping(profile.options.get("hf-overrides")):
         taken_over["hf-overrides"] = {"architectures": ["EvalkitForCausalLM"]}
     options = cell_options(cell, taken_over, ours)
+    if any("speculative-config" in patch.options for patch in load_patches(cell.patches)):
+        options["speculative-config"] = ours.get("speculative-config")
     dropped = [name for name in options if concerns_hardware(name, backend.followed_flags) and name not in ours]
-    limits = [name for name in ours if name.startswith("max-") and name not in cell.options]
-    replaced = [name for name in limits if profile.options.get(name, ours[name]) != ours[name]]
     kept = {name: value for name, value in options.items() if name not in dropped}
-    return kept, [f"--{name}" for name in [*dropped, *replaced]]
+    asked |= {"max-model-len": profile.context} if profile.context and "max-model-len" not in cell.options else {}
+    changed = [
+        f"--{name} {json.dumps(kept[name])}"
+        for name, value in asked.items()
+        if kept.get(name) not in (None, value) and name != "chat-template"
+    ]
+    variables = {name: value for name, value in profile.environment.items() if not variable_concerns_hardware(name)}
+    own = backend.environment | (frontend_environment(frontend) if frontend != "python" else {})
+    own = {
+        name: value
+        for name, value in own.items()
+        if name != STORE_VARIABLE or (frontend != "rust" and name not in variables)
+    }
+    changed += [f"{name}={own[name]}" for name in variables if own.get(name, variables[name]) != variables[name]]
+    left_out = [
+        *profile.dropped,
+        *(f"--{name}" for name in dropped),
+        *sorted(profile.environment.keys() - variables.keys()),
+    ]
+    return _Served(kept, variables | own, left_out, changed)
+
+
+def _with_values(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if not UNSET.search(str(value))}
+
+
+def _whole_line(cell: Cell) -> dict[str, list[str]]:
+    """All that the user's own server is given, for the build's parser."""
+    profile, options = load_model(cell.model), cell_options(cell)
+    unset = [f"--{name}" for name in options.keys() - _with_values(options).keys()]
+    names = [each.partition(" ")[0] for each in profile.dropped]
+    return {
+        "arguments": as_arguments(_with_values(options)),
+        "flags": [*unset, *(name for name in names if name.startswith("--"))],
+        "variables": [name for name in [*profile.environment, *names] if name.startswith("VLLM_")],
+    }

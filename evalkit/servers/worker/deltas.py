@@ -29,3 +29,11 @@ class Pacer:
     def take(self) -> list[Any]:
         """The steps of the next delta; none if it is not complete yet."""
         return self._groups.popleft() if self._groups else []
+
+
+def delta_sizes(asked: dict[str, Any], count_tokens: Callable[[str], int]) -> list[int]:
+    if asked.get("deltas") != "parts":
+        return asked.get("deltas") or [1]
+    line = asked["script"][0]
+    parts = [line] if isinstance(line, str) else line
+    return [count_tokens(part) if isinstance(part, str) else len(part["tokens"]) for part in parts] + [1]

@@ -50,7 +50,7 @@ class Performance:
         self._is_stuck = self._broke_the_grammar = False
 
     def _follower(self, lines: list[Any]) -> Follower:
-        return Follower(lines, self._vocabulary, self.request.end_token, self.request.max_tokens)
+        return Follower(lines, self._vocabulary, self.request)
 
     def _after(self, follower: Follower, token: int) -> Follower:
         return follower.after(token) or (token in self._forcible and self._resumed) or self._silent
@@ -79,7 +79,7 @@ class Performance:
         logits = {
             token: _TOP - self._margin * rank for rank, token in enumerate(dict.fromkeys(follower.whole_tokens()))
         }
-        for token in follower.pieces() if self._offers_pieces else ():
+        for token in (*follower.pieces(), *follower.bends()) if self._offers_pieces else ():
             logits.setdefault(token, min(logits.values()) - MARGIN)
         return logits, min(logits.values()) - _BELOW_THE_LAST
 
@@ -98,7 +98,9 @@ class Performance:
             self._is_stuck = token not in logits and not (self._broke_the_grammar or (is_forced and self._resumed))
             if self._is_stuck:
                 notes["astray"] = self._why_astray(token, logits, mask, is_forced)
-            choices.append(Choice(next(iter(logits)), request.end_token if self._is_stuck else token, self._is_stuck))
+            is_bent = token in logits and not self._sampled[-1].is_on_a_line(token)
+            written = request.end_token if self._is_stuck else token
+            choices.append(Choice(next(iter(logits)), written, self._is_stuck, is_bent))
             if self._is_scored:
                 rivals = filter(mask.allows, {*logits, *(request.sampling.logit_bias or ()), token})
                 scores.append([[each, logits.get(each, floor), each in request.prompt] for each in rivals])

@@ -22,6 +22,7 @@ def platform() -> str | None:
 def start() -> None:
     if os.environ.get(BACKEND_VARIABLE):
         importlib.import_module(_own_module()).register_model()
+        importlib.import_module(".vllm_arguments", __package__).watch_arguments()
     watched = settings().get("watched_modules", [])
     if watched and not any(isinstance(finder, _ImportWitness) for finder in sys.meta_path):
         sys.meta_path.insert(0, _ImportWitness(watched))

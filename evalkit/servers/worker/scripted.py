@@ -23,7 +23,7 @@ class ScriptedSource:
         request = step.request
         if request.id not in self._performances:
             try:
-                follower = Follower(script_of(request), self._vocabulary, request.end_token, request.max_tokens)
+                follower = Follower(script_of(request), self._vocabulary, request)
                 self._performances[request.id] = follower, Drafter(request, self._vocabulary)
             except Exception:  # a script that cannot be spelled costs its own request, not the engine
                 request.trace({"fault": traceback.format_exc()})

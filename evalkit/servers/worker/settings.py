@@ -2,6 +2,7 @@
 
 import json
 import os
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ ABOUT_PATH = "/evalkit"  # tells a client by address which backend this is; trac
 PLAYER_KEY = "player"  # in the settings: the socket that says what to write for a request that brings no script
 FAULT_FILE = "fault.txt"
 IMPORTS_FILE = "imports.jsonl"
+LINE_KEY, LINE_FILE = "line", "line.jsonl"  # the whole serve line, and what the build makes of it
+RUST_KEY = "rust"  # in the settings: the API server runs none of our code
 ENGINE_FILE = "engine.jsonl"  # the settings that the engine ended up with
 
 
@@ -67,3 +70,8 @@ def without_instructions(request: dict[str, Any]) -> tuple[dict[str, Any], str]:
     further = dict(request.get("vllm_xargs") or {})
     told = further.pop(REQUEST_KEY, "")
     return {k: v for k, v in request.items() if k != "vllm_xargs"} | ({"vllm_xargs": further} if further else {}), told
+
+
+def line_key(line: str) -> str:
+    """Its key in `rigid`, which has the lines that evalkit spelled."""
+    return f"{zlib.crc32(line.encode(errors='replace')):x}"

@@ -7,6 +7,11 @@ from typing import Any, NamedTuple, Protocol
 from .settings import add_to_trace
 from .vocabulary import Vocabulary
 
+_STUCK = (
+    "evalkit: the script of request {} has no way on, so evalkit ends it. "
+    "A grammar error for this request is evalkit's doing, and no fault of vLLM or of your schema."
+)
+
 
 class Mask:
     """One row of vLLM's grammar bitmask."""
@@ -58,6 +63,7 @@ class Choice(NamedTuple):
     wanted: int
     written: int
     stuck: bool = False
+    is_bent: bool = False  # white space was skipped or written for the grammar
 
 
 def verify(step: Step, choose: Callable[[int, Mask], Choice], vocabulary: Vocabulary) -> list[int]:
@@ -80,6 +86,9 @@ def trace_step(step: Step, choices: list[Choice], vocabulary: Vocabulary, **note
     ]
     notes["drafts"] = [vocabulary.text(token) for token in step.drafts if token >= 0]
     notes |= {"stuck": choices[-1].stuck, "ended": step.request.has_ended}
+    notes["bent"] = [slot for slot, choice in enumerate(choices) if choice.is_bent]
+    if choices[-1].stuck:
+        print(_STUCK.format(step.request.id), flush=True)
     record = {"tokens": rows, "ids": [choice.written for choice in choices]}
     step.request.trace(record | {name: value for name, value in notes.items() if value})
 

@@ -19,18 +19,21 @@ from typing import Any, TypeVar, cast
 import torch
 from vllm.platforms import interface
 
-from .deltas import Pacer
+from .deltas import Pacer, delta_sizes
 from .settings import (
     BACKEND_VARIABLE,
     ENGINE_FILE,
     FAULT_FILE,
     REQUEST_KEY,
+    RUST_KEY,
     add_to_trace,
     append_record,
     instructions,
+    settings,
     state_file,
 )
 from .stepping import Mask, Request, Step, TokenSource
+from .vllm_engine_deltas import pace_in_engine
 from .vllm_grammars import keep_trials_apart
 from .vocabulary import Vocabulary
 
@@ -214,6 +217,8 @@ def skip_warm_up(vllm_config: Any) -> Any:
         "max_num_seqs": scheduler.max_num_seqs,
     }
     append_record(state_file(ENGINE_FILE), in_effect)
+    if settings().get(RUST_KEY):
+        pace_in_engine(Vocabulary.load(vllm_config.model_config.tokenizer))
     return SimpleNamespace(language_model=0.0, encoder=0.0) if hasattr(worker_base, "CompilationTimes") else 0.0
 
 
@@ -294,20 +299,11 @@ def pace_deltas(carried_instructions: Callable[[], str | None]) -> None:
             sampling.extra_args = (sampling.extra_args or {}) | {REQUEST_KEY: carried}
         asked = instructions(sampling.extra_args)  # raises here, so bad input never reaches the engine
         if queue is not None and queue.aggregate and request_index == 0:
-            _pace(queue, _delta_sizes(asked, self.tokenizer), asked.get("trace"))
+            sizes = delta_sizes(asked, lambda text: len(self.tokenizer.encode(text, add_special_tokens=False)))
+            _pace(queue, sizes, asked.get("trace"))
         add_request(self, request, prompt, parent_req, request_index, queue)
 
     OutputProcessor.add_request = add_paced_request
-
-
-def _delta_sizes(asked: dict[str, Any], tokenizer: Any) -> list[int]:
-    if asked.get("deltas") != "parts":
-        return asked.get("deltas") or [1]
-    line = asked["script"][0]
-    return [
-        len(tokenizer.encode(part, add_special_tokens=False) if isinstance(part, str) else part["tokens"])
-        for part in ([line] if isinstance(line, str) else line)
-    ] + [1]
 
 
 def _token_count(output: Any) -> int:

@@ -13,6 +13,7 @@ class Vocabulary:
         self.markers = set(tokenizer.get_added_vocab().values())
 
     @classmethod
+    @functools.cache
     def load(cls, path: str) -> "Vocabulary":
         import xgrammar
         from transformers import AutoTokenizer

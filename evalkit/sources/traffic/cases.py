@@ -1,6 +1,7 @@
 """Makes a case of a logged request: its reply becomes the script and the expectation."""
 
 import contextlib
+import functools
 import json
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -127,7 +128,15 @@ def with_room(case: Case) -> Case:
     needed = needed if case.api.is_raw else 2 * needed + _MARKUP_TOKENS
     if (limit is None and not case.api.is_raw) or (limit is not None and not 0 < limit < needed):
         return case
+    if case.endpoint in ("chat", "responses") and _has_a_context(case.model):  # a higher limit might not fit it
+        unlimited = {key: value for key, value in case.request.items() if key not in case.api.limit_keys}
+        return case.model_copy(update={"request": unlimited})
     return case.model_copy(update={"request": case.api.with_limit(case.request, needed)})
+
+
+@functools.lru_cache(maxsize=8)
+def _has_a_context(model: str) -> bool:
+    return bool(load_model(model).context)
 
 
 def _call(call: ToolCall, is_cut: bool) -> Call:

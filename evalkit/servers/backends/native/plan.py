@@ -10,6 +10,7 @@ from evalkit.formats import Hardware, load_hardware
 from evalkit.models.profile import load_model
 from evalkit.servers.builds.build import Build
 from evalkit.servers.builds.names import parse_build
+from evalkit.servers.serving.frontends import frontend_environment
 from evalkit.servers.serving.launch import LOOPBACK, cell_options, only_gpus, per_request_acceptance
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -64,6 +65,7 @@ def plan_native(cell: Cell) -> NativePlan:
     if not cell.spec:  # a sweep's settings for the drafter also reach its cells that do not speculate
         options[_SPECULATION] = None
     environment = load_model(cell.model).environment | {"VLLM_HOST_IP": hardware.address or LOOPBACK}
+    environment |= frontend_environment(cell.frontend) if cell.frontend != "python" else {}
     if isinstance(hardware.devices, list):
         environment |= only_gpus(map(str, hardware.devices))
     return NativePlan(hardware, _weights(cell, hardware), options, environment | hardware.environment)

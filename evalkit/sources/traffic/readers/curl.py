@@ -1,6 +1,5 @@
 """Reads the address and the body of a curl command. It is never run, and its headers are dropped."""
 
-import codecs
 import json
 import re
 from collections.abc import Iterator
@@ -8,13 +7,10 @@ from pathlib import Path
 
 from evalkit.core import InputError
 from evalkit.formats import read_text
+from evalkit.formats.shell import commands_in, line_end
 from evalkit.sources.traffic.entries import Format, Found
 
 FORMAT = Format("a curl command")
-# `shlex` cannot read $'…', in which browsers copy a request, nor tell where a command ends.
-_PIECE = r"""\$'(?:\\.|[^'\\])*'|'[^']*'|"(?:\\.|[^"\\])*"|\\[^\s]|[^\s'"\\|;&]"""
-_WORD = re.compile(rf"(?:[ \t\xa0]|\\[ \t]*\n|\n\s*(?=-))*((?:{_PIECE})+)", re.DOTALL)
-_ESCAPE = re.compile(r"\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[0-7]{1,3}|[\\'\"nrtabfv])")
 _BODY_OPTIONS = ("-d", "--json", "--data", "--data-raw", "--data-binary", "--data-ascii")
 # The options that take a value, which must not be read as the address.
 _SHORT_WITH_VALUE = "AbcCdDeEFHKmoPQrtTuUwxXyYz"
@@ -24,17 +20,16 @@ _LONG_WITH_VALUE = re.compile(
     r"|cacert|capath|cert|key|pass|unix-socket|interface|limit-rate|oauth2-bearer|aws-sigv4|trace(?:-ascii)?|stderr"
     r"|upload-file|netrc-file|keepalive-time|expect100-timeout|speed-.*|variable)"
 )
-_REDIRECTION = re.compile(r"\d?[<>]+-?")
 
 
 def read_curl(text: str, start: int, folder: Path) -> tuple[Found, int]:
     """The command whose arguments begin at `start`, and where it ends."""
-    words, end = [], start
-    while found := _WORD.match(text, end):
-        words.append("".join(map(_unquoted, re.findall(_PIECE, found[1], re.DOTALL))))
-        end = found.end()
-    if text[end:].lstrip(" \t")[:1] in ("'", '"'):
-        raise ValueError("the curl command leaves a quote open")
+    end = line_end(text, start)
+    try:
+        curl = commands_in(f"curl {text[start:end]}")[0]
+    except ValueError:
+        raise ValueError("the curl command leaves a quote open, or is not valid shell") from None
+    words = curl.words[1:]
     options = list(_options(words))
     bodies = [(name, value) for name, value in options if name in _BODY_OPTIONS]
     urls = [value for name, value in options if name in ("", "--url")]
@@ -45,7 +40,8 @@ def read_curl(text: str, start: int, folder: Path) -> tuple[Found, int]:
         raise ValueError("the curl command has several bodies")
     for name, body in bodies:
         if body == "@-":
-            body, end = _here_document(words, text, end)
+            if (body := curl.here_document or "") == "":
+                raise ValueError("the curl command reads its body from standard input, and no here-document holds it")
         elif body.startswith("@") and name != "--data-raw":
             try:
                 body = read_text(folder / Path(body[1:]).expanduser())
@@ -62,9 +58,7 @@ def _options(words: list[str]) -> Iterator[tuple[str, str]]:
     """Each option that has a value. A word that belongs to none has an empty name."""
     rest = iter(words)
     for word in rest:
-        if redirection := _REDIRECTION.match(word):
-            _ = word[redirection.end() :] or next(rest, "")
-        elif word.startswith("--"):
+        if word.startswith("--"):
             name, has_value, value = word.partition("=")
             if _LONG_WITH_VALUE.fullmatch(name):
                 yield name, value if has_value else next(rest, "")
@@ -72,19 +66,3 @@ def _options(words: list[str]) -> Iterator[tuple[str, str]]:
             yield f"-{short[1]}", word[short.end() :] or next(rest, "")
         elif not word.startswith("-"):
             yield "", word
-
-
-def _unquoted(piece: str) -> str:
-    if piece.startswith("$'"):
-        return _ESCAPE.sub(lambda found: codecs.decode(found[0], "unicode_escape"), piece[2:-1])
-    if piece.startswith('"'):
-        return re.sub(r'\\([$`"\\])|\\\n', lambda found: found[1] or "", piece[1:-1])
-    return piece[1:-1] if piece.startswith("'") else piece[-1]
-
-
-def _here_document(words: list[str], text: str, end: int) -> tuple[str, int]:
-    mark = re.search(r"<<-? ?(\w+)", " ".join(words))
-    found = mark and re.compile(rf"[^\n]*\n(.*?)^[ \t]*{mark[1]}[ \t]*$", re.DOTALL | re.MULTILINE).match(text, end)
-    if not found:
-        raise ValueError("the curl command reads its body from standard input, and no here-document holds it")
-    return found[1], found.end()
