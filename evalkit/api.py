@@ -24,9 +24,8 @@ from evalkit.formats import Case, validated
 from evalkit.pages.model import Block, Piece, Text
 from evalkit.running.cell_run import CellRun, run_plans
 from evalkit.running.plan import Plan, cells_for, make_plans
-from evalkit.running.playing.player import cell_for, playing
+from evalkit.running.playing.player import Playing, cell_for, playing
 from evalkit.running.runner import Runner
-from evalkit.servers.backends import protocol
 from evalkit.servers.cells import make_cell
 from evalkit.sources.loading import CaseSource, load_cases
 
@@ -73,8 +72,8 @@ def plan_run(cases: Cases, limit: int | None, settings: dict[str, Any]) -> list[
 class Server(Shown):
     """A running server, from `serve`. It lasts until `stop()`, the end of a `with` block, or the end of Python."""
 
-    def __init__(self, server: protocol.Server, cell: Cell, folder: ResultsFolder, stack: contextlib.ExitStack) -> None:
-        self._server, self._cell, self._folder, self._stack = server, cell, folder, stack
+    def __init__(self, served: Playing, cell: Cell, folder: ResultsFolder, stack: contextlib.ExitStack) -> None:
+        self._served, self._server, self._cell, self._folder, self._stack = served, served.server, cell, folder, stack
         self._latest: Results | None = None  # of each case that has run here
         _live[self] = running_cell()
 
@@ -91,8 +90,8 @@ class Server(Shown):
 
     @property
     def base_url(self) -> str:
-        """Without `/v1`. It changes when a request kills the server and it is restarted."""
-        return self._server.base_url
+        """Without `/v1`. It may change when a request kills the server and it is restarted."""
+        return self._served.base_url
 
     @property
     def model_name(self) -> str:
@@ -143,7 +142,7 @@ def serve(
 ) -> Server:
     """Starts vLLM. Results and the log go to `out`, or a temporary folder.
 
-    `cell` takes `backend`, `spec`, `spec_method`, `hardware`, `url`, `served_model` and `options`.
+    `cell` takes `backend`, `frontend`, `spec`, `spec_method`, `hardware`, `url`, `served_model` and `options`.
     The cases or logs in `play` answer the requests of any client.
     A notebook's cell that is run again first stops the servers that it started before.
     """

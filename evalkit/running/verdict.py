@@ -1,5 +1,6 @@
 """From what came back to a verdict. A fault of ours or of the network never reads as vLLM's."""
 
+import itertools
 import json
 import math
 import re
@@ -220,4 +221,6 @@ def _is_grouped_as(trace: Trace, sizes: list[int]) -> bool:
     pacer = Pacer(sizes, count_tokens=int)
     for step_size in Counter(trace.step).values():
         pacer.add(step_size, last=False)
-    return all(sum(pacer.take()) == delta for delta in trace.deltas[:-1])
+    # Under the Rust front end the engine groups them, and it runs on for a while after a stop text.
+    groups = itertools.takewhile(bool, (sum(pacer.take()) for _ in trace.deltas))
+    return all(group == delta for group, delta in zip(groups, trace.deltas[:-1], strict=False))

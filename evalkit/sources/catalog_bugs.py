@@ -52,16 +52,22 @@ def shares_parser(case: Case, model: str, parsers: Parsers) -> bool:
     return case.model == model or bool(_named_parsers(case.model) & parsers)
 
 
-def bugs_sharing(model: str, parsers: Parsers) -> list[Case]:
+def bugs_sharing(model: str, parsers: Parsers, frontend: str = "python") -> list[Case]:
     """Without the cases that have failed on no release, and so only guard others."""
-    failed = {case for case, verdicts in published_verdicts().items() if "fail" in verdicts.values()}
+    tables = [published_verdicts(), *([published_verdicts(frontend)] if frontend != "python" else [])]
+    failed = {case for table in tables for case, verdicts in table.items() if "fail" in verdicts.values()}
     cases = (case for case in conformance_cases() if case.id in failed or case.id not in published_verdicts())
     return [case for case in cases if case.build_wide or shares_parser(case, model, parsers)]
 
 
+def verdicts_file(frontend: str) -> str:
+    return "verdicts-rust.csv" if frontend == "rust" else VERDICTS.name
+
+
 @functools.cache
-def published_verdicts() -> dict[str, dict[str, str]]:
-    with VERDICTS.open(encoding="utf-8", newline="") as file:
+def published_verdicts(frontend: str = "python") -> dict[str, dict[str, str]]:
+    """By case and release."""
+    with VERDICTS.with_name(verdicts_file(frontend)).open(encoding="utf-8", newline="") as file:
         return {line.pop("case"): line for line in csv.DictReader(file)}
 
 
@@ -79,9 +85,9 @@ def catalog_cases(model: str | None, build: str | None) -> list[Case]:
     return cases
 
 
-def failing_on(build: str) -> tuple[set[str], str]:
+def failing_on(build: str, frontend: str = "python") -> tuple[set[str], str]:
     """The cases that fail in the published matrix, and the release there that stands for `build`."""
-    releases = list(next(iter(published_verdicts().values())))
+    releases = list(next(iter(published_verdicts(frontend).values())))
     try:
         alike = [each for each in releases if Version(each).release[:2] == Version(build).release[:2]]
     except InvalidVersion:
@@ -90,4 +96,6 @@ def failing_on(build: str) -> tuple[set[str], str]:
         known = f"the published matrix has {releases[0]} to {releases[-1]}"
         raise InputError(f"--build {build}: {known}; `evalkit audit` or `evalkit run` tries any other build")
     own = build if build in alike else alike[-1]
-    return {case for case, each in published_verdicts().items() if (each[own] or each[alike[-1]]) == "fail"}, own
+    return {
+        case for case, each in published_verdicts(frontend).items() if (each[own] or each[alike[-1]]) == "fail"
+    }, own

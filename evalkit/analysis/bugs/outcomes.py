@@ -146,7 +146,7 @@ def twin_of(survey: Survey, failing: Brief, outcomes: list[Outcome]) -> Twin | N
 
     if again := passing(own.trials):
         return Twin(f"Repeat {again.repeat}", own.case, again)
-    for axes in (["patches"], ["spec", "spec_method"], ["options"], ["build"], ["build", "patches"]):
+    for axes in (["patches"], ["spec", "spec_method"], ["options"], ["frontend"], ["build"], ["build", "patches"]):
         alike = [each for each in outcomes if each.verdict == "pass" and each.differs_only_in(own, *axes)]
         for other in sorted(alike, key=lambda each: abs(outcomes.index(each) - outcomes.index(own))):
             if found := passing(other.trials):

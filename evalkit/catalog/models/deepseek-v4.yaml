@@ -8,7 +8,10 @@ options:
   default-chat-template-kwargs: {enable_thinking: true}  # releases differ on the default
 stand_in:
   special_tokens: [<｜begin▁of▁sentence｜>]
-  added_tokens: [<think>, </think>, <｜User｜>, <｜Assistant｜>, ｜DSML｜]
+  # The Rust front end does not start without the last eight.
+  added_tokens:
+    [<think>, </think>, <｜User｜>, <｜Assistant｜>, ｜DSML｜,
+     <｜ref｜>, <｜/ref｜>, <｜box｜>, <｜/box｜>, <｜point｜>, <｜/point｜>, <｜polygon｜>, <｜/polygon｜>]
   stop_tokens: [<｜end▁of▁sentence｜>]
   chat_template: deepseek-v4.jinja
 markers: [<think>, </think>, ｜DSML｜, <｜end▁of▁sentence｜>]

@@ -9,7 +9,7 @@ _MODELS = "A model, or `all`. May be repeated. By default, glm; with --against, 
 _AGAINST = "A build, unpatched, to compare with. The hunt reports only what gets worse."
 
 
-@options.with_settings("build", "patches", "backend", "spec", "options")
+@options.with_settings("build", "patches", "backend", "frontend", "spec", "options")
 def command(
     model: Annotated[list[str] | None, typer.Option(help=_MODELS)] = None,
     against: Annotated[str | None, typer.Option(help=_AGAINST)] = None,

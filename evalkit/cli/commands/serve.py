@@ -47,9 +47,9 @@ def command(
             log = stack.enter_context(scratch_folder()) / "server.log"
         log = log or cache_root() / "logs" / f"{options.new_results_path('serve').name}.log"
         say(f"Starting {cell.label} (log: {log})")
-        server = stack.enter_context(playing(cell, played, log, 0 if capture else port))
-        proxy = stack.enter_context(capturing(server.base_url, capture, port)) if capture else None
-        url = f"{proxy.base_url}/v1" if proxy else server.api_url
+        server, _ = served = stack.enter_context(playing(cell, played, log, 0 if capture else port))
+        proxy = stack.enter_context(capturing(served.base_url, capture, port)) if capture else None
+        url = f"{(proxy or served).base_url}/v1"
         print(f"Serving {server.model_name} ({backend.name} backend) at {url}; Ctrl-C stops it", flush=True)
         while server.is_running():
             if proxy and proxy.failure:

@@ -73,7 +73,7 @@ class Auditor:
         self._seen = Replayed(replayer.folder, defaultdict(list))
 
     def run(self, with_known_bugs: bool, with_remedies: bool, served_model: str | None) -> Findings:
-        bug_cases = catalog.cases_for(self._cell) if with_known_bugs else []
+        bug_cases = catalog.cases_for(self._cell, [self._baseline, *self._candidates]) if with_known_bugs else []
         sides, of_bugs = list(dict.fromkeys([self._baseline, *self._candidates])), None
         for reading in range(1, _MOST_READINGS + 1):
             work = self._read(served_model)

@@ -17,12 +17,13 @@ from evalkit.sources.catalog_bugs import bugs_sharing, parsers_of
 Traits = tuple[str, frozenset[str]]
 
 
-def cases_for(cell: Cell) -> list[Case]:
+def cases_for(cell: Cell, sides: list[Side]) -> list[Case]:
     """Those that share a parser with the deployment, and need no flag that it lacks."""
     options = merge_options(load_model(cell.model).options, cell.options)
+    frontend = "python" if all(side.frontend == "python" for side in sides) else "rust"
     return [
         case.model_copy(update={"options": {}})
-        for case in bugs_sharing(cell.model, parsers_of(cell))
+        for case in bugs_sharing(cell.model, parsers_of(cell), frontend)
         if case.spec <= cell.spec and merge_options(case.options, options) == options
     ]
 

@@ -98,7 +98,7 @@ class Remedies:
         for option, own in sorted(self._parsers):
             siblings = (other for pair in _SIBLINGS[option] if own in pair for other in pair if other != own)
             yield from (self._with_flags("parser", {option: other}) for other in siblings)
-        history = published_verdicts().get(ailment.known_bug, {})
+        history = published_verdicts(side.frontend).get(ailment.known_bug, {})
         later = [b for b, verdict in history.items() if verdict == "pass" and build_order(b) > build_order(side.build)]
         for other in [*self._others, *(side._replace(build=build, patches=()) for build in later[-1:])]:
             yield _Try("release", f"take {other.label}", other)

@@ -15,7 +15,7 @@ def tested(side: Side, provenance: Provenance) -> Tested:
     profile, line, cell = load_model(side.model), provenance.get("line", {}), side.cell
     if "not_run" in provenance:
         with contextlib.suppress(EvalkitError):
-            provenance = backend_of(cell).launch(cell).provenance | provenance
+            provenance = provenance | backend_of(cell).launch(cell).provenance
     tokenizer, notes = provenance.get("tokenizer", ""), []
     if profile.like:
         notes.append(f"The template and tokenizer are those of {profile.like}, and not your model's own.")

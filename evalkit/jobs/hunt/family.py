@@ -13,10 +13,11 @@ from evalkit.core import OBSTACLES, Cell, EvalkitError, UnsupportedError, Verdic
 from evalkit.core.paths import digest
 from evalkit.core.progress import say
 from evalkit.core.redaction import redact
+from evalkit.jobs.hunt.frontends import Difference, FrontEnds
 from evalkit.jobs.hunt.generation import Generator
 from evalkit.jobs.hunt.journal import Journal
 from evalkit.jobs.hunt.oracle import Oracle
-from evalkit.jobs.hunt.search import Search
+from evalkit.jobs.hunt.search import Cause, Search
 from evalkit.jobs.hunt.sending import Servers
 from evalkit.jobs.hunt.sightings import Sighting, sighting_of
 from evalkit.models.profile import load_model
@@ -53,6 +54,7 @@ class Bag:
     passing: Passing = field(default_factory=Passing)
     compared: int = 0  # examples that were judged, if only as no worse than on the baseline
     no_longer_served: int = 0
+    differences: Counter[Difference] = field(default_factory=Counter)  # between the front ends
     cases_sent: int = 0
     seconds: float = 0
     problem: str = ""  # why the hunt here did not start, or did not end
@@ -87,6 +89,13 @@ class _Hunt:
         self._repertoire = Repertoire(Abilities(profile, server), (*order.without, *engine))
         self._oracle = Oracle(self._repertoire, cell.model, self._servers.send, baseline)
         self._search = Search(self._oracle)
+        self._searches, self._causes = [(self._search, self._oracle)], list[Cause]()
+        self._front_ends: FrontEnds | None = None
+        if cell.frontend == "rust" and not baseline:
+            other = cell.model_copy(update={"frontend": "python"})
+            python = Servers(other, BranchMap.of(other), journal, resources).send
+            self._front_ends = FrontEnds(self._repertoire, cell.model, self._servers.send, python)
+            self._searches.append((Search(self._front_ends), self._front_ends))
         self._generator = Generator(self._repertoire, f"{order.seed}")
 
     def run(self, is_enough: Callable[[list[Sighting]], bool]) -> None:
@@ -106,7 +115,7 @@ class _Hunt:
                 say(f"{name}: {counted(number, 'example')} in {bag.seconds:.0f} s, {found}")
             if is_over:
                 break
-        for sighting, cause in zip(bag.sightings, self._search.causes, strict=True):
+        for sighting, cause in zip(bag.sightings, self._causes, strict=True):
             sighting.examples = cause.examples
         bag.no_longer_served = self._oracle.no_longer_served
         bag.cases_sent = len(self._servers.asked)
@@ -121,8 +130,13 @@ class _Hunt:
         elif outcome.obstacle:
             bag.not_judged[outcome.reason if outcome.obstacle == "control" else OBSTACLES[outcome.obstacle].words] += 1
         bag.compared += outcome.obstacle in (None, "control")
-        for cause in self._search.explain(example, number):
-            bag.sightings.append(sighting_of(cause, self._search, self._oracle, self._parsers))
+        for search, oracle in self._searches:
+            for cause in search.explain(example, number):
+                self._causes.append(cause)
+                bag.sightings.append(sighting := sighting_of(cause, search, oracle, self._parsers))
+                sighting.on_python = self._front_ends.python(cause.case).verdict if self._front_ends else None
+        if self._front_ends and (case := self._oracle.case(example)):
+            bag.differences.update(self._front_ends.differences(example, case))
 
     def _examples(self) -> Iterator[Example]:
         """Each is new, and one that the family can spell. It ends only if the twists that are left give no more."""

@@ -34,6 +34,7 @@ class Found:
     has_control: bool
     known: str | None  # the catalog's case
     first_bad: str | None = None
+    on_python: Verdict | None = None
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class Summary:
     aimed: Aimed | None = None
     compared: int = 0  # examples that were judged, if only as no worse than on the baseline
     no_longer_served: int = 0  # examples that only the baseline serves
+    differences: list[dict[str, Any]] = field(default_factory=list)  # between the front ends
 
     @property
     def confirmed(self) -> list[Found]:
@@ -74,7 +76,8 @@ class Summary:
             return "error"
         is_missed = self.aimed and self.aimed.files and self.aimed.branches == len(self.aimed.not_reached)
         is_thin = not self.verdicts.get("pass") or 2 * self.compared < sum(self.verdicts.values())
-        return "inconclusive" if is_missed or is_thin or self.findings or self.no_longer_served else "pass"
+        is_open = any(not each["right"] for each in self.differences)
+        return "inconclusive" if is_missed or is_thin or is_open or self.findings or self.no_longer_served else "pass"
 
 
 def earlier_cases(folder: Path) -> dict[str, Path]:

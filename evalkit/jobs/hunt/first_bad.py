@@ -27,7 +27,7 @@ def releases_up_to(cell: Cell, since: str) -> list[str]:
 def first_bad(cases: list[Case], releases: list[str], cell: Cell, out: Path) -> dict[str, str | None]:
     """By case. A fault that came and went before may be dated from an earlier time."""
     candidates = [Candidate(release, release) for release in releases]
-    axes = {"backend": cell.backend, "spec": cell.spec or None, "options": cell.options}
+    axes = {"backend": cell.backend, "frontend": cell.frontend, "spec": cell.spec or None, "options": cell.options}
     searches = {case.id: Dating([case], candidates, axes, RunSettings()) for case in cases}
     search_together(list(searches.values()), ResultsFolder.create(out))
     return {id_: search.first_bad for id_, search in searches.items()}

@@ -3,7 +3,7 @@
 import functools
 import itertools
 from collections import Counter
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from evalkit.analysis.compare.change import change_of, failures_of
@@ -80,9 +80,9 @@ def hunt(
         bags = hunt_families(work, executor, jobs)
         _refuse_if_none_ran(bags)
         sightings = [sighting for bag in bags for sighting in bag.sightings]
-        signatures = [] if baseline else signatures_on(ensure_build(cell.build).version)
+        signatures = [] if baseline else signatures_on(ensure_build(cell.build).version, cell.frontend)
         passing = functools.reduce(Passing.join, (bag.passing for bag in bags), Passing())
-        groups = grouped(sightings, map_, passing, signatures, aim)
+        groups = grouped(sightings, None if cell.frontend == "rust" else map_, passing, signatures, aim)
         cases = _distinct(list(map(_case_of, groups)), earlier)
         confirmed = _confirmed(cases, cell, baseline, folder)
     findings = [_finding(group, case, case in confirmed) for group, case in zip(groups, cases, strict=True)]
@@ -129,7 +129,9 @@ def _confirmed(cases: list[Case], cell: Cell, baseline: Cell | None, folder: Res
     say(f"Confirming {counted(len(cases), 'finding')}")
 
     def rows_on(server: Cell) -> dict[str, list[Row]]:
-        axes = server.model_dump(include={"build", "patches", "options", "backend"}) | {"spec": server.spec or None}
+        axes = server.model_dump(include={"build", "patches", "options", "backend", "frontend"}) | {
+            "spec": server.spec or None
+        }
         run_plans(plans := make_plans(cells_for(cases, axes), RunSettings()), folder, resume=True)
         rows = [row for plan in plans for row in folder.rows([plan.cell.key]) if plan.made(row)]
         return {case.id: [row for row in rows if row.case == case.id] for case in cases}
@@ -162,13 +164,16 @@ def _finding(group: Group, case: Case, is_confirmed: bool) -> Found:
         sightings=[each.case.id for each in group.sightings],
         has_control=bool(case.controls),
         known=group.known,
+        on_python=first.on_python,
     )
 
 
 def _summary(order: Order, bags: list[Bag], findings: list[Found], branches: list[Branch]) -> Summary:
     problems = Counter(f"{load_model(bag.model).id}: {bag.problem}" for bag in bags if bag.problem)
     return Summary(
-        cell=order.cell.model_dump(mode="json", include={"build", "patches", "model", "backend", "spec", "options"}),
+        cell=order.cell.model_dump(
+            mode="json", include={"build", "patches", "model", "backend", "frontend", "spec", "options"}
+        ),
         models=[load_model(bag.model).id for bag in bags],
         against=order.baseline.build if order.baseline else None,
         seed=order.seed,
@@ -178,6 +183,11 @@ def _summary(order: Order, bags: list[Bag], findings: list[Found], branches: lis
         findings=findings,
         compared=sum(bag.compared for bag in bags),
         no_longer_served=sum(bag.no_longer_served for bag in bags),
+        differences=[
+            asdict(each) | {"model": load_model(bag.model).id, "examples": count}
+            for bag in bags
+            for each, count in bag.differences.most_common()
+        ],
         coverage=coverage_of(_reached(bags), branches),
     )
 

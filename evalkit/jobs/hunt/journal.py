@@ -3,7 +3,7 @@
 import base64
 import json
 import zlib
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,5 @@ class Journal:
 def _outcome(record: dict[str, Any]) -> Outcome:
     plain, streamed = (int(bits, 16) for bits in json.loads(zlib.decompress(base64.b64decode(record["branches"]))))
     findings = tuple(Finding(**each) for each in record["findings"])
-    return Outcome(
-        record["obstacle"], record["reason"], findings, (plain, streamed), record["reply"], record["written"]
-    )
+    own = Outcome(**{key: value for key, value in record.items() if key != "key"})
+    return replace(own, findings=findings, branches=(plain, streamed))

@@ -41,13 +41,13 @@ def all_signatures() -> list[Signature]:
     return [validated(Signature, {"case": case} | keys, SIGNATURES_FILE) for case, keys in entries]
 
 
-def signatures_on(version: str) -> list[Signature]:
+def signatures_on(version: str, frontend: str = "python") -> list[Signature]:
     """Without those of bugs that this release is known not to have: there, the same symptom is a new fault."""
-    verdicts = published_verdicts()
+    verdicts = published_verdicts(frontend)
     try:
-        failing, _ = failing_on(version)
+        failing, _ = failing_on(version, frontend)
     except InputError:
-        failing, _ = failing_on(list(next(iter(verdicts.values())))[-1])
+        failing, _ = failing_on(list(next(iter(verdicts.values())))[-1], frontend)
     return [each for each in all_signatures() if each.case in failing or each.case not in verdicts]
 
 

@@ -24,6 +24,8 @@ class Outcome:
     branches: tuple[int, int] = (0, 0)  # of the plain trial, and of the streamed one
     reply: dict[str, Any] = field(default_factory=dict)  # the plain one, as an `expect`
     written: str = ""  # by the model, for that reply
+    prompt: str = ""  # as the engine got it
+    prompt_tokens: int | None = None
 
     @classmethod
     def of(cls, pair: Pair) -> "Outcome":
@@ -39,7 +41,8 @@ class Outcome:
         branches = pair.whole.branches, pair.streamed.branches
         trace = next((each.trace for each in pair.whole.exchanges[:1]), None)
         reason, written = redact_value([telling.why_set_aside, "".join(trace.written) if trace else ""])
-        return cls(telling.obstacle, reason, tuple(findings), branches, _reply(pair.whole), written)
+        prompt = (redact_value(trace.prompt), trace.prompt_tokens) if trace else ("", None)
+        return cls(telling.obstacle, reason, tuple(findings), branches, _reply(pair.whole), written, *prompt)
 
     @property
     def verdict(self) -> Verdict:

@@ -41,15 +41,18 @@ class _Placed(NamedTuple):
 
 
 def grouped(
-    sightings: list[Sighting], map_: BranchMap, passing: Passing, signatures: list[Signature], aim: int = 0
+    sightings: list[Sighting], map_: BranchMap | None, passing: Passing, signatures: list[Signature], aim: int = 0
 ) -> list[Group]:
-    """New before known, plausible before contrived, and then by harm. `aim` has the branches that were changed."""
-    changed = functions_in(aim, map_.branches)
+    """New before known, plausible before contrived, and then by harm. `aim` has the branches that were changed.
+
+    There is no map of the Rust front end.
+    """
+    changed = functions_in(aim, map_.branches) if map_ else set()
     groups: list[list[_Placed]] = []
     # A group takes its name from its first sighting, so the known ones come first.
     named = [(each, known_as(each, signatures)) for each in sightings]
     for sighting, known in sorted(named, key=lambda each: (not each[1], *_telling_first(each[0]))):
-        best = suspects(sighting.spectrum, passing, map_, changed)
+        best = suspects(sighting.spectrum, passing, map_, changed) if map_ else []
         own = _Placed(sighting, [each.branch for each in best], any(each.is_exception for each in best[:1]), known)
         if group := next((group for group in groups if any(_are_one(own, other) for other in group)), None):
             group.append(own)
@@ -65,9 +68,12 @@ def _telling_first(sighting: Sighting) -> tuple[bool, bool, int, int]:
 
 def _are_one(first: _Placed, second: _Placed) -> bool:
     """In doubt they are two, since one finding too many is cheaper than one that is hidden in another."""
+    own, other = _causes(first.sighting), _causes(second.sighting)
+    if not (first.known or second.known or first.places or second.places):
+        are_alike = own == other and first.sighting.finding.fault == second.sighting.finding.fault
+        return are_alike and not set(first.sighting.parsers).isdisjoint(second.sighting.parsers)
     if (first.known and second.known) or not (first.places and second.places):
         return first.known == second.known is not None
-    own, other = _causes(first.sighting), _causes(second.sighting)
     in_one_family = first.sighting.case.model == second.sighting.case.model
     if in_one_family and first.places[0] == second.places[0] and own == other != set():
         return True  # whatever the symptom

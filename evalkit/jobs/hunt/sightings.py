@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from evalkit.analysis.suspects import Spectrum
 from evalkit.checks.check import Harm
-from evalkit.core import Finding, listed
+from evalkit.core import Finding, Verdict, listed
 from evalkit.core.paths import digest
 from evalkit.formats import Case
 from evalkit.jobs.hunt.oracle import Oracle
@@ -23,6 +23,7 @@ class Sighting:
     spectrum: Spectrum
     first_example: int
     examples: int = 1  # that this cause explains
+    on_python: Verdict | None = None  # in a hunt on the Rust front end
 
     @property
     def harm(self) -> Harm:

@@ -31,7 +31,10 @@ def hunt_families(orders: list[tuple[Order, Path]], executor: str, jobs: int | N
 
 
 def _needs(order: Order) -> Needs:
-    return replace(backend_of(order.cell).needs(order.cell), memory=_MEMORY * (2 if order.baseline else 1))
+    return replace(
+        backend_of(order.cell).needs(order.cell),
+        memory=_MEMORY * (2 if order.baseline or order.cell.frontend == "rust" else 1),
+    )
 
 
 def _on_ray(orders: list[tuple[Order, Path]], jobs: int | None) -> list[Bag]:

@@ -11,6 +11,7 @@ from evalkit.core.redaction import redact_value
 from evalkit.core.store.folder import read_json
 
 SUMMARY_FILE = "hunt.json"
+_MOST_DIFFERENCES = 20
 Record = dict[str, Any]
 
 
@@ -37,6 +38,15 @@ def extent(summary: Record) -> Iterator[str]:
     found = f"{len(confirmed)}{f', of which {known} known' if known else ''}"
     yield f"Findings: {found}. Examples: {counts}. Backend: {summary['cell']['backend']}."
     yield from (f"Not judged, {count:,}: {reason}" for reason, count in summary.get("not_judged", {}).items())
+    differences = summary.get("differences", [])
+    for each in differences[:_MOST_DIFFERENCES]:
+        right = (
+            f"{each['right'].capitalize()} is right" if each["right"] else "The template does not say which is right"
+        )
+        yield f"The front ends differ on {each['model']}, {each['examples']:,}: {each['what']}. {right}."
+        yield from [f"  {each['sample']}"] * bool(each["sample"])
+    if further := differences[_MOST_DIFFERENCES:]:
+        yield f"{SUMMARY_FILE} has {counted(len(further), 'further difference')}."
     if lost := summary.get("no_longer_served"):
         yield f"{counted(lost, 'example')} that {summary['against']} serves got the answer that this build cannot."
     if aimed := summary.get("aimed"):

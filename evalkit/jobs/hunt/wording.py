@@ -23,6 +23,8 @@ def summary_lines(summary: Summary, out: Path) -> Iterator[str]:
 def _details(finding: Found, out: Path) -> Iterator[str]:
     yield finding.reason
     yield f"Families: {listed(finding.families, most=12)}"
+    if finding.on_python:
+        yield f"On the Python front end: {finding.on_python}"
     if finding.known:
         yield f"Known as: {finding.known}"
     if finding.place:

@@ -123,6 +123,7 @@ class CaseHistory:
         passing = sorted(
             (each for each in self.alike(failing, "build", "patches") if each.verdict == "pass"), key=distance
         )
+        passing += [each for each in self.alike(failing, "frontend") if each.verdict == "pass"]
         return next((each.telling.cell for each in [*(fix.patched for fix in fixes), *passing]), None)
 
     def neighbour(self, failing: str) -> str | None:

@@ -111,7 +111,8 @@ def write_issue(
             in_doubt = [0, 1] if expects and not _has_same_answer(tried, failing.case) else [0]
         notes.append("Prompts are withheld. The fault may need them." if in_doubt else "Prompts are withheld.")
     claim, portable, explanation = claim_of(failing, passing), _portable(failing.case.as_document()), Explanation()
-    if (shrink and backend.has_own_worker if explain is None else explain) and not in_doubt:
+    is_on_rust = failing.telling.frontend == "rust"  # whose lines are not measured, and whose parsers are not Python's
+    if (shrink and backend.has_own_worker if explain is None else explain) and not (in_doubt or is_on_rust):
         explanation = explained(failing, passing, claim, history.neighbour(key))
     draft = Draft(history, key, failing, passing, claim, explanation, notes)
     body, folds, attachments = issue_body(draft, repro_script(failing, claim, portable, in_doubt), environment(failing))

@@ -63,7 +63,8 @@ def title(run: Run) -> str:
     parsers = dict.fromkeys(filter(None, map(run.served_with, flags)))
     context = [f"/v1{run.case.api.path}", *circumstances(trial, case)]
     context += [f"{'/'.join(parsers)} {'parsers' if len(parsers) > 1 else 'parser'}"] if parsers else [trial.model]
-    return f"[Bug]: {md.prose(capitalised(symptom_of(run.pair)))} ({md.prose(', '.join(context), 150)})"
+    tags = "[Bug][Rust Frontend]" if trial.frontend == "rust" else "[Bug]"
+    return f"{tags}: {md.prose(capitalised(symptom_of(run.pair)))} ({md.prose(', '.join(context), 150)})"
 
 
 def _first_screen(draft: Draft) -> list[str]:

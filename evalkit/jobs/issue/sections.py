@@ -13,6 +13,7 @@ from evalkit.formats import Case
 from evalkit.jobs.hunt.summary import stored_hunt
 from evalkit.jobs.issue.evidence import CaseHistory, Run
 from evalkit.jobs.issue.repro.script import BASE_URL, sent_request
+from evalkit.models.sources.documents import FRONTEND_VARIABLE
 from evalkit.pages import markdown as md
 from evalkit.protocol.endpoints import ToolCall, quoted_calls
 from evalkit.running.sending.instructions import with_instructions
@@ -44,6 +45,7 @@ def vllm_command(run: Run) -> str:
     if "--port" in words:
         words[words.index("--port") + 1] = BASE_URL.rpartition(":")[2]
     quoted = ["~/" + shlex.quote(word[2:]) if word.startswith("~/") else shlex.quote(word) for word in words]
+    quoted[:0] = [f"{FRONTEND_VARIABLE}=1"] if quoted and run.telling.frontend == "rust" else []
     return "".join((" \\\n  " if word.startswith("--") else " ") + word for word in quoted).strip()
 
 

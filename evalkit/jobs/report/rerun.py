@@ -52,6 +52,7 @@ class Reruns:
     def _server_words(self, settings: dict[str, Any], case: dict[str, Any]) -> list[str]:
         """Without what the case brings itself."""
         implied = {"model": case.get("model"), "backend": "url" if settings.get("url") else DEFAULT_BACKEND.name}
+        implied |= {"frontend": "python"} if settings["model"] in self._models or settings.get("url") else {}
         words = []
         for axis in AXES:
             value = settings.get(axis)

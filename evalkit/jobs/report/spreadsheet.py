@@ -9,7 +9,7 @@ from typing import Any
 from evalkit.core import Row
 from evalkit.core.paths import replacing
 
-_FIRST = ("case", "build", "patches", "model", "backend", "spec", "stream", "repeat", "control", "verdict")
+_FIRST = ("case", "build", "patches", "model", "backend", "frontend", "spec", "stream", "repeat", "control", "verdict")
 _LEFT_OUT = ("format_version", "run", "fingerprint", "case_hash", "detail_offset", "detail_size")
 _COLUMNS = [name for name in dict.fromkeys([*_FIRST, *Row.model_fields]) if name not in _LEFT_OUT]
 

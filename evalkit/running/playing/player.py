@@ -1,32 +1,33 @@
 """Tells a running server's worker what to write. A turn is spelled for the client's own request, so this runs here."""
 
 import contextlib
-import dataclasses
 import json
-import socketserver
+import re
 import threading
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from evalkit.core import Cell, EvalkitError, InputError, UnsupportedError, merge_options
 from evalkit.core.progress import say
 from evalkit.core.redaction import redact
-from evalkit.core.scratch import socket_folder
 from evalkit.formats import Case, Line, Turn
 from evalkit.models.profile import load_model
-from evalkit.protocol.endpoints import ENDPOINTS, Endpoint
+from evalkit.protocol.endpoints import ENDPOINTS, Endpoint, as_mapping
 from evalkit.protocol.validation.judge import Judge
 from evalkit.running.consent import check_options
 from evalkit.running.playing.playlist import Moment, Playlist, moment_of
-from evalkit.running.sending.instructions import worker_instructions
+from evalkit.running.sending.instructions import with_instructions, worker_instructions
 from evalkit.servers.backends import backend_of
 from evalkit.servers.backends.protocol import Server
 from evalkit.servers.serving.local import LocalServer
-from evalkit.servers.worker.settings import PLAYER_KEY
+from evalkit.servers.worker.settings import ABOUT_PATH, without_instructions
+from evalkit.sources.traffic.capture import Passed
+from evalkit.sources.traffic.proxy import Answer, Proxy
 from evalkit.sources.turns.improvising import REASONING, answer_to, improvised_script, ways_to_write
 
 _BY_PATH = {f"/v1{api.path}": api for api in ENDPOINTS.values()}
+_UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
 def cell_for(cell: Cell, cases: list[Case]) -> Cell:
@@ -38,59 +39,76 @@ def cell_for(cell: Cell, cases: list[Case]) -> Cell:
     return cell.model_copy(update={"options": merge_options(*(case.options for case in cases), cell.options)})
 
 
+class Playing(NamedTuple):
+    server: Server
+    front: Proxy | None
+
+    @property
+    def base_url(self) -> str:
+        """The one for clients."""
+        return (self.front or self.server).base_url
+
+
 @contextlib.contextmanager
-def playing(cell: Cell, cases: list[Case], log: Path, port: int) -> Iterator[Server]:
-    """The cell's server, which answers from the cases if there are any."""
+def playing(cell: Cell, cases: list[Case], log: Path, port: int) -> Iterator[Playing]:
+    """The cell's server, which answers from the cases if there are any.
+
+    A proxy in front of it adds the scripts. It also gives the traces, since the Rust front end takes no middleware.
+    """
     backend = backend_of(cell)
-    with contextlib.ExitStack() as stack:
-        if not cases:
-            yield stack.enter_context(backend.server(cell, log, port))
-            return
-        playlist, launch, path = Playlist(cases), backend.launch(cell), stack.enter_context(socket_folder()) / "player"
-        settings = launch.worker_settings | {PLAYER_KEY: str(path)}
-        server = LocalServer(backend, dataclasses.replace(launch, worker_settings=settings), log, port)
-        judge = stack.enter_context(contextlib.closing(Judge()))
-        listener = stack.enter_context(_Player(path, playlist, cell.model, server, judge))
-        threading.Thread(target=listener.serve_forever, daemon=True).start()
-        stack.callback(listener.shutdown)
-        yield stack.enter_context(server)
+    if not backend.has_own_worker or (not cases and cell.frontend == "python"):
+        with backend.server(cell, log, port) as server:
+            yield Playing(server, None)
+        return
+    server = LocalServer(backend, backend.launch(cell), log)
+    with contextlib.closing(Judge()) as judge:
+        player = _Player(Playlist(cases) if cases else None, cell.model, server, judge)
+        front = Proxy(lambda: server.base_url, port, player.note_reply, player.on_request)
+        with front, server, front.serving():  # a port that is taken is refused before vLLM starts
+            yield Playing(server, front)
 
 
-class _Question(socketserver.StreamRequestHandler):
-    server: "_Player"
-
-    def handle(self) -> None:
-        (path, answered), body = json.loads(self.rfile.readline()), self.rfile.read()
-        api = _BY_PATH.get(path)
-        answer: dict[str, Any] = {}
-        try:
-            answer = self.server.answer(api, json.loads(body), answered) if api else {}
-        except EvalkitError as error:
-            answer = {"error": {"type": "evalkit", "message": redact(f"evalkit cannot play this turn: {error}")}}
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):  # vLLM answers a bad body itself
-            say("A request could not be read, so it got no script")
-        self.wfile.write(json.dumps(answer).encode())
-
-
-class _Player(socketserver.UnixStreamServer):
-    request_queue_size = 1024
-
-    def __init__(self, path: Path, playlist: Playlist, model: str, server: Server, judge: Judge) -> None:
-        super().__init__(str(path), _Question)
+class _Player:
+    def __init__(self, playlist: Playlist | None, model: str, server: LocalServer, judge: Judge) -> None:
         self._playlist, self._model, self._vllm, self._judge = playlist, model, server, judge
-        self._profile, self._moments = load_model(model), list[Moment]()
+        self._profile, self._lock = load_model(model), threading.Lock()
+        self._moments: dict[str, Moment] = {}  # by the id of the response
 
-    def answer(self, api: Endpoint, request: dict[str, Any], answered: int | None) -> dict[str, Any]:
-        """`answered` is the number of the earlier answer that this request continues by its response's id."""
-        moment = moment_of(api, request, Moment() if answered is None else self._moments[answered])
-        answer: dict[str, Any] = {"instructions": json.dumps(self._instructions(api, request, moment))}
-        if "previous_response_id" in api.own_keys or "thread" in request:
-            self._moments.append(moment)
-            answer["number"] = len(self._moments) - 1
-        return answer
+    def on_request(self, path: str, body: bytes) -> bytes | Answer:
+        folder, _, trace = path.rpartition("/")
+        if path == ABOUT_PATH:
+            engine = self._vllm.provenance()["engine"]
+            return Answer(200, {"backend": self._vllm.token_source.name, "engine": engine})
+        if folder == ABOUT_PATH and trace.isalnum():
+            return Answer(200, self._vllm.take_trace(trace))
+        if not (self._playlist and body and (api := _BY_PATH.get(path))):
+            return body
+        try:
+            if not without_instructions(request := json.loads(body))[1]:
+                with self._lock:
+                    told = self._instructions(api, request, self._playlist.part_at(self._moment(api, request)))
+                return json.dumps(with_instructions(request, told)).encode()
+        except EvalkitError as error:
+            return Answer(
+                501, {"error": {"type": "evalkit", "message": redact(f"evalkit cannot play this turn: {error}")}}
+            )
+        except _UNREADABLE:  # vLLM answers a bad body itself
+            say("A request could not be read, so it got no script")
+        return body
 
-    def _instructions(self, api: Endpoint, request: dict[str, Any], moment: Moment) -> dict[str, Any]:
-        part = self._playlist.part_at(moment)
+    def note_reply(self, passed: Passed) -> None:
+        api, found = _BY_PATH.get(passed.target.partition("?")[0]), re.search(rb'"id": ?"([^"]+)"', passed.reply)
+        if self._playlist and api and found:
+            with contextlib.suppress(*_UNREADABLE):
+                if "thread" in (request := json.loads(passed.body)) or "previous_response_id" in api.own_keys:
+                    self._moments[found[1].decode()] = self._moment(api, request)
+
+    def _moment(self, api: Endpoint, request: dict[str, Any]) -> Moment:
+        # Anthropic's tool runner sends only what is new, in a thread, although vLLM keeps none.
+        earlier = request.get("previous_response_id") or as_mapping(request.get("thread")).get("previous_message_id")
+        return moment_of(api, request, self._moments.get(str(earlier), Moment()))
+
+    def _instructions(self, api: Endpoint, request: dict[str, Any], part: Case | None) -> dict[str, Any]:
         keys = {"id": "closing-answer", "model": self._model, "endpoint": api.name, "request": request}
         asked = Case.model_validate(keys)
         played = part.model_copy(update={"endpoint": api.name, "request": request}) if part else asked

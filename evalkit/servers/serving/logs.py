@@ -12,10 +12,12 @@ _TRACEBACK = re.compile(
 )
 _EXCEPTION = re.compile(r"[\w.<>]+(?::|$)")
 _USAGE_ERROR = re.compile(r"^(?:vllm|\S+\.py)(?: serve)?: error: .*", re.MULTILINE)
+_RUST_ERROR = re.compile(r"process failed with error: (.*)(?:\s+Caused by[^\n]*:((?:\n[ \t]+.*)+))?")
 # What the API server raises after the engine has already logged the true cause.
 _AFTERMATH = ("EngineDeadError", "Engine core initialization failed")
 _LACKING = re.compile(
     r"unrecognized arguments|invalid choice|invalid tool call parser|parser '[^']+' not found"
+    r"|parser `[^`]+` is not registered|not (?:yet )?(?:implemented|supported) (?:in|by) (?:the )?Rust"
     r"|Unexpected keyword argument|parser could not locate .* tokens? in the tokenizer",
     re.IGNORECASE,
 )
@@ -46,5 +48,7 @@ def start_failure(log: str, fallback: str) -> EvalkitError:
     """The error for a start that failed, in vLLM's own words."""
     usage = _USAGE_ERROR.search(log)
     cause = usage.group() if usage else exception_of(fatal_traceback(log)) or fallback
+    if in_rust := _RUST_ERROR.search(_PREFIX.sub("", log)):  # Python then only says that its front end has ended
+        cause = f"its Rust front end says: {' '.join((in_rust[2] or in_rust[1]).split())}"
     kind = LackingError if _LACKING.search(cause) else EvalkitError
     return kind(f"vLLM did not start: {cause[:600]}")

@@ -11,7 +11,6 @@ RUNNER_VARIABLE = "EVALKIT_RUNNER"  # set when vLLM keeps its own worker and mod
 SETTINGS_VARIABLE = "EVALKIT_SETTINGS"
 REQUEST_KEY = "evalkit"  # in a request's `vllm_xargs`; the value is JSON text
 ABOUT_PATH = "/evalkit"  # tells a client by address which backend this is; traces lie below it
-PLAYER_KEY = "player"  # in the settings: the socket that says what to write for a request that brings no script
 FAULT_FILE = "fault.txt"
 IMPORTS_FILE = "imports.jsonl"
 LINE_KEY, LINE_FILE = "line", "line.jsonl"  # the whole serve line, and what the build makes of it

@@ -228,13 +228,15 @@ def admit(new: Any, vllm_config: Any, vocabulary: Vocabulary) -> Request:
     ends = sorted(sampling.all_stop_token_ids, key=lambda token: (token != vocabulary.end_of_sequence, token))
     # Under `ignore_eos` vLLM drops the end token, but still lists it among the stop tokens.
     end_token = next(token for token in (getattr(sampling, "eos_token_id", None), *ends) if token is not None)
+    # The Rust front end asks for that by naming no end token.
+    is_endless = sampling.ignore_eos or (settings().get(RUST_KEY) and sampling.eos_token_id is None)
     room = vllm_config.model_config.max_model_len - len(prompt)
     request = Request(
         id=new.req_id,
         prompt=prompt,
         sampling=sampling,
         end_token=end_token,
-        stop_tokens=set(sampling.stop_token_ids or []) | (set() if sampling.ignore_eos else {end_token}),
+        stop_tokens=set(sampling.stop_token_ids or []) | (set() if is_endless else {end_token}),
         max_tokens=min(sampling.max_tokens or room, room),
         instructions=instructions(sampling.extra_args),
         choice=_choice_of(new.req_id),

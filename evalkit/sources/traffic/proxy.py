@@ -1,14 +1,15 @@
-"""A proxy on 127.0.0.1 for one server. It passes each piece on as it comes, and adds nothing."""
+"""A proxy on 127.0.0.1 for one server. It passes each piece of a reply on as it comes."""
 
 import contextlib
 import http.client
 import json
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from evalkit.core import InputError
@@ -26,13 +27,29 @@ _LAST_EVENT = re.compile(
 _PIECE_BYTES, _CONNECT_SECONDS = 2**16, 30
 
 
+class Answer(NamedTuple):
+    """A reply of the proxy's own."""
+
+    status: int
+    body: Any
+
+
 class Proxy(ThreadingHTTPServer):
-    """It stops when its file cannot be written, and `failure` then says why."""
+    """`before` has a request's path and body, and gives the body to send or an answer. `after` sees all that passed.
+
+    It stops when `after` cannot write, and `failure` then says why.
+    """
 
     request_queue_size = 1024
 
-    def __init__(self, url: str, port: int, file: CaptureFile) -> None:
-        self.upstream, self.file = urlsplit(url), file
+    def __init__(
+        self,
+        url: Callable[[], str],
+        port: int,
+        after: Callable[[Passed], None],
+        before: Callable[[str, bytes], bytes | Answer] = lambda _, body: body,
+    ) -> None:
+        self.url, self.after, self.before = url, after, before
         self.failure: OSError | None = None
         try:
             super().__init__((LOOPBACK, port), _Handler)
@@ -43,12 +60,27 @@ class Proxy(ThreadingHTTPServer):
     def base_url(self) -> str:
         return f"http://{LOOPBACK}:{self.server_port}"
 
+    @contextlib.contextmanager
+    def serving(self) -> Iterator[Self]:
+        with self:
+            threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.1}, daemon=True).start()
+            try:
+                yield self
+            finally:
+                self.shutdown()
+
     def handle_error(self, request: Any, client_address: Any) -> None:
         """A client that hangs up is no error, and a traceback could quote a header."""
 
 
+class _Capture(Proxy):
+    def __init__(self, url: str, port: int, file: CaptureFile) -> None:
+        super().__init__(lambda: url, port, file.add)
+        self.file = file
+
+
 @contextlib.contextmanager
-def capture(url: str, out: str | Path, port: int = 0) -> Iterator[Proxy]:
+def capture(url: str, out: str | Path, port: int = 0) -> Iterator[_Capture]:
     """For the length of a `with` block, passes requests from its `base_url` on to `url`, and adds them to `out`."""
     if not re.match(r"https?://[^/\s]", url) or holds_credentials(url):
         raise InputError("url: expected an address with no credentials in it, such as http://127.0.0.1:8000")
@@ -56,12 +88,9 @@ def capture(url: str, out: str | Path, port: int = 0) -> Iterator[Proxy]:
     if is_loopback(upstream) and urlsplit(upstream).port == port:
         raise InputError(f"port {port} is the server's own; choose another")
     hide_host_of(upstream)
-    with capture_file(Path(out).expanduser()) as file, Proxy(upstream, port, file) as proxy:
-        threading.Thread(target=proxy.serve_forever, kwargs={"poll_interval": 0.1}, daemon=True).start()
-        try:
+    with capture_file(Path(out).expanduser()) as file:
+        with _Capture(upstream, port, file).serving() as proxy:
             yield proxy
-        finally:
-            proxy.shutdown()
         if proxy.failure:
             raise proxy.failure
 
@@ -84,11 +113,14 @@ class _Handler(BaseHTTPRequestHandler):
         if self.server.failure or not self.path.startswith("/"):
             self._refuse(503 if self.server.failure else 400, "this proxy passes paths on to its one server")
             return
-        upstream, body = self.server.upstream, b"".join(self._body())
+        upstream, body = urlsplit(self.server.url()), b"".join(self._body())
+        if isinstance(sent := self.server.before(self.path.partition("?")[0], body), Answer):
+            self._answer(sent)
+            return
         kind = http.client.HTTPSConnection if upstream.scheme == "https" else http.client.HTTPConnection
         with contextlib.closing(kind(upstream.netloc, timeout=_CONNECT_SECONDS)) as connection:
             try:
-                reply = self._send(connection, body)
+                reply = self._send(connection, upstream.path, sent)
             except (OSError, http.client.HTTPException) as error:
                 self._write(Passed(self.command, self.path, self.headers.items(), body, 502, [], b""))
                 self._refuse(502, f"the server gave no reply: {error}")
@@ -110,15 +142,14 @@ class _Handler(BaseHTTPRequestHandler):
         while self.rfile.readline().strip():  # trailers
             pass
 
-    def _send(self, connection: http.client.HTTPConnection, body: bytes) -> http.client.HTTPResponse:
-        root = self.server.upstream.path
+    def _send(self, connection: http.client.HTTPConnection, root: str, body: bytes) -> http.client.HTTPResponse:
         # A root that names its own version, such as /v2, takes the place of the client's /v1.
         path = self.path.removeprefix("/v1") if re.search(r"/v\d\w*(/|$)", root) else self.path
         connection.connect()
         connection.sock.settimeout(None)  # a reply may take as long as the client waits
         connection.putrequest(self.command, root + path, skip_accept_encoding=True)
         for name, value in _end_to_end(self.headers.items()):
-            connection.putheader(name, value)
+            connection.putheader(name, str(len(body)) if name.lower() == "content-length" else value)
         if body and "Content-Length" not in self.headers:
             connection.putheader("Content-Length", str(len(body)))
         connection.endheaders(body)
@@ -151,13 +182,18 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _write(self, passed: Passed) -> None:
         try:
-            self.server.file.add(passed)
+            self.server.after(passed)
         except OSError as error:
             self.server.failure = error
 
     def _refuse(self, status: int, why: str) -> None:
-        body = json.dumps({"error": {"type": "evalkit", "message": redact(f"evalkit capture: {why}")}}).encode()
-        self.send_response_only(status)
+        self._answer(Answer(status, {"error": {"type": "evalkit", "message": redact(f"evalkit's proxy: {why}")}}))
+
+    def _answer(self, answer: Answer) -> None:
+        body = json.dumps(answer.body).encode()
+        self.send_response_only(answer.status)
+        if answer.status == HTTPStatus.NOT_IMPLEMENTED:
+            self.send_header("x-should-retry", "false")
         for name, value in {
             "Content-Type": "application/json",
             "Content-Length": len(body),

@@ -14,6 +14,7 @@ request:
       year ::= [0-9] [0-9] [0-9] [0-9]
       month ::= "0" [1-9] | "1" [0-2]
       day ::= "0" [1-9] | [12] [0-9] | "3" [01]
+bends: true
 script:
   - 'It was in July 1969.</think>It landed on 20 July 1969.'
   - 'It was in July 1969.</think>1969-07-20'

@@ -34,6 +34,7 @@ request:
           answer: {type: string, const: seven}
         required: [answer]
         additionalProperties: false
+bends: true
 script:
   - ['Add them.</think><tool_call>calculator<arg_key>expression</arg_key><arg_value>', {repeat: '3+4+'}]
   - 'Add them.</think>{"answer": "seven"}'

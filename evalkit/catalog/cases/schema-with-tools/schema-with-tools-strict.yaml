@@ -36,6 +36,7 @@ request:
           answer: {type: string, const: seven}
         required: [answer]
         additionalProperties: false
+bends: true
 script:
   - 'Add them.</think><tool_call>calculator<arg_key>expression</arg_key><arg_value>3+4</arg_value></tool_call>'
   - 'Add them.</think>{"answer": "seven"}'

@@ -32,6 +32,7 @@ request:
             zone: {type: string}
           required: [zone]
   tool_choice: auto
+bends: true
 script:
   - 'I need the forecast.<arg_key>city</arg_key><arg_value>Oslo</arg_value><arg_key>days</arg_key><arg_value>2</arg_value></tool_call></think>'
 expect:

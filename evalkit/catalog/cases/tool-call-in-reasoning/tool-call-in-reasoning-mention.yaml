@@ -32,6 +32,7 @@ request:
             zone: {type: string}
           required: [zone]
   tool_choice: auto
+bends: true
 script:
   - 'I could use get_weather or get_time</think>Which Oslo do you mean?'
 expect:

@@ -32,10 +32,13 @@ request:
             zone: {type: string}
           required: [zone]
   tool_choice: auto
+bends: true
 script:
   - 'I need the forecast.<tool_call>get_weather<arg_key>city</arg_key><arg_value>Oslo</arg_value><arg_key>days</arg_key><arg_value>2</arg_value></tool_call></think>'
   # Newer releases end the reasoning at the call, and their grammar then forbids </think>.
   - 'I need the forecast.<tool_call>get_weather<arg_key>city</arg_key><arg_value>Oslo</arg_value><arg_key>days</arg_key><arg_value>2</arg_value></tool_call>'
+  # The Rust front end's grammar forbids a call inside the reasoning.
+  - 'I need the forecast.</think><tool_call>get_weather<arg_key>city</arg_key><arg_value>Oslo</arg_value><arg_key>days</arg_key><arg_value>2</arg_value></tool_call>'
 expect:
   finish_reason: tool_calls
   tool_calls:

@@ -9,7 +9,10 @@ options:
 chat_template: llama.cpp:deepseek-ai-DeepSeek-V4.jinja
 stand_in:
   special_tokens: [<｜begin▁of▁sentence｜>, <｜Assistant｜>, <｜User｜>]
-  added_tokens: [</think>, <think>, "｜DSML｜"]
+  # The Rust front end does not start without the last eight.
+  added_tokens:
+    [</think>, <think>, "｜DSML｜",
+     <｜ref｜>, <｜/ref｜>, <｜box｜>, <｜/box｜>, <｜point｜>, <｜/point｜>, <｜polygon｜>, <｜/polygon｜>]
   stop_tokens: [<｜end▁of▁sentence｜>]
   settings: {bos_token: <｜begin▁of▁sentence｜>}
 markers: [</think>, "｜DSML｜", <｜DSML｜tool_calls>, <think>, <｜end▁of▁sentence｜>]

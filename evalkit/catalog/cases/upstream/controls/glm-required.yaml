@@ -12,6 +12,7 @@ request:
         description: Get the forecast.
         parameters: {type: object, properties: {city: {type: string}}, required: [city]}
   tool_choice: required
+bends: true
 script:
   - "Look it up.</think><tool_call>get_weather<arg_key>city</arg_key><arg_value>Oslo</arg_value></tool_call>"
   - 'Look it up.</think>[{"name": "get_weather", "parameters": {"city": "Oslo"}}]'

@@ -17,6 +17,7 @@ request:
     json_schema:
       name: reply
       schema: {type: object, properties: {answer: {type: integer}}, required: [answer], additionalProperties: false}
+bends: true
 script:
   - 'Add them.</think>{"answer": 7}'
   - '{"answer": 7}'

@@ -15,6 +15,7 @@ request:
     json_schema:
       name: reply
       schema: {type: object, properties: {answer: {type: integer}}, required: [answer], additionalProperties: false}
+bends: true
 script:
   - ['Add them.</think>{"answer":', {repeat: "  \n"}]
   - 'Add them.</think>{"answer": 7}'

@@ -17,6 +17,7 @@ request:
     json_schema:
       name: reply
       schema: {type: object, properties: {answer: {type: integer}}, required: [answer], additionalProperties: false}
+bends: true
 script:
   - 'Three and four make seven, so that is the answer.</think>{"answer": 7}'
   - 'Three and four make seven, so that is the answer.</think>{{"answer": 7}'
