@@ -94,6 +94,11 @@ found: setup
 publish-found: setup
 	$(BIN)/python scripts/found_faults.py results/found --publish
 
+# The same for the Rust front end. It reads both published matrices.
+.PHONY: rust-faults
+rust-faults: setup
+	$(BIN)/python scripts/rust_faults.py results/rust-faults --publish
+
 # Shows that the checks catch right replies that are spoiled in one way each.
 .PHONY: prove-checks
 prove-checks: setup
@@ -104,14 +109,15 @@ prove-checks: setup
 prove-audit: setup
 	$(BIN)/python benchmarks/prove_audit.py --out results/prove-audit
 
-# The catalog on the last release of each minor version. Run again, either target resumes.
-MATRIX ?= results/matrix
+# The catalog on the last release of each minor version. Run again, either target resumes. Add FRONTEND=rust for Rust.
+FRONTEND ?= python
+MATRIX ?= results/matrix-$(FRONTEND)
 .PHONY: publish-matrix
 matrix: setup
-	$(BIN)/python scripts/matrix.py $(MATRIX)
+	$(BIN)/python scripts/matrix.py $(MATRIX) --frontend $(FRONTEND)
 
 publish-matrix: setup
-	$(BIN)/python scripts/matrix.py $(MATRIX) --publish results/published
+	$(BIN)/python scripts/matrix.py $(MATRIX) --frontend $(FRONTEND) --publish results/published
 
 # Kills a sweep at twenty seeded moments, and checks that no trial is lost or doubled.
 .PHONY: test-kill
@@ -119,13 +125,13 @@ test-kill: setup
 	$(BIN)/pytest -m slow tests/sweeps/test_kill.py
 
 # Each published model's own turns through its parsers, on the newest release. Run again, either target resumes.
-ROUND_TRIP ?= results/round-trip
+ROUND_TRIP ?= results/round-trip-$(FRONTEND)
 .PHONY: round-trip publish-round-trip
 round-trip: setup
-	$(BIN)/python scripts/round_trip.py $(ROUND_TRIP)
+	$(BIN)/python scripts/round_trip.py $(ROUND_TRIP) --frontend $(FRONTEND)
 
 publish-round-trip: setup
-	$(BIN)/python scripts/round_trip.py $(ROUND_TRIP) --publish results/published
+	$(BIN)/python scripts/round_trip.py $(ROUND_TRIP) --frontend $(FRONTEND) --publish results/published
 
 # A small real model's rates on two releases, and 50 of its replies replayed. Run again, either target resumes.
 REAL_WEIGHTS ?= results/real-weights

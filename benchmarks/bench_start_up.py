@@ -1,4 +1,7 @@
-"""A further server on a warm build, against a plain `vllm serve` with the same worker and warm bytecode."""
+"""A further server on a warm build, against a plain `vllm serve` with the same worker and warm bytecode.
+
+A further server with the Rust front end must start no slower than one with the Python front end.
+"""
 
 import dataclasses
 import os
@@ -29,6 +32,7 @@ def main():
         "plain": (dataclasses.replace(ours, environment=spawning), True),
         "plain, engine forked": (ours, True),
         "warm": (ours, False),
+        "warm, Rust": (scripted.BACKEND.launch(make_cell(build=BUILD, model="glm", frontend="rust")), False),
     }
     with warm_pool():
         # The first round writes the bytecode and warms the build, and is not counted.
@@ -38,7 +42,8 @@ def main():
         print(f"{name:<22}{seconds:6.2f} s")
     ratio = medians["warm"] / medians["plain"]
     print(f"warm / plain: {ratio:.3f} (target: at most {TARGET:.3f}); vLLM {BUILD}, scripted, median of {ROUNDS}")
-    return ratio <= TARGET
+    print(f"Rust / Python: {(rust := medians['warm, Rust'] / medians['warm']):.2f} (target: at most 1)")
+    return ratio <= TARGET and rust <= 1
 
 
 if __name__ == "__main__":

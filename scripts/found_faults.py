@@ -76,7 +76,7 @@ def try_patch(patch: Patch, model: str, build: str, out: Path) -> tuple[list[str
     return [*line, *counts, ", ".join(map(md.code, worse)) or "0"], bool(is_mended and not worse)
 
 
-def draft(case: evalkit.Case, build: str, since: str, out: Path, explain: bool) -> str:
+def draft(case: evalkit.Case, build: str, since: str, out: Path, explain: bool, frontend: str = "python") -> str:
     """Without its folds: the case is in the catalog, and `evalkit issue` writes them again."""
     issue = evalkit.write_issue(
         out,
@@ -84,6 +84,7 @@ def draft(case: evalkit.Case, build: str, since: str, out: Path, explain: bool) 
         out / "issues" / case.id,
         build=build,
         model=load_model(case.model).id,
+        frontend=frontend,
         shrink=False,
         explain=explain,
     )

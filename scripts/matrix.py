@@ -20,14 +20,16 @@ from evalkit.formats.catalog import locate
 from evalkit.formats.documents import read_document
 from evalkit.pages.markdown import frame_table
 from evalkit.pages.style import VERDICT_SIGNS
+from evalkit.sources.catalog_bugs import verdicts_file
 
 SWEEP = locate("sweeps", "matrix")
 NOT_RUN = ""
+RUST_BUILDS = "0.32.x..latest"
 _PAGE = """\
-# Conformance matrix
+# Conformance matrix{title}
 
 Made on {date} by `make matrix`. {note}
-Every family ran with its stand-in tokenizer. [verdicts.csv](verdicts.csv) holds each verdict, controls included.
+Every family ran with its stand-in tokenizer. [{verdicts}]({verdicts}) holds each verdict, controls included.
 
 ## Failing cases by family
 
@@ -39,7 +41,7 @@ compare along a row, not down a column.
 
 ## Case by release
 
-![The verdict of each case on each release](matrix.png)
+![The verdict of each case on each release]({picture})
 
 ## Where each case fails
 
@@ -110,29 +112,35 @@ def changes(before: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
     return both[both["before"] != both["now"]].rename_axis("case")
 
 
-def write(results: evalkit.Results, cases: list[evalkit.Case], out: Path) -> None:
+def write(results: evalkit.Results, cases: list[evalkit.Case], out: Path, frontend: str = "python") -> Path:
+    suffix = "-rust" * (frontend == "rust")
     table = verdict_table(results.trials)
     controls = {control.id for case in cases for control in case.control_cases}
     controls |= {case.id for case in cases if case.tags.get("kind") == "control"}
     shown = [case for case in cases if case.id not in controls or table.loc[case.id].eq("fail").any()]
     out.mkdir(parents=True, exist_ok=True)
-    table.to_csv(out / "verdicts.csv")
+    table.to_csv(out / verdicts_file(frontend))
     picture = plots.verdict_matrix(
         results.where(case=[case.id for case in shown]), "Known faults by vLLM release", most_cases=len(shown)
     )
-    picture.savefig(out / "matrix.png", dpi=100)
+    picture.savefig(out / f"matrix{suffix}.png", dpi=100)
     page = _PAGE.format(
+        title=" of the Rust front end" * bool(suffix),
+        verdicts=verdicts_file(frontend),
+        picture=f"matrix{suffix}.png",
         date=datetime.date.today(),
         note=backend_note(results.trials),
         families=frame_table(family_table(table, cases, controls)),
         cases=frame_table(case_table(table, shown)),
     )
-    (out / "README.md").write_text(page, encoding="utf-8")
+    (file := out / (f"matrix{suffix}.md" if suffix else "README.md")).write_text(page, encoding="utf-8")
+    return file
 
 
 def main(
     folder: Annotated[Path, typer.Argument(help="The results folder. One that exists is resumed.")],
     builds: Annotated[str | None, typer.Option(help="A build or a range, in place of every minor version.")] = None,
+    frontend: Annotated[str, typer.Option(help="python or rust.")] = "python",
     publish: Annotated[Path | None, typer.Option(help="Also write the three files here, if all of it ran.")] = None,
     against: Annotated[
         Path | None, typer.Option(exists=True, help="An earlier verdicts.csv. Exit 1 if a case has stopped passing.")
@@ -142,18 +150,19 @@ def main(
     before = pd.read_csv(against, index_col="case", keep_default_na=False) if against else None
     try:
         cases = matrix_cases()
-        results = evalkit.sweep({"builds": builds, "cases": cases} if builds else SWEEP, folder, jobs=jobs)
+        builds = builds or (RUST_BUILDS if frontend == "rust" else None)
+        grid = {"builds": builds, "frontends": frontend, "cases": cases} if builds else SWEEP
+        results = evalkit.sweep(grid, folder, jobs=jobs)
     except evalkit.EvalkitError as error:
         print(error)
         raise typer.Exit(EXIT_STATUS["error"]) from None
     errors, results = len(results.where(verdict="error")), on_own_model(results, cases)
-    write(results, cases, folder)
-    print(f"Wrote {folder / 'README.md'}")
+    print(f"Wrote {write(results, cases, folder, frontend)}")
     if errors:
         print(f"{errors:,} trials ended in an error; run this again to retry them")
         raise typer.Exit(EXIT_STATUS["error"])
     if publish:
-        write(results, cases, publish)
+        write(results, cases, publish, frontend)
     if before is not None:
         changed = changes(before, verdict_table(results.trials))
         print(f"Against {before.columns[-1]}: {len(changed)} changed\n\n{frame_table(changed)}")

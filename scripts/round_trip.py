@@ -17,10 +17,10 @@ from evalkit.sources.turns.named import EXAMPLES
 JUDGMENTS = Path(__file__).parents[1] / "results" / "published" / "round-trip-judgments.yaml"
 TURNS = [*EXAMPLES, "thinking-off"]
 _PAGE = """\
-# Round trip on vLLM {build}
+# Round trip on vLLM {build}, with its {frontend} front end
 
 Made on {date} by `make round-trip`. {note}
-Every profile ran with a stand-in tokenizer. [round-trip.csv](round-trip.csv) holds each trial.
+Every profile ran with a stand-in tokenizer. [{name}.csv]({name}.csv) holds each trial.
 
 {summary}
 
@@ -69,10 +69,11 @@ def cell_sign(trials: pd.DataFrame) -> str:
     return next(sign for verdict, sign in signs.items() if verdict in set(trials["verdict"]))
 
 
-def write(results: evalkit.Results, out: Path) -> None:
+def write(results: evalkit.Results, out: Path, frontend: str) -> Path:
+    name = "round-trip" + "-rust" * (frontend == "rust")
     rows = results.trials.rename(columns={"part": "turn"})
     texts = dict.fromkeys(["model", "turn", "endpoint", "spelling", "verdict", "reason"], str)
-    judgments = read_document(JUDGMENTS)
+    judgments = [each for each in read_document(JUDGMENTS) if each.get("frontend", "python") == frontend]
     trials = judged(rows[[*texts, "stream"]].astype(texts), judgments).sort_values(
         ["model", "turn", "endpoint", "stream"]
     )
@@ -91,6 +92,8 @@ def write(results: evalkit.Results, out: Path) -> None:
     verdicts = ", ".join(f"{count:,} {verdict}" for verdict, count in trials["verdict"].value_counts().items())
     page = _PAGE.format(
         build=rows["build"].iloc[0],
+        frontend=frontend.capitalize(),
+        name=name,
         date=datetime.date.today(),
         note=backend_note(results.trials),
         summary=f"{len(table)} profiles and {len(trials):,} trials: {verdicts}.",
@@ -98,21 +101,24 @@ def write(results: evalkit.Results, out: Path) -> None:
         table=markdown.table(["profile", "spelling", *TURNS], table),
         failures=markdown.table(["", "whose fault", "trials", "what happens"], failures),
     )
-    (out / "round-trip.md").write_text(page, encoding="utf-8")
-    trials[["model", "turn", "endpoint", "stream", "verdict", "judgment"]].to_csv(out / "round-trip.csv", index=False)
+    (out / f"{name}.md").write_text(page, encoding="utf-8")
+    trials[["model", "turn", "endpoint", "stream", "verdict", "judgment"]].to_csv(out / f"{name}.csv", index=False)
+    return out / f"{name}.md"
 
 
 def main(
     folder: Annotated[Path, typer.Argument(help="The results folder. One that exists is resumed.")],
     build: str = "latest",
+    frontend: str = "python",
     publish: Annotated[Path | None, typer.Option(help="Also write the two files here.")] = None,
 ) -> None:
     with evalkit.warm_pool():
         for model in profiles():
-            evalkit.run("suite:round-trip", build, model=model, out=folder, resume=True, concurrency=8)
+            evalkit.run(
+                "suite:round-trip", build, model=model, frontend=frontend, out=folder, resume=True, concurrency=8
+            )
     for out in filter(None, [folder, publish]):
-        write(evalkit.load(folder), out)
-        print(f"Wrote {out / 'round-trip.md'}")
+        print(f"Wrote {write(evalkit.load(folder), out, frontend)}")
 
 
 if __name__ == "__main__":

@@ -67,6 +67,8 @@ class Case(Document, metaclass=_CheckedWhenCalled):
     request: dict[str, Any]
     title: str = ""
     notes: str = ""
+    rust_notes: str = ""
+    """The cause on the Rust front end. A draft for that front end gives it in the place of `notes`."""
     upstream: str = ""
     endpoint: EndpointName = "chat"
     headers: Headers = {}

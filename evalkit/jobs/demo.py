@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from evalkit.analysis.plots.matrix import verdict_matrix
 from evalkit.analysis.plots.tokens import token_use
 from evalkit.analysis.results import Results
-from evalkit.api import load, serve
+from evalkit.api import load, serve, sweep
 from evalkit.core import EvalkitError
 from evalkit.core.paths import GIB
 from evalkit.core.progress import say
@@ -38,7 +38,9 @@ REPORTS = (
     FoundingReport("tool-call-in-reasoning", "0.19.0", "promote-calls-from-reasoning"),
 )
 HEADLINE_CASES = [report.case for report in REPORTS] + ["schema-with-tools-loop"]
+ON_BOTH_FRONT_ENDS = {"builds": "0.32.0", "frontends": ["python", "rust"], "cases": "integer-behind-ref"}
 _SHORT_BLOWUP = {"turn_tokens": 256, "token_budget": 2048}
+FRONT_ENDS_FOLDER = "frontends"
 _MEMORY_FOR_BOTH = 12 * GIB
 _ONE_DRAFT_LENGTH = {"draft_lengths": [5], "repeat": 2}  # each length takes a server
 
@@ -80,6 +82,8 @@ def _reproduce(report: FoundingReport, folder: ResultsFolder) -> ReproCheck:
     if report is REPORTS[0]:  # while its builds are still warm
         say(f"{report.case}: a short, scripted form of its token blowup")
         _execute("blowup", folder, _SHORT_BLOWUP | {"out": str(folder.path)})
+        say("One case on both of vLLM's front ends")
+        sweep(ON_BOTH_FRONT_ENDS, folder.path / FRONT_ENDS_FOLDER, jobs=1)
         say("Acceptance by draft position, with and without a grammar")
         _execute("acceptance", folder, _ONE_DRAFT_LENGTH | {"build": report.build, "out": str(folder.path)})
     say(f"{report.case}: its issue draft, whose repro.py then meets both servers")

@@ -76,7 +76,11 @@ class Replacer:
 
     def case(self, document: dict[str, Any], id_: str) -> dict[str, Any]:
         self.stand_ins.reserve(_WORD.findall(json.dumps(document, ensure_ascii=False)))
-        new = {key: value for key, value in document.items() if key not in ("title", "notes", "tags", "headers")}
+        new = {
+            key: value
+            for key, value in document.items()
+            if key not in ("title", "notes", "rust_notes", "tags", "headers")
+        }
         new |= {key: self.value(new[key], key) for key in _WITH_TEXTS if key in new}
         controls = [self.case(each, f"{id_}-control-{n}") for n, each in enumerate(new.get("controls", []), start=1)]
         return new | {"id": id_, "controls": controls}

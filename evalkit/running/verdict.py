@@ -25,7 +25,7 @@ from evalkit.servers.worker.deltas import Pacer
 _LACKING = re.compile(
     r"requires --|maximum context length|context length is only|does not support \w+ API"
     r"|not a multimodal model|at most 0 \w+\(s\)|not yet supported (by the V2|with speculative)"
-    r"|not available when `stream=True`|Streaming is not currently supported",
+    r"|builds no tool-call grammar|not available when `stream=True`|Streaming is not currently supported",
     re.IGNORECASE,
 )
 _AFTER_THE_REPLY = 20  # checks of a whole answer from this rank on run after those of its choices, which tell more

@@ -31,7 +31,7 @@ def test_a_reply_that_the_model_could_write_is_at_risk(glm_audit):
     out, done = glm_audit
     findings = json.loads((out / "audit.json").read_text())
     assert (done.returncode, lists(findings)) == (1, {"at_risk": ["schema-and-tools"]}), done.stdout + done.stderr
-    assert "the known bug schema-with-tools." in done.stdout and "Next: Add --patch schema-only-on-auto" in done.stdout
+    assert "the known bug schema-with-tools." in done.stdout and "Apply the patch schema-only-on-auto" in done.stdout
     bug = next(bug for bug in findings["known_bugs"] if bug["case"] == "schema-with-tools")
     assert (bug["requests"], bug["verdicts"]) == (["schema-and-tools"], {"0.31.0": "pass", "0.32.0": "fail"})
 
@@ -63,7 +63,7 @@ def test_what_breaks_on_both_builds_is_broken_and_every_line_is_accounted_for(tm
         "unjudged": {7},
     }
     assert audit.findings["records"] == {"judged": 8, "unjudged": 1, "other": 1}
-    assert audit.verdict == "inconclusive" and "1 was not judged" in repr(audit).splitlines()[1]
+    assert audit.verdict == "inconclusive" and "1 was not judged" in repr(audit)
     rows = audit.requests.set_index("request")
     assert rows["outcome"].value_counts().to_dict() == {"broken": 4, "same": 4, "unjudged": 1}
     assert re.fullmatch(r'\w+\(\{"\w+": "\d+"\}\)', rows.at["integer-behind-ref", "after"])

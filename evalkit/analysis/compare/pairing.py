@@ -24,7 +24,7 @@ _FOLLOWS = {
     "spec": ("spec_method",),
     "backend": ("tokenizer", "chat_template", "packages", "hardware", "spec_method", "url", "served_model"),
 }
-_WORDING = ("model", "title", "notes", "upstream", "tags", "controls")
+_WORDING = ("model", "title", "notes", "rust_notes", "upstream", "tags", "controls")
 
 
 def paired_attempts(a: pd.DataFrame, b: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:

@@ -5,6 +5,7 @@ cases:
   - ../cases/families
   - ../cases/upstream
   - ../cases/found
+  - ../cases/rust
   - ../cases/build-wide
   - ../cases/completions-grammar
   - ../cases/harmony-structural-tag

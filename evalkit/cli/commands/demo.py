@@ -17,12 +17,15 @@ _PLACES = {
 
 def command(out: Annotated[Path, typer.Option(help="The results folder.")] = Path("results/demo")) -> None:
     """Reproduce the four founding bugs on official vLLM releases, with no GPU, and report on them."""
+    from evalkit.api import load
     from evalkit.cli.output import print_verdicts
-    from evalkit.jobs.demo import run_demo
+    from evalkit.jobs.demo import FRONT_ENDS_FOLDER, run_demo
 
     headlines, checks = run_demo(out)
     print()
     print_verdicts(headlines, by_case=True)
+    print("\nvLLM's two front ends, Python and Rust, differ on this case:")
+    print_verdicts(load(out / FRONT_ENDS_FOLDER).where(control=False), by_case=True)
     print("\nExit status of each repro.py (1: the fault is there; 0: it is gone):")
     for check in checks:
         report = check.report

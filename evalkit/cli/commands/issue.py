@@ -12,6 +12,7 @@ def command(
     out: Annotated[Path | None, typer.Option(help="The folder to write to. By default, DIR/issue.")] = None,
     build: Annotated[str | None, typer.Option(help="The build to report. By default, the newest that fails.")] = None,
     model: Annotated[str | None, typer.Option(help="The model to report, if the case failed on several.")] = None,
+    frontend: Annotated[str | None, typer.Option(help="The front end to report, if the case failed on both.")] = None,
     shrink: Annotated[
         bool | None, typer.Option(help="Starts the server again to cut the case down. By default, if no GPU is needed.")
     ] = None,
@@ -25,4 +26,8 @@ def command(
 ) -> None:
     """Draft an upstream issue for a failing case, with a stand-alone repro.py. Posts nothing."""
     keys: dict[str, Any] = {"withhold_prompts": withhold_prompts, "replace_texts": replace_texts, "explain": explain}
-    print(evalkit.write_issue(folder, case, out, build=build, model=model, shrink=shrink, url=url, **keys))
+    print(
+        evalkit.write_issue(
+            folder, case, out, build=build, model=model, frontend=frontend, shrink=shrink, url=url, **keys
+        )
+    )

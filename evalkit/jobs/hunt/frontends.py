@@ -1,6 +1,7 @@
 """Holds the Rust front end to the Python one. Where they differ, the model's template says which is right."""
 
 import contextlib
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -13,6 +14,7 @@ from evalkit.protocol.endpoints.reply import quoted
 from evalkit.running.wording import symptom
 from evalkit.sources.turns.twists import Example, Repertoire
 
+_PRINTED_PART = re.compile(r"""['"]type['"]: ?['"]text['"]""")
 _BEFORE, _AFTER = 12, 24  # characters around the place where two prompts part
 
 
@@ -36,7 +38,7 @@ class FrontEnds(Oracle):
         if (case := self.written(example)) is None or case.steps:
             return case
         own, other = self._send(case).prompt, self.python(case).prompt
-        if not own or own == other or other != self._by_the_template(example):
+        if not (own and other) or own == other or other != self._by_the_template(example):
             return case
         wanted = _parting(other, own, len(other))  # as little of the prompt as the wrong one lacks
         lacked = (part for part in (_parting(other, own, _BEFORE), wanted) if part not in own)
@@ -44,7 +46,7 @@ class FrontEnds(Oracle):
         return case.replace(expect={"prompt": match})
 
     def outcome(self, example: Example) -> Outcome:
-        if (case := self.case(example)) is None or not case.expect.prompt:
+        if (case := self.case(example)) is None or case is self.written(example):
             return Outcome()
         outcome = self._send(case)
         return replace(outcome, findings=tuple(each for each in outcome.findings if each.check == "expect.prompt"))
@@ -75,9 +77,19 @@ class FrontEnds(Oracle):
         chat = self.written(tuple(twist for twist in example if twist.kind not in ("responses", "messages")))
         if not (self._render and chat and chat.endpoint == "chat"):
             return ""
-        prompt = replace(Prompt.of(chat.request, is_chat=True), tools=chat.request.get("tools") or [])
+        prompt, given = Prompt.of(chat.request, is_chat=True), chat.request["messages"]
+        # A message in parts goes in as it is. If the template cannot read parts, it does not say how to join them.
+        messages = [
+            passed | {"content": own["content"]} if isinstance(own.get("content"), list) else passed
+            for passed, own in zip(prompt.messages, given, strict=True)
+        ]
+        prompt = Prompt(messages, chat.request.get("tools") or [], prompt.settings)
         with contextlib.suppress(RefusedError):
-            return self._render(prompt.with_settings(self.repertoire.abilities.profile.template_settings), True)
+            text = self._render(prompt.with_settings(self.repertoire.abilities.profile.template_settings), True)
+            parts = [
+                part["text"] for each in given if isinstance(each.get("content"), list) for part in each["content"]
+            ]
+            return text if all(map(text.__contains__, parts)) and not _PRINTED_PART.search(text) else ""
         return ""
 
 

@@ -90,12 +90,14 @@ class CaseHistory:
         """They may quote the case's texts."""
         self.rows = {key: [row.model_copy(update={"reason": ""}) for row in rows] for key, rows in self.rows.items()}
 
-    def failing_cell(self, build: str | None, model: str | None) -> str:
+    def failing_cell(self, build: str | None, model: str | None, frontend: str | None = None) -> str:
         """The server that a report shows the fault on, unless a bisection ended on another."""
         asked = [
             each
             for each in self.outcomes.values()
-            if build in (None, each.server.build) and model in (None, each.server.model)
+            if build in (None, each.server.build)
+            and model in (None, each.server.model)
+            and frontend in (None, each.server.frontend)
         ]
         if not (failing := [each for each in asked if each.verdict == "fail"]):
             seen = ", ".join(dict.fromkeys(f"{each.verdict} on {server_label(each.server)}" for each in asked))

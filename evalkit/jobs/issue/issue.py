@@ -40,6 +40,7 @@ def write_issue(
     *,
     build: str | None = None,
     model: str | None = None,
+    frontend: str | None = None,
     shrink: bool | None = None,
     url: str | None = None,
     withhold_prompts: bool = False,
@@ -48,8 +49,9 @@ def write_issue(
 ) -> Path:
     """Writes `issue.md`, `repro.py`, `case.yaml` and `pull-request.md` to `out`, or `folder/issue`. Returns the first.
 
-    `build` and `model` choose among the servers on which the case failed. Shrinking starts servers again, so
-    by default it is done on the scripted and cpu backends only. A deployment needs its `url` for it.
+    `build`, `model` and `frontend` choose among the servers on which the case failed. Shrinking starts servers
+    again, so by default it is done on the scripted and cpu backends only.
+    A deployment needs its `url` for it.
     `explain` looks for suspect lines and tries a test of the parser alone; by default, wherever it shrinks on a CPU.
     A case from a log or a recording has its texts replaced, and must then still fail, unless `replace_texts` is off.
     """
@@ -59,7 +61,7 @@ def write_issue(
         raise InputError(f"{target} is a file; an issue needs a folder")
     is_file = Path(case).suffix.lower() in SUFFIXES and Path(case).expanduser().is_file()
     history = CaseHistory(results, load_cases(Path(case))[0].id if is_file else str(case))
-    key = history.failing_cell(build, model)
+    key = history.failing_cell(build, model, frontend)
     passing_key = history.passing_cell(key)
     failing, passing = history.run(key), history.run(passing_key) if passing_key else None
     if failing.case.scenario:

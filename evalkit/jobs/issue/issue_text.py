@@ -100,7 +100,8 @@ def _expected_and_got(run: Run, claim: Claim | None) -> str:
 
 def _cause(draft: Draft) -> str:
     run, (suspects, _, good) = draft.run, draft.explanation
-    lines = [f"**Cause.** {md.prose(run.case.notes, 600)}"] if run.case.notes else []
+    notes = run.case.rust_notes if run.telling.frontend == "rust" else run.case.notes
+    lines = [f"**Cause.** {md.prose(notes, 600)}"] if notes else []
     if suspects:
         start = "" if lines else "**Cause.** "
         lines += ["", f"{start}Most suspect, of the lines where it parts from requests that pass:"]
@@ -109,7 +110,11 @@ def _cause(draft: Draft) -> str:
         changed = f", which differs from {md.prose(good, 80)}" if suspect.is_changed else ""
         lines.append(f"- {f'[{place}]({link})' if link else place} in {md.code(suspect.branch.function)}{changed}")
     if draft.passing and draft.passing.cell.build == run.cell.build:
-        lines += ["", f"It passes on {md.prose(server_label(draft.passing.telling), 200)}."]
+        good_side = draft.passing.telling
+        frontend = f", with the {good_side.frontend.capitalize()} front end" * (
+            good_side.frontend != run.telling.frontend
+        )
+        lines += ["", f"It passes on {md.prose(server_label(good_side), 200)}{frontend}."]
     return "\n".join(lines).strip()
 
 

@@ -17,7 +17,7 @@ _RUST_ERROR = re.compile(r"process failed with error: (.*)(?:\s+Caused by[^\n]*:
 _AFTERMATH = ("EngineDeadError", "Engine core initialization failed")
 _LACKING = re.compile(
     r"unrecognized arguments|invalid choice|invalid tool call parser|parser '[^']+' not found"
-    r"|parser `[^`]+` is not registered|not (?:yet )?(?:implemented|supported) (?:in|by) (?:the )?Rust"
+    r"|parser `[^`]+` is not registered|unknown renderer|not (?:yet )?(?:implemented|supported) (?:in|by) (?:the )?Rust"
     r"|Unexpected keyword argument|parser could not locate .* tokens? in the tokenizer",
     re.IGNORECASE,
 )

@@ -95,8 +95,9 @@ class OwnWorkerBackend(Backend):
         model, build = self.model(cell), ensure_build(cell.build)
         overlay = ensure_overlay(build, load_patches(cell.patches))
         profile, frontend = load_model(cell.model), str(cell.frontend)
-        imports = server_environment(overlay) | self.environment
         if frontend == "auto":
+            imports = server_environment(overlay) | self.environment
+            del imports[STORE_VARIABLE]  # with it, vLLM chooses Python
             own, _ = with_parsers(cell_options(cell), profile, build)
             frontend = chosen_by_auto(cell, build, model.path, _with_values(own), profile.environment | imports)
         if frontend == "rust":

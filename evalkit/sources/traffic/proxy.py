@@ -190,7 +190,7 @@ class _Handler(BaseHTTPRequestHandler):
         self._answer(Answer(status, {"error": {"type": "evalkit", "message": redact(f"evalkit's proxy: {why}")}}))
 
     def _answer(self, answer: Answer) -> None:
-        body = json.dumps(answer.body).encode()
+        body = json.dumps(answer.body, separators=(",", ":")).encode()  # as vLLM writes it
         self.send_response_only(answer.status)
         if answer.status == HTTPStatus.NOT_IMPLEMENTED:
             self.send_header("x-should-retry", "false")

@@ -7,6 +7,9 @@ notes: >-
   The prompt is plain text, so no reasoning block is open and none will end. The model would
   rather answer in prose, and writes the date only if the grammar makes it. A server that waits
   for the end of reasoning never turns the grammar on.
+rust_notes: >-
+  `rust/src/server/src/routes/openai/completions/convert.rs:219` leaves `reasoning_ended` unset. With a reasoning
+  parser the engine then waits for an end of reasoning, which a raw completion never has.
 controls:
   - completions-grammar-closed-think
   - completions-grammar-chat-thinking-on

@@ -11,7 +11,10 @@ stand_in:
   special_tokens:
     [<｜begin▁of▁sentence｜>, <｜Assistant｜>, <｜System｜>, <｜User｜>, <｜action｜>, <｜authority｜>, <｜domain｜>,
      <｜latest_reminder｜>, <｜query｜>, <｜read_url｜>, <｜title｜>]
-  added_tokens: [</think>, <think>, "｜DSML｜"]
+  # The Rust front end does not start without the last nine.
+  added_tokens:
+    [</think>, <think>, "｜DSML｜", <｜deepseek_image｜>,
+     <｜ref｜>, <｜/ref｜>, <｜box｜>, <｜/box｜>, <｜point｜>, <｜/point｜>, <｜polygon｜>, <｜/polygon｜>]
   stop_tokens: [<｜end▁of▁sentence｜>]
   settings: {bos_token: <｜begin▁of▁sentence｜>}
 markers: [</think>, "｜DSML｜", <think>, <｜end▁of▁sentence｜>]

@@ -58,7 +58,7 @@ def repro_script(run: Run, claim: Claim | None, portable: dict[str, Any], in_dou
     shared["first_seed"] = _first_seed(run)
     # Only evalkit's worker shows a prompt to a plain client.
     if claim is None or (claim.field == "prompt" and not run.scripted):
-        case = {key: value for key, value in portable.items() if key not in ("title", "notes")}
+        case = {key: value for key, value in portable.items() if key not in ("title", "notes", "rust_notes")}
         return rendered("by_evalkit", case=literal(case), checks=list(run.failures), **shared)
     request, told = sent_request(run, claim.turn)
     is_traced = bool(told) and claim.field not in ("status", "alive")

@@ -5,6 +5,10 @@ model: qwen3-coder
 tags: {kind: call-lost}
 notes: >-
   A server that files everything before the end of the block as reasoning ends the turn with no call.
+rust_notes: >-
+  `Qwen3ReasoningParser` (`rust/src/parser/src/reasoning/qwen3.rs:32`) ends the reasoning at `<tool_call>`.
+  `parse_buffer` (`reasoning/delimited.rs:294`) then looks only for `<think>`, so the `</think>` that the model still
+  writes becomes content.
 controls: [qwen3-coder-call]
 request:
   messages: [{role: user, content: "What is the weather in Oslo?"}]

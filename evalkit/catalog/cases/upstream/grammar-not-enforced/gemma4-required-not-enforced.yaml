@@ -6,6 +6,10 @@ tags: {kind: grammar-not-enforced}
 notes: >-
   The model would rather answer in prose. The later lines are the call in Gemma's notation, and as the
   JSON list that some releases constrain it to.
+rust_notes: >-
+  The parser in `rust/src/parser/src/unified/gemma4.rs` has no `build_output_grammar`, so `required` is accepted and
+  then ignored. By `rust/AGENTS.md`, an option that is not implemented gets status 400, as a schema beside tools
+  already does here.
 controls: [gemma4-call]
 request:
   messages: [{role: user, content: "What is the weather in Oslo?"}]
