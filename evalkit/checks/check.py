@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, get_args
 from evalkit.core import Finding, StoredCall
 from evalkit.formats import Case
 from evalkit.models.profile import ModelProfile
-from evalkit.protocol.endpoints import Demands, Exchange, Reply, ToolCall
+from evalkit.protocol.endpoints import Demands, Exchange, Reply, ToolCall, written_name
 from evalkit.protocol.validation.judge import Judge
 
 # `answer`: on each exchange. `reply`: on each choice of one that has a reply. `end`: on each choice of a step's or a
@@ -93,4 +93,4 @@ def check(
 
 
 def calls_as_data(calls: Sequence[ToolCall]) -> list[StoredCall]:
-    return [{"name": call.name, "arguments": call.arguments} for call in calls]
+    return [{"name": written_name(call.namespace, call.name), "arguments": call.arguments} for call in calls]

@@ -10,7 +10,8 @@ from evalkit.checks.accepted_calls import unaccepted
 from evalkit.checks.check import Evidence, Kind, calls_as_data, check
 from evalkit.core import Finding
 from evalkit.formats import TextMatch
-from evalkit.protocol.endpoints import as_list, as_mapping, parsed_or_text, quoted, same_json
+from evalkit.formats.expect import Bounds
+from evalkit.protocol.endpoints import as_list, as_mapping, parsed_or_text, quoted, same_json, written_name
 from evalkit.protocol.validation.judge import VALIDATION_SECONDS, UnjudgedError
 from evalkit.protocol.values import value_change
 
@@ -23,15 +24,16 @@ _SHOULD = {
 }
 _NO_REPLY = {"no_reply": "no reply came to hold to {check}: status {got}"}
 _OF_TEXT: dict[str, str | Kind] = {
-    **{kind: f"{{place}} is {{got!q}}, but should {should}" for kind, should in _SHOULD.items()},
-    "lost": Kind("{place} is {got!q}, but should be {wanted!q}", "the {place} is lost"),
+    **{kind: f"{{place}} is {{got!q}}, but should {should}{{detail}}" for kind, should in _SHOULD.items()},
+    "lost": Kind("{place} is {got!q}, but should be {wanted!q}{detail}", "the {place} is lost"),
     **_NO_REPLY,
 }
 _OF_PROMPT = {kind: f"the prompt should {should}, but ends with {{got!q:260}}" for kind, should in _SHOULD.items()}
 _OF_FIELDS = {kind: f"{{detail}} is {{got!q}}, but should {should}" for kind, should in _SHOULD.items()} | {
-    "missing": "{detail} is missing, but should be {wanted!q}"
+    "missing": "{detail} is missing, but should be {wanted!q}",
+    "out_of_bounds": "{detail} is {got!q}, but should be a number within {wanted!q}",
 }
-_CALLS = "the reply has {got!c}, but should have {wanted!c}"
+_CALLS = "the reply has {got!c}, but should have {wanted!c}{detail}"
 _OF_CALLS: dict[str, str | Kind] = {
     "lost": Kind(_CALLS, "a tool call is lost"),
     "stray": Kind(_CALLS, "a stray call is returned"),
@@ -84,8 +86,9 @@ def expect_tool_calls(evidence: Evidence) -> Finding | None:
     if not evidence.case.expect.states("tool_calls"):
         return None
     wanted = [{"name": c.name, "arguments": quoted(c.arguments) if c.states("arguments") else "…"} for c in expected]
-    found = Finding("other_calls", "calls", wanted=wanted, got=calls_as_data(calls))
-    if [call.name for call in expected] == [call.name for call in calls]:
+    found = Finding("other_calls", "calls", wanted=wanted, got=calls_as_data(calls), detail=_if_cut(evidence))
+    names = [(call.name, written_name(call.namespace, call.name)) for call in calls]
+    if len(expected) == len(calls) and all(call.name in own for call, own in zip(expected, names, strict=True)):
         stated = (pair for pair in zip(expected, calls, strict=True) if pair[0].states("arguments"))
         change = next(filter(None, (value_change(a.arguments, parsed_or_text(b.arguments)) for a, b in stated)), None)
         return found._replace(kind="other_arguments", place="arguments", subject=change) if change else None
@@ -120,7 +123,9 @@ def expect_fields(evidence: Evidence) -> Finding | None:
         value = _value_at(streamed or exchange.body, path)
         unmet: Finding | None
         if value is None and wanted is not None:
-            unmet = Finding("missing", wanted=wanted.model_dump() if isinstance(wanted, TextMatch) else wanted)
+            unmet = Finding("missing", wanted=wanted.model_dump() if isinstance(wanted, TextMatch | Bounds) else wanted)
+        elif isinstance(wanted, Bounds):
+            unmet = None if wanted.holds(value) else Finding("out_of_bounds", wanted=wanted.model_dump())
         elif isinstance(wanted, TextMatch | str):
             unmet = _unmet(wanted, value if isinstance(value, str) else quoted(value, 10**9))
         else:
@@ -145,7 +150,17 @@ def _text_finding(evidence: Evidence, place: str) -> Finding | None:
     if not evidence.is_scripted and isinstance(wanted, str) and _is_only_in_the_script(wanted, evidence):
         raise UnjudgedError("the case expects its script's own words, and a real model words its answer freely")
     is_lost = unmet.kind in ("differs", "other_json") and not (text or "").strip()
-    return unmet._replace(kind="lost" if is_lost else unmet.kind, place=place, got=text)
+    return unmet._replace(kind="lost" if is_lost else unmet.kind, place=place, got=text, detail=_if_cut(evidence))
+
+
+def _if_cut(evidence: Evidence) -> str:
+    exchange, limit = evidence.exchange, evidence.demands.max_tokens
+    is_meant = evidence.case.cut_after or evidence.case.expect.finish_reason == "length"
+    return (
+        f"; the limit{f' of {limit:,} tokens' if limit else ''} cut the reply"
+        if exchange.was_cut and not is_meant
+        else ""
+    )
 
 
 def _is_only_in_the_script(text: str, evidence: Evidence) -> bool:

@@ -1,5 +1,6 @@
 """Holds the prompt to the request. Templates trim, quote and escape text, so only letters and digits are compared."""
 
+import functools
 import json
 import re
 import unicodedata
@@ -38,15 +39,17 @@ def prompt_problem(evidence: Evidence) -> Finding | None:
     # With thinking off, a template may leave all reasoning out.
     takes_reasoning = exchange.demands.thinking and bool(re.search(r"""[.'"]reasoning(_content)?\b""", template))
     last_user = max((at for at, each in enumerate(said) if each.what == "a user message"), default=-1)
+    times_seen, given = functools.cache(seen.count), functools.cache(lambda: _all_given(exchange))
+    times_given = functools.cache(lambda text: max(given().count(text), 1) + _letters(template).count(text))
     cursor = start = 0  # where the last text ended, and where those start that may come in any order
     for at, each in enumerate(said):
         # A template may cut reasoning out of an assistant's text.
         own = each.text.rpartition(profile.reasoning_end or "\0")[2] if "assistant" in each.what else each.text
         text, is_current = _letters(own), at > last_user
         is_optional = each.kind == "aside" or (each.kind == "reasoning" and not (is_current and takes_reasoning))
-        if (count := seen.count(text) if text else 1) == 0 and not is_optional:
+        if (count := times_seen(text) if text else 1) == 0 and not is_optional:
             return Finding("lacking", "prompt", each.what, each.text)
-        if count > 1 and len(text) >= _DISTINCTIVE and count > _times_given(text, exchange, template):
+        if count > 1 and len(text) >= _DISTINCTIVE and count > times_given(text):
             return Finding("repeated", "prompt", each.what, each.text, count)
         if each.kind in ("message", "argument", "result"):
             # A template may sort one call's keys, or put results in the order of their calls.
@@ -66,10 +69,10 @@ def _tools_said(demands: Demands) -> list[Said]:
     ]
 
 
-def _times_given(text: str, exchange: Exchange, template: str) -> int:
+def _all_given(exchange: Exchange) -> str:
     request = {key: value for key, value in exchange.request.items() if key != "vllm_xargs"}
     given = json.dumps([request, [each.text for each in exchange.earlier]], ensure_ascii=False)
-    return max(_letters(given).count(text), 1) + _letters(template).count(text)
+    return _letters(given)
 
 
 def _letters(text: str) -> str:

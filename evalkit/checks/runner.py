@@ -1,4 +1,4 @@
-"""The checks that no reply settles. `running/runner.py` and `running/schema_tests.py` decide them."""
+"""The checks that no reply settles. Their modules in `running/` decide them."""
 
 from evalkit.checks.check import Check, Kind
 
@@ -21,3 +21,26 @@ alive = Check(
 )
 too_tight = Check("too_tight", 36, _TIGHT, f"In a schema suite, {_TIGHT}.", _BLOCKED, is_standing=False)
 too_loose = Check("too_loose", 37, _LOOSE, f"In a schema suite, {_LOOSE}.", _ALLOWED, is_standing=False)
+
+cost = Check(
+    "cost",
+    94,
+    "a request costs far too much CPU time",
+    "It costs vLLM far more CPU time than its smaller or plainer twin, or keeps other requests waiting.",
+    {
+        "grows": Kind("it costs vLLM {got:.0f} times the CPU time of its twin, where {wanted:g} is allowed: {detail}"),
+        "stalls": Kind(
+            "another request took {got:.0f} times as long beside it, where {wanted:g} is allowed: {detail}",
+            "one request stalls the others",
+        ),
+    },
+    "cosmetic",
+)
+log = Check(
+    "log",
+    95,
+    "the server logs an error",
+    "The reply is right, but the engine logs an error, or the API server does so for a whole and well-formed turn.",
+    {"error": Kind("the server logs an error in {place}: {error:.300}")},
+    "cosmetic",
+)

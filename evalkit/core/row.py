@@ -86,6 +86,10 @@ class Row(Axes):
     blowup: str | None = None
     seconds: float | None = None
     first_token_seconds: float | None = None
+    cpu_seconds: float | None = None  # of vLLM's own processes, in a case with a cost
+    twin_cpu_seconds: float | None = None
+    cached_share: float | None = None  # of the last prompt, in the turn that keeps the least
+    recomputed_tokens: Count = None  # of earlier prompts, over all turns
     draft_accuracy: float | None = None
     drafts: Count = 0
     draft_tokens: Count = 0

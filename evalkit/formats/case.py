@@ -7,6 +7,7 @@ from pydantic import Field, PositiveInt, model_validator
 
 from evalkit.core import ID_PATTERN, Document, InputError, Options
 from evalkit.formats.build_wide import BuildWide
+from evalkit.formats.cost import Cost
 from evalkit.formats.expect import Expect
 from evalkit.formats.faults import validated
 from evalkit.formats.script import Drafts, Script
@@ -102,6 +103,8 @@ class Case(Document, metaclass=_CheckedWhenCalled):
     deltas: list[PositiveInt] | Literal["parts"] | None = None
     """Tokens in each streamed delta (the last number repeats), or one delta for each part of the script."""
     loop: Loop | None = None
+    cost: Cost | None = None
+    """On the scripted backend, measures vLLM's CPU time for the request, and holds it to a twin's."""
     improvise: bool = False
     """With no script, the scripted backend makes one up that does what the request asks."""
     needs_weights: str = ""
@@ -142,6 +145,8 @@ class Case(Document, metaclass=_CheckedWhenCalled):
                 raise ValueError(f"{where}margin: above temperature 0, the request needs a seed to be repeatable")
         if self.loop and self.api.is_raw:
             raise ValueError(f"loop: the {self.endpoint} endpoint cannot loop")
+        if self.cost and (self.steps or self.loop or self.schema_test or self.scenario):
+            raise ValueError("cost: it is of one request, so it cannot go with steps, loop, schema_test or scenario")
         if self.steps and (self.loop or self.schema_test or self.scenario):
             raise ValueError("steps: they cannot be combined with loop, schema_test or scenario")
         return self

@@ -1,6 +1,7 @@
 """What a case says must hold, beyond the standing checks."""
 
 import json
+import math
 from typing import Annotated, Any, Self
 
 import regex
@@ -57,6 +58,23 @@ class TextMatch(Sparse):
         return pattern
 
 
+class Bounds(Sparse):
+    at_least: float | None = None
+    at_most: float | None = None
+
+    @model_validator(mode="after")
+    def _checks_something(self) -> Self:
+        if self.at_least is None and self.at_most is None:
+            raise ValueError("this checks nothing; give at_least or at_most")
+        return self
+
+    def holds(self, value: Any) -> bool:
+        low, high = (
+            default if own is None else own for own, default in [(self.at_least, -math.inf), (self.at_most, math.inf)]
+        )
+        return type(value) in (int, float) and bool(low <= value <= high)
+
+
 class ExpectedCall(Sparse):
     name: str
     arguments: Any = None
@@ -84,7 +102,13 @@ class Expect(Sparse):
     """The calls in any order, with text compared as BFCL does: without case, spaces and some punctuation."""
     prompt: TextMatch | None = None
     """The prompt as the model gets it, with the template's own text and markers."""
-    fields: Annotated[dict[Wanted, TextMatch | str | bool | int | float | None], Field(min_length=1)] | None = None
+    cached: float | None = Field(default=None, gt=0, le=1)
+    """In a step: the least share of the last step's prompt that its own must start with, in tokens."""
+    fields: (
+        Annotated[dict[Wanted, TextMatch | Bounds | str | bool | int | float | None], Field(min_length=1)] | None
+    ) = None
     """Raw fields of the reply, by paths such as `choices.0.message.role`. Null stands for missing or null."""
 
-    _has_a_value = field_validator("finish_reason", "accepted_calls", "prompt", "fields", mode="before")(_not_null)
+    _has_a_value = field_validator("finish_reason", "accepted_calls", "prompt", "cached", "fields", mode="before")(
+        _not_null
+    )

@@ -37,6 +37,7 @@ def trial_row(trial: Trial, columns: dict[str, Any]) -> Row:
     reply = last.reply if last else Reply()
     acceptance = trial.acceptance or Acceptance()
     constraint = case.api.demands(case.request).constraint
+    reuses = [exchange.reuse for exchange in exchanges if exchange.reuse]
     values = {
         "case": case.id,
         "endpoint": case.endpoint,
@@ -64,6 +65,10 @@ def trial_row(trial: Trial, columns: dict[str, Any]) -> Row:
         "blowup": trial.blowup,
         "seconds": round(sum(exchange.seconds for exchange in exchanges), 5) if exchanges else None,
         "first_token_seconds": first.first_token_seconds if first else None,
+        "cpu_seconds": trial.cpu_seconds,
+        "twin_cpu_seconds": trial.twin_cpu_seconds,
+        "cached_share": min((each.share for each in reuses), default=None),
+        "recomputed_tokens": sum(each.lost for each in reuses) if reuses else None,
         "draft_accuracy": case.drafts.accuracy if columns["scripted"] and acceptance.drafts else None,
         "drafts": acceptance.drafts,
         "draft_tokens": acceptance.draft_tokens,
@@ -86,5 +91,8 @@ def trial_detail(trial: Trial) -> Detail:
 
 def _stored(exchange: Exchange) -> dict[str, Any]:
     """The trace is the first choice's. The body or the deltas hold them all."""
-    trace = exchange.trace and {name: value for name, value in vars(exchange.trace).items() if name != "prompt"}
-    return {name: getattr(exchange, name) for name in _STORED} | {"trace": trace}
+    trace = exchange.trace and {
+        name: value for name, value in vars(exchange.trace).items() if name not in ("prompt", "prompt_ids")
+    }
+    reuse = {"reuse": exchange.reuse._asdict()} if exchange.reuse else {}
+    return {name: getattr(exchange, name) for name in _STORED} | {"trace": trace} | reuse

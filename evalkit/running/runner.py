@@ -15,24 +15,28 @@ from evalkit.models.profile import load_model
 from evalkit.models.sources.documents import PARSER_OPTIONS
 from evalkit.protocol.endpoints import spent_tokens
 from evalkit.protocol.validation.judge import Judge
+from evalkit.running.cost import Meter, can_measure, cost_of
 from evalkit.running.known_faults import excuses_for
+from evalkit.running.logged import judge_log
 from evalkit.running.scenarios import run_scenario
 from evalkit.running.sending.acceptance import Acceptance, read_counters
 from evalkit.running.sending.blowup import blowup_kind
 from evalkit.running.sending.client import Client
 from evalkit.running.sending.conversation import Conversation
 from evalkit.running.trial import Pair, Trial
+from evalkit.running.turnstile import Turnstile
 from evalkit.running.verdict import Judging
 from evalkit.servers.backends import backend_of
 from evalkit.servers.backends.protocol import Server
 from evalkit.servers.builds.names import parse_build
 from evalkit.servers.coverage.branch_map import BranchMap
-from evalkit.servers.serving.logs import exception_of
+from evalkit.servers.serving.logs import LoggedError, exception_of, logged_errors
 from evalkit.sources.turns.improvising import improvised_script
 
 _BATCH_FOR_EACH_THREAD, _SMALLEST_BATCH = 2, 24  # pairs between two looks at the server's health
 _DOWN_UNDER_LOAD = "the server went down with several requests in flight; run with --concurrency 1 to find the cause"
 NEED_VLLMS_SAMPLER = ("logprobs", "prompt_logprobs", "thinking_token_budget")  # fields of a request
+_BESIDE_THE_REPLY = {"cost", "log", "prefix"}
 Job = tuple[Case, int]  # a case, and which repeat of it
 
 
@@ -67,7 +71,7 @@ class Runner:
         self._judging = Judging(server, self._profile, self._judge, template or "")
         self._version = server.provenance().get("versions", {}).get("vllm")
         self._parsers = tuple(str(server.options[name]) for name in PARSER_OPTIONS if name in server.options)
-        self._down = False
+        self._down, self._turnstile = False, Turnstile()
         self._restart_error: EvalkitError | None = None
         counted = read_counters(server)
         self._speculates = counted is not None
@@ -178,6 +182,8 @@ class Runner:
         scripted = self._source.follows_scripts
         if scripted and case.needs_weights:
             return f"this case needs real weights: {case.needs_weights}"
+        if case.cost and case.cost.against and not can_measure(self.server):
+            return "only the scripted backend can tell vLLM's CPU time from the model's"
         if case.needs_sampler and not self._source.has_vllms_sampler:
             return f"this case needs --backend runner: {case.needs_sampler}"
         if not scripted and case.schema_test and case.schema_test.valid is not None:
@@ -206,11 +212,34 @@ class Runner:
             return
         if case.improvise and not case.script and self._source.follows_scripts:
             case = case.model_copy(update={"script": improvised_script(case, self._judge)})
-        conversation = Conversation(self.server, self._client, self._profile, case, settings.seed, trial.repeat)
-        trial.exchanges = conversation.hold(trial.stream)
-        self._judging.trial(trial)
-        if not self._measures:  # or the branches taken would not be those of its own requests
-            self._judging.history(trial, conversation.send_back)
+        server, cost = self.server, cost_of(case) if can_measure(self.server) and not self._measures else None
+        is_alone = bool(cost) or settings.concurrency == 1
+
+        def conversation(own: Case) -> Conversation:
+            return Conversation(server, self._client, self._profile, own, settings.seed, trial.repeat)
+
+        def logged_again() -> list[LoggedError]:
+            with self._turnstile.alone():
+                server.is_alive()  # by its answer, the requests before have ended in the engine too
+                start = server.log_size()
+                (again := conversation(case)).hold(trial.stream)
+                if trial.sent_back:
+                    again.send_back(trial.exchanges[-1])
+                return logged_errors(server.log_text(start), ran_alone=True)
+
+        with self._turnstile.alone() if cost else self._turnstile.shared():
+            start, held = server.log_size(), conversation(case)
+            used = server.cpu_seconds() if cost else 0
+            trial.exchanges = held.hold(trial.stream)
+            used = server.cpu_seconds() - used if cost else 0
+            self._judging.trial(trial)
+            if not self._measures:  # or the branches taken would not be those of its own requests
+                self._judging.history(trial, held.send_back)
+            errors = logged_errors(server.log_text(start), is_alone)
+            if cost and not trial.obstacle and (case.cost or not trial.findings):
+                Meter(server, lambda own: conversation(own).hold(trial.stream)).judge(trial, case, cost, used)
+        if errors:
+            judge_log(trial, errors, is_alone, logged_again)
         if "budget" in trial.failed_checks or (trial.exchanges[-1].has_reply and trial.exchanges[-1].was_cut):
             trial.blowup = blowup_kind(trial.exchanges, self._profile)
         for exchange in trial.exchanges:
@@ -315,7 +344,9 @@ def _apply_controls(pair: Pair, controls: list[Pair]) -> None:
         if controls and not trial.case.schema_test:  # there the control is another value, not a twin
             twin = controls[0].streamed if trial.stream else controls[0].whole
             trial.control_tokens = spent_tokens(twin.exchanges)
-        broken = [each for control in controls for each in control if each.verdict != "pass"]
+        # A control vouches for the reply. What it costs or logs is a fault of its own.
+        others = [each for control in controls for each in control if each.verdict != "pass"]
+        broken = [each for each in others if each.obstacle or not {*each.failed_checks} <= _BESIDE_THE_REPLY]
         if broken and trial.verdict in ("pass", "fail"):
             worst = max(broken, key=lambda each: each.verdict == "error")
             reason = f"the control {worst.case.id} did not pass: {worst.reason}"

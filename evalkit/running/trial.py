@@ -29,6 +29,8 @@ class Trial:
     acceptance: Acceptance | None = None
     outcome: str | None = None  # a suite's own word for what happened
     blowup: str | None = None
+    cpu_seconds: float | None = None
+    twin_cpu_seconds: float | None = None
     control_tokens: int | None = None
     branches: int = 0  # of vLLM's code, a bit for each, if the trial ran alone on a server that measures them
 

@@ -11,7 +11,7 @@ from evalkit.jobs.hunt.outcomes import Outcome
 from evalkit.sources.turns.twists import ARGUMENT_GROUPS, Example, Twist, kinds_of, without
 
 _OF_ARGUMENT = set(ARGUMENT_GROUPS) - {"count"}
-_BESIDE_THE_REPLY = {"usage", "prompt", "protocol", "sdk", "call_ids"}  # checks that can be waived
+_BESIDE_THE_REPLY = {"usage", "prompt", "protocol", "sdk", "call_ids", "log", "prefix"}  # checks that can be waived
 _OFTEN_ENOUGH = 2
 
 

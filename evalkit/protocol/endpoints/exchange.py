@@ -6,7 +6,7 @@ import itertools
 import math
 import re
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from evalkit.protocol.endpoints.demands import Demands
 from evalkit.protocol.endpoints.endpoint import Endpoint
@@ -33,6 +33,7 @@ class Trace:
     fault: str = ""
     prompt: str = ""  # as the engine got it
     prompt_tokens: int | None = None
+    prompt_ids: list[int] = field(default_factory=list)  # in a conversation
     # Only from the runner backend:
     engine: dict[str, Any] = field(default_factory=dict)  # what the scheduler did to this request, and its settings
     scores: list[Any] = field(default_factory=list)  # for each token: id, logit and "is in the prompt" of its rivals
@@ -72,6 +73,7 @@ class Trace:
                 trace.met_stop = False
             elif "prompt" in record:
                 trace.prompt, trace.prompt_tokens = record["prompt"], record["prompt_tokens"]
+                trace.prompt_ids = record.get("prompt_ids", [])
             elif "delta" in record:
                 trace.deltas.append(record["delta"])
             trace.placed |= "placed" in record
@@ -107,6 +109,27 @@ class Trace:
 TransportFault = Literal["timeout", "rate_limited", "dropped", "unreachable", "unauthorized", "gateway", "malformed"]
 
 
+class Reuse(NamedTuple):
+    """How much of the turn before a prefix cache could give a request, in tokens."""
+
+    last_prompt: int
+    last_reply: int
+    kept: int
+    at: int  # the first character of the prompt that differs
+    place: str  # what the turn before had there
+    cause: str  # client, template, vllm or tokens; empty if all is kept, or if it is not known
+
+    @property
+    def share(self) -> float:
+        """Of the last prompt."""
+        return min(self.kept / self.last_prompt, 1)
+
+    @property
+    def lost(self) -> int:
+        """Of the last prompt."""
+        return max(self.last_prompt - self.kept, 0)
+
+
 @dataclass
 class Exchange:
     api: Endpoint
@@ -121,6 +144,7 @@ class Exchange:
     first_token_seconds: float | None = None
     trace: Trace | None = None
     prompt: str | None = None  # as the model got it, where that can be seen
+    reuse: Reuse | None = None  # if it continues the exchange before it
     earlier: list[Said] = field(default_factory=list)  # what the server was to keep of earlier requests
     others: "list[Exchange]" = field(default_factory=list)  # the choices after the first, each with its own reply
 

@@ -1,5 +1,6 @@
 """Turns a case into requests, and sends them: one, several steps, or a whole agent loop."""
 
+import itertools
 import json
 import uuid
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from typing import Any
 from evalkit.core import EvalkitError, UnsupportedError
 from evalkit.core.progress import meanwhile
 from evalkit.formats import KEY_PLACEHOLDER, Case, Line, Step, Turn
+from evalkit.formats.cost import FRESH
 from evalkit.formats.loops import loop_is_spent, next_messages
 from evalkit.models.profile import ModelProfile
 from evalkit.protocol.endpoints import (
@@ -24,6 +26,7 @@ from evalkit.protocol.endpoints import (
 from evalkit.running.sending.client import Client
 from evalkit.running.sending.instructions import with_instructions, worker_instructions
 from evalkit.running.sending.padding import pad
+from evalkit.running.sending.reuse import reuse_of
 from evalkit.servers.backends.protocol import Server
 from evalkit.servers.worker.settings import REQUEST_KEY
 
@@ -44,6 +47,8 @@ class Conversation:
 
     def hold(self, stream: bool) -> list[Exchange]:
         case, request = self._case, dict(self._case.request)
+        if case.cost:
+            request = json.loads(json.dumps(request).replace(FRESH, uuid.uuid4().hex[:8]))
         if case.prompt_tokens:
             request = pad(request, case.prompt_key, case.prompt_tokens, self._count_prompt)
         script = case.script
@@ -65,6 +70,8 @@ class Conversation:
             turn = case.loop.turns[len(exchanges) - 1 :][:1]
             script = turn[0].script if turn and turn[0].script else script
             exchanges.append(self._send(case, request, script, stream))
+        for last, now in itertools.pairwise(exchanges):
+            now.reuse = reuse_of(last, now, self._profile) if last.has_reply and now.has_reply else None
         return exchanges
 
     def _hold_steps(self, first: dict[str, Any], stream: bool) -> list[Exchange]:
@@ -155,6 +162,7 @@ class Conversation:
     def _send_instructed(self, part: Case, body: dict[str, Any], asked: dict[str, Any]) -> Exchange:
         name = uuid.uuid4().hex
         own = {"trace": name, "trial": self._name, "streamed": body["stream"]}
+        own |= {"prompt_ids": True} if self._case.steps or self._case.loop else {}
         exchange = self._client.send(part.api, with_instructions(body, asked | own), self._headers(part))
         exchange.request = with_instructions(body, asked) if asked else body
         traces = Trace.for_each_choice(self._server.take_trace(name) or [])

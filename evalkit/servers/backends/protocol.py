@@ -69,8 +69,17 @@ class Server(Protocol):
     def is_running(self) -> bool:
         return True
 
-    def log_text(self) -> str:
+    def log_text(self, start: int | None = None) -> str:
         return ""
+
+    def log_size(self) -> int:
+        return 0
+
+    def processes(self) -> list[int]:
+        return []
+
+    def cpu_seconds(self) -> float:
+        return 0
 
     def post_mortem(self) -> Death:
         return Death()

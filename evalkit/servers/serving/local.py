@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import os
 import shlex
 import socket
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import httpx2
+import psutil
 
 from evalkit.core import EvalkitError, LackingError, Provenance
 from evalkit.core.redaction import redact, redact_file
@@ -23,6 +25,7 @@ from evalkit.servers.processes.warm import ForkedProcess, ImportFailedError, Ord
 from evalkit.servers.serving.launch import LOOPBACK, STORE_VARIABLE, WORKER_PACKAGE, Launch, module_name, serve_command
 from evalkit.servers.serving.logs import fatal_traceback, start_failure
 from evalkit.servers.worker.branches import take_marks
+from evalkit.servers.worker.costs import OWNER_KEY, worker_share
 from evalkit.servers.worker.settings import (
     FAULT_FILE,
     IMPORTS_FILE,
@@ -92,6 +95,7 @@ class LocalServer(Server):
             self._process = None
 
     def _start(self) -> None:
+        self._processes: list[int] = []
         (self._state / FAULT_FILE).unlink(missing_ok=True)
         with _reserved_port(self._port) as port:
             self.base_url = f"http://{LOOPBACK}:{port}"
@@ -113,7 +117,11 @@ class LocalServer(Server):
     def _spawn(self) -> Process:
         launch = self.launch
         watched = ["vllm", *map(module_name, launch.overlay.files)] if launch.overlay else []
-        settings = launch.worker_settings | {"state": str(self._state), "watched_modules": watched}
+        settings = launch.worker_settings | {
+            "state": str(self._state),
+            "watched_modules": watched,
+            OWNER_KEY: os.getpid(),
+        }
         own = {SETTINGS_VARIABLE: json.dumps(settings), "VLLM_RPC_BASE_PATH": str(self._pool)}
         # A busy server would close an idle connection with a request already on it, which reads as a dropped reply.
         own["VLLM_HTTP_TIMEOUT_KEEP_ALIVE"] = "3600"
@@ -166,11 +174,31 @@ class LocalServer(Server):
     def detokenize(self, tokens: list[int]) -> str | None:
         return detokenized(self._http, self, tokens)
 
-    def log_text(self) -> str:
-        """What the server has logged since its last start."""
+    def log_text(self, start: int | None = None) -> str:
+        """What the server has logged since its last start, or since its log had this size."""
         with self.log.open("rb") as log:
-            log.seek(self._log_start)
+            log.seek(self._log_start if start is None else start)
             return log.read().decode(errors="replace")
+
+    def log_size(self) -> int:
+        return self.log.stat().st_size
+
+    def processes(self) -> list[int]:
+        """The engine's, and all others of its group, among them the API server's."""
+        if not self._processes:
+            group = os.getpgid(worker_share(self._state)[0])
+            for pid in psutil.pids():
+                with contextlib.suppress(ProcessLookupError):
+                    self._processes += [pid] * (os.getpgid(pid) == group)
+        return self._processes
+
+    def cpu_seconds(self) -> float:
+        """What those have used so far, without the scripted worker's share."""
+        try:
+            # This is the clock that clock_getcpuclockid(3) names. psutil counts only in steps of 10 ms.
+            return sum(time.clock_gettime(~pid << 3 | 2) for pid in self.processes()) - worker_share(self._state)[1]
+        except OSError:  # it has died, which its trial will tell
+            return math.nan
 
     def post_mortem(self) -> Death:
         deadline = time.monotonic() + 5  # the log is whole once the server has shut itself down

@@ -1,6 +1,8 @@
-"""Finds the cause of a failure in a server's log."""
+"""Finds errors, and the cause of a failure, in a server's log."""
 
+import itertools
 import re
+from typing import NamedTuple
 
 from evalkit.core import EvalkitError, LackingError
 
@@ -21,6 +23,31 @@ _LACKING = re.compile(
     r"|Unexpected keyword argument|parser could not locate .* tokens? in the tokenizer",
     re.IGNORECASE,
 )
+_ERROR_LINE = re.compile(r"^(?:\((\w+) pid=\d+\) )*(?:ERROR|CRITICAL) [\d-]+ [\d:]+ \[([^\]]+)\] ?(.*)", re.MULTILINE)
+_ENDED_BY_US = re.compile(r"evalkit: the script of request \S*?([0-9a-f]{8})")
+
+
+class LoggedError(NamedTuple):
+    text: str
+    place: str  # the file that logged it
+    is_engines: bool
+
+    @property
+    def summary(self) -> str:
+        first = self.text.partition("\n")[0]
+        return f"{first} {exception_of(self.text)}" if "Traceback (most" in self.text else first
+
+
+def logged_errors(log: str, ran_alone: bool) -> list[LoggedError]:
+    """Without those that evalkit brought about, when it ended a script that had no way on."""
+    if (ended := _ENDED_BY_US.findall(log)) and ran_alone:
+        return []
+    lines = _ERROR_LINE.findall(re.sub(r"\x1b\[[0-9;]*m|\r", "", log))
+    errors = (
+        LoggedError("\n".join(line[2] for line in own), place.partition(":")[0], process.startswith("Engine"))
+        for (process, place), own in itertools.groupby(lines, lambda line: line[:2])
+    )
+    return [error for error in errors if not any(request in error.text for request in ended)]
 
 
 def _tracebacks(log: str) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from starlette.responses import JSONResponse
 
+from .costs import allow_profiling
 from .settings import ABOUT_PATH, REQUEST_KEY, engine_settings, settings, state_file, take_trace
 
 # Before 0.29, /v1/messages drops `vllm_xargs`, so the script is carried past it.
@@ -19,6 +20,7 @@ class Middleware:
 
         self._app = app
         pace_deltas(_carried.get)
+        allow_profiling()
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
         path = scope.get("path", "")

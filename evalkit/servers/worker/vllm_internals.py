@@ -19,6 +19,7 @@ from typing import Any, TypeVar, cast
 import torch
 from vllm.platforms import interface
 
+from .costs import count_share
 from .deltas import Pacer, delta_sizes
 from .settings import (
     BACKEND_VARIABLE,
@@ -155,6 +156,7 @@ class _WorkerMethods:
         self._stepped: list[Request] = []
         module, _, source = os.environ[BACKEND_VARIABLE].rpartition(".")
         self._source: TokenSource = getattr(importlib.import_module(f".{module}", __package__), source)(vocabulary)
+        count_share(self, ["execute_model", "sample_tokens", "take_draft_token_ids"])
 
     def get_kv_cache_spec(self) -> dict[str, Any]:
         """Declaring no cache avoids the classes that change most between releases."""
@@ -241,7 +243,8 @@ def admit(new: Any, vllm_config: Any, vocabulary: Vocabulary) -> Request:
         instructions=instructions(sampling.extra_args),
         choice=_choice_of(new.req_id),
     )
-    request.trace({"prompt": vocabulary.decode(prompt), "prompt_tokens": len(prompt)})
+    ids = {"prompt_ids": prompt} if request.instructions.get("prompt_ids") else {}
+    request.trace({"prompt": vocabulary.decode(prompt), "prompt_tokens": len(prompt)} | ids)
     return request
 
 

@@ -38,7 +38,7 @@ def cases(selection: Selection) -> Iterator[Case]:
     entries = ((f"round-trip-{turn}-{endpoint}", (turn, endpoint)) for endpoint in endpoints for turn in turns)
     for id_, (turn, endpoint) in selection.sample(entries):
         example, settings = variants[turn]
-        written, spelling = _written(profile, variants[turn])
+        written, spelling = written_turn(profile, variants[turn])
         request = TRANSLATIONS[endpoint](example.chat_request(profile.call_id)) | (
             {"chat_template_kwargs": settings} if settings else {}
         )
@@ -60,7 +60,7 @@ def _variants(profile: ModelProfile) -> dict[str, Variant]:
     thinking = Thinking.of(profile)
     variants = {name: Variant(example, thinking.usual_settings) for name, example in EXAMPLES.items()}
     if (switch := thinking.switch) and thinking.has_parser:
-        thinks = _written(profile, variants["answer"])[0].reasoning and not thinking.is_off_by_default
+        thinks = written_turn(profile, variants["answer"])[0].reasoning and not thinking.is_off_by_default
         name, settings = ("thinking-off", switch.off) if thinks else ("thinking-on", switch.on)
         variants[name] = Variant(EXAMPLES["one-call"]._replace(title=f"A call with {name.replace('-', ' ')}"), settings)
     return variants
@@ -88,7 +88,7 @@ def _awkward_variants(profile: ModelProfile) -> dict[str, Variant]:
     return variants
 
 
-def _written(profile: ModelProfile, variant: Variant) -> tuple[Turn, str]:
+def written_turn(profile: ModelProfile, variant: Variant) -> tuple[Turn, str]:
     """The turn, with reasoning if the model would write some here, and how its spelling is known."""
     plain, thinking = variant.example.turn, Thinking.of(profile)
     turn = plain if thinking.is_surely_off(variant.settings) else plain.model_copy(update={"reasoning": THOUGHT})
