@@ -104,6 +104,11 @@ rust-faults: setup
 prove-checks: setup
 	$(BIN)/python benchmarks/prove_checks.py
 
+# Shows that costs raise no false alarm on a busy machine.
+.PHONY: prove-cost
+prove-cost: setup
+	$(BIN)/python benchmarks/prove_cost.py
+
 # Shows that an audit finds the catalog's bugs in a log. It installs several releases, and resumes.
 .PHONY: prove-audit
 prove-audit: setup

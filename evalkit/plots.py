@@ -7,6 +7,7 @@ from evalkit.analysis.plots.acceptance import acceptance
 from evalkit.analysis.plots.bisection import bisection
 from evalkit.analysis.plots.comparison import changes
 from evalkit.analysis.plots.context import context_rates
+from evalkit.analysis.plots.costs import cost, prefix_reuse
 from evalkit.analysis.plots.distributions import latency, token_distribution
 from evalkit.analysis.plots.matrix import verdict_matrix
 from evalkit.analysis.plots.rates import failure_kinds, outcomes, validity
@@ -14,8 +15,22 @@ from evalkit.analysis.plots.tokens import token_use
 from evalkit.analysis.tokens import token_table
 
 __all__ = [
-    "acceptance", "acceptance_table", "bisection", "changes", "context_drops", "context_rates", "failure_kinds",
-    "invariance_table", "latency", "outcomes", "token_distribution", "token_table", "token_use", "validity",
+    "acceptance",
+    "acceptance_table",
+    "bisection",
+    "changes",
+    "context_drops",
+    "context_rates",
+    "cost",
+    "failure_kinds",
+    "invariance_table",
+    "latency",
+    "outcomes",
+    "prefix_reuse",
+    "token_distribution",
+    "token_table",
+    "token_use",
+    "validity",
     "verdict_matrix",
 ]  # fmt: skip
 

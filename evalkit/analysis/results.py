@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from evalkit.analysis.costs import reuse_table
 from evalkit.analysis.distributions import distributions
 from evalkit.analysis.exploring import Exploration
 from evalkit.analysis.frames import load_trials, rows_of
@@ -73,6 +74,10 @@ class Results(Shown):
     def distributions(self, by: By = None, pool: By = None) -> pd.DataFrame:
         """For each group: quantiles over its cases of tokens, of their ratio to the control's, and of latency."""
         return Frame(distributions(self.summary, by, pool))
+
+    def reuse(self) -> pd.DataFrame:
+        """For each turn of a conversation: the tokens that it keeps of the turn before, where they part, and why."""
+        return Frame(reuse_table(self._folder, self.trials))
 
     @property
     def verdict(self) -> Verdict:

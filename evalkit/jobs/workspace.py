@@ -12,7 +12,7 @@ START = "start.ipynb"
 _BY_PURPOSE = {
     "1-before-an-upgrade": ("audit", "compare", "bisect"),
     "2-read-results": ("summary", "explore"),
-    "3-measure": ("suite", "acceptance", "blowup", "context", "invariance"),
+    "3-measure": ("suite", "agents", "cost", "acceptance", "blowup", "context", "invariance"),
     "4-four-known-bugs": (
         "schema-with-tools",
         "completions-grammar",

@@ -1,4 +1,4 @@
-# Model-labelled. A failure takes the first entry whose models, turns, endpoints, stream and reason all fit it.
+# Model-labelled. A failure takes the first entry whose frontend, models, turns, endpoints, stream and reason all fit it.
 - fault: vLLM
   models: [dots, hy3, hy4, internlm2, step-3]
   endpoints: [responses]
@@ -68,3 +68,8 @@
   turns: [array, nested]
   stream: [false]
   why: The parser's pattern ends at the first `]`, so a call whose arguments hold a list is lost.
+- fault: vLLM
+  frontend: rust
+  models: [seed-oss]
+  turns: [array, nested]
+  why: The template prints Python's lists and dictionaries, and the parser returns them as text. See `seed-oss-python-list`.

@@ -30,6 +30,7 @@ def published():
 def test_the_matrix_takes_every_folder_of_conformance_cases():
     taken = {Path(name).name for name in read_document(matrix.SWEEP)["cases"]}
     assert {folder.name for folder in (CATALOG / "cases").iterdir()} - taken == {
+        "cost",
         "measurements",
         "real-weights",
         "runner",

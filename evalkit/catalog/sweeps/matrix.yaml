@@ -1,10 +1,11 @@
 title: Every conformance case on the last release of each minor version
-notes: The cases in measurements, real-weights and runner are for notebooks and other backends, so they are left out.
+notes: The cases in cost, measurements, real-weights and runner are slow or for other backends, so they are left out.
 builds: 0.17.x..latest
 cases:
   - ../cases/families
   - ../cases/upstream
   - ../cases/found
+  - ../cases/cache
   - ../cases/rust
   - ../cases/build-wide
   - ../cases/completions-grammar

@@ -15,6 +15,8 @@ from evalkit.core.progress import doing, say
 from evalkit.core.redaction import redact
 from evalkit.formats import Case
 from evalkit.jobs.audit import known_bugs as catalog
+from evalkit.jobs.audit.conversations import Continued, Conversations, cache_effects, reuse_in
+from evalkit.jobs.audit.cpu_time import cost_effects, measuring
 from evalkit.jobs.audit.effects import Effect, contradiction, effects_of
 from evalkit.jobs.audit.names import names_of
 from evalkit.jobs.audit.probes import Probe, Prober
@@ -41,6 +43,9 @@ class _Request(NamedTuple):
     case: Case
     number: int
     was_streamed: bool | None
+
+
+_Work = _Request | Probe | Continued
 
 
 class Auditor:
@@ -70,6 +75,9 @@ class Auditor:
         self._backends, self._not_judged = set[str](), Counter[str]()
         self._nulls_left_out, self._with_media, self._glimpsed = set[str](), 0, set[str]()
         self._cases_seen: dict[str, Case] = {}  # those that remedies are tried on
+        self._conversations, self._is_first_reading = Conversations(maker, every_one), True
+        self._of_cost: list[tuple[Observed, list[int]]] = []  # each with its requests
+        self._measured, self._turns_unjudged = 0, list[list[int]]()
         self._seen = Replayed(replayer.folder, defaultdict(list))
 
     def run(self, with_known_bugs: bool, with_remedies: bool, served_model: str | None) -> Findings:
@@ -78,13 +86,19 @@ class Auditor:
         for reading in range(1, _MOST_READINGS + 1):
             work = self._read(served_model)
             while batch := list(itertools.islice(work, _BATCH)):
+                measured = {} if of_bugs else measuring([each.case for each in batch if isinstance(each, _Request)])
+                batch = [each._replace(case=measured.get(each.case.id, each.case)) for each in batch]
                 cases = [*(each.case for each in batch), *([] if of_bugs else bug_cases)]
                 replayed = self._replayer.run(
                     ((side, cases) for side in sides), functools.partial(self._glimpse, batch)
                 )
                 of_bugs = of_bugs or replayed
                 for each in batch:
-                    self._note(each, replayed)
+                    if isinstance(each, Continued):
+                        self._note_reuse(each, replayed)
+                    else:
+                        self._note(each, replayed)
+            self._is_first_reading = False
             if not of_bugs:
                 raise self._log.without_requests(list(self._left_out.values()))
             if reading == _MOST_READINGS or not self._sampler.refine(self._signatures()):
@@ -125,8 +139,8 @@ class Auditor:
             outcomes=list(tally.rows(best)),
         )
 
-    def _glimpse(self, batch: list[_Request | Probe], so_far: Replayed) -> None:
-        for each, side in itertools.product(batch, self._candidates):
+    def _glimpse(self, batch: list[_Work], so_far: Replayed) -> None:
+        for each, side in itertools.product((e for e in batch if not isinstance(e, Continued)), self._candidates):
             before, after = (so_far.rows.get((own, each.case.id), []) for own in (self._baseline, side))
             if len(before) == len(after) == 2 and change_of(before, after) == "worse" and (what := symptom_of(after)):
                 line = f"So far, on {side.label}: {what}" + (
@@ -156,7 +170,7 @@ class Auditor:
             else:
                 yield entry
 
-    def _read(self, served_model: str | None) -> Iterator[_Request | Probe]:
+    def _read(self, served_model: str | None) -> Iterator[_Work]:
         """The cases that have yet to be replayed."""
         self._known_as, self._lacking, self._other, self._without_reply = [], defaultdict(list), Counter(), 0
         self._streamed, self._with_media = [], 0
@@ -177,12 +191,13 @@ class Auditor:
                 self._lacking[what].append(number)
             try:
                 yield from self._cases(number, entry)
+                yield from self._conversations.note(number, entry) if self._is_first_reading else ()
             except (InputError, RecursionError) as error:
                 why = str(error).removeprefix(f"{entry.place}: ")
                 why = why if self._show_text else Disguiser({"model": self._cell.model, "all": repr(entry)}).text(why)
                 self._left_out[number] = LeftOut(entry.place, entry.own_id, why)
 
-    def _cases(self, number: int, logged: Logged) -> Iterator[_Request | Probe]:
+    def _cases(self, number: int, logged: Logged) -> Iterator[_Work]:
         shape = self._shaper.shape(logged)
         self._shape_of[number] = sys.intern(shape.request)
         if shape.request not in self._traits:
@@ -202,6 +217,9 @@ class Auditor:
         for side in self._candidates:
             after = replayed.pair(side, case)
             not_judged |= {name for row in after for name in row.not_judged}
+            if isinstance(each, _Request):
+                own_mode = (e for e in cost_effects(before, after) if each.was_streamed in (None, e.stream))
+                self._of_cost += [(Observed(side, case.id, e, each.number), [each.number]) for e in own_mode]
             for effect in effects_of(case, before, after):
                 if effect.kind == "aside":
                     self._nulls_left_out.add(effect.before)
@@ -226,6 +244,16 @@ class Auditor:
         else:
             self._of_request.setdefault(each.number, []).extend(findings)
             self._not_judged.update(not_judged)
+            self._measured += any(row.cpu_seconds for row in before)
+
+    def _note_reuse(self, each: Continued, replayed: Replayed) -> None:
+        old = reuse_in(replayed.pair(self._baseline, each.case))
+        for side in self._candidates:
+            if new := reuse_in(replayed.pair(side, each.case)):
+                found = (Observed(side, each.case.id, effect, each.members[0]) for effect in cache_effects(old, new))
+                self._of_cost += [(own, each.members) for own in found]
+            elif each.members not in self._turns_unjudged[-1:]:
+                self._turns_unjudged.append(each.members)
 
     def _signatures(self) -> dict[int, Hashable]:
         left_out = dict.fromkeys(self._left_out, "left out")
@@ -265,11 +293,18 @@ class Auditor:
                 # A made-up reply that neither build could judge costs no request its verdict.
                 if finding.effect.kind != "unjudged" or finding.effect.is_one_sided:
                     tally.add(finding, (member for key in self._prober.reaches[reach] for member in by_shape[key]))
+        for finding, members in self._of_cost:
+            tally.add(finding, members, in_any_mode=True)
         tally.settle()
         return tally
 
     def _notes(self) -> list[str]:
         notes = self._log.notes()
+        notes.append(f"CPU time was compared for {counted(self._measured, 'request')}, the largest that were replayed.")
+        if turns := self._conversations.count:
+            unknown = sum(map(len, self._turns_unjudged))
+            but = f", but not for {unknown:,} of them, which got no reply" if unknown else ""
+            notes.append(f"The prefix cache was judged for {counted(turns, 'later turn')} of conversations{but}.")
         if self._with_media:
             requests = counted(self._with_media, "request")
             notes.append(f"Images and other media were left out of {requests}, whose text and tools were judged.")

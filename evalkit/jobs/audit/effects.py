@@ -16,7 +16,9 @@ from evalkit.running.known_faults import title_of_fault
 from evalkit.running.wording import symptom
 from evalkit.sources.traffic.cases import WRONG_AS_LOGGED
 
-Kind = Literal["worse", "changed", "better", "broken", "contradicted", "unjudged", "error", "aside"]
+Kind = Literal[
+    "worse", "changed", "better", "broken", "contradicted", "costlier", "uncached", "unjudged", "error", "aside"
+]
 _OF_THE_MODEL = ("calls", "content", "reasoning")
 _FORBIDDEN = "the model writes a reply that today's grammar forbids"
 _COPES = "a client copes with today's fault"
@@ -37,6 +39,7 @@ class Effect(NamedTuple):
     is_one_sided: bool = False  # of one that is unjudged: the other build's trial leaves room for harm
     condition: str = ""  # it completes "if …", where the log does not show the harm itself
     modes: str = ""  # in words, if the case has it in one mode only
+    tokens: int = 0  # of a prompt, that are computed again
 
     def disguised(self, disguiser: Disguiser) -> "Effect":
         other_words = disguiser.excerpt if self.field in _OF_THE_MODEL else disguiser.text

@@ -15,7 +15,7 @@ from evalkit.sources.turns.replies import timing_of
 from evalkit.sources.turns.twists import Twist
 from evalkit.sources.turns.usual import DELTAS, keys_for, usual_examples
 
-_OF_THE_SAMPLER = (*NEED_VLLMS_SAMPLER, "top_logprobs", "bad_words", "min_tokens", "ignore_eos", "n", "stop_token_ids")
+OF_THE_SAMPLER = (*NEED_VLLMS_SAMPLER, "top_logprobs", "bad_words", "min_tokens", "ignore_eos", "n", "stop_token_ids")
 _Keys = dict[str, Any]
 
 
@@ -35,7 +35,7 @@ class Prober:
     def probes(self, case: Case, shape: Shape) -> Iterator[Probe]:
         if "status" in case.waive:
             return
-        request = {key: value for key, value in case.request.items() if key not in _OF_THE_SAMPLER}
+        request = {key: value for key, value in case.request.items() if key not in OF_THE_SAMPLER}
         demands = case.api.demands(request)
         bare = Case(id="bare", model=case.model, endpoint=case.endpoint, request=request, tags=FROM_LOG)
         if case.script and self._is_new(reach := digest(shape[:2]), shape.request, shape.reply):

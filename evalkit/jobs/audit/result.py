@@ -11,7 +11,18 @@ AUDIT_FILE, AUDIT_PAGE = "audit.json", "audit.html"
 Name = str | int  # a logged request's own id, or its line number
 # In the page's order. `at_risk` and `fragile` are `worse` and `broken` for a reply that is not in the log.
 Section = Literal[
-    "error", "contradicted", "worse", "changed", "at_risk", "broken", "better", "unjudged", "other_mode", "fragile"
+    "error",
+    "contradicted",
+    "worse",
+    "changed",
+    "at_risk",
+    "costlier",
+    "broken",
+    "uncached",
+    "better",
+    "unjudged",
+    "other_mode",
+    "fragile",
 ]
 # A request has the first of these that holds, or else stays the same.
 OUTCOMES: tuple[Section, ...] = ("error", "worse", "changed", "unjudged", "broken", "better")
@@ -38,6 +49,8 @@ class Lists(BaseModel):
     broken: list[Name] = []
     contradicted: list[Name] = []
     at_risk: list[Name] = []
+    costlier: list[Name] = []
+    uncached: list[Name] = []
     unjudged: list[Name] = []
 
 
@@ -84,6 +97,7 @@ class Cause(BaseModel):
     builds: list[str]  # those that have it; of a regression, the first is the first bad one
     requests: list[Name]
     example: Example
+    recomputed_tokens: int = 0  # over its requests; one that was not replayed counts as its sample
     known_bug: str = ""
     remedies: list[Remedy] | None = None  # those that were shown to work; None if none was tried
     trials: list[tuple[str, bool]] = Field(default=[], exclude=True)  # that show it on the best of the candidates
@@ -146,6 +160,6 @@ class Findings(Lists):
     def verdict(self) -> Verdict:
         if any(cause.section == "error" for cause in self.causes):
             return "error"
-        if self.worse or self.changed or self.at_risk:
+        if self.worse or self.changed or self.at_risk or self.costlier:
             return "fail"
         return "inconclusive" if self.unjudged or self.contradicted else "pass"

@@ -106,6 +106,7 @@ class Tally:
                     builds=[side.label for side in sides],
                     requests=self.named(each for own in sides.values() for each in own),
                     example=example,
+                    recomputed_tokens=sum(each.effect.tokens for each in sides.get(best, first).values()),
                     known_bug=bug,
                     trials=list(
                         dict.fromkeys((each.case, each.effect.stream) for each in sides.get(best, {}).values())
@@ -142,7 +143,11 @@ class Tally:
         """A request that was not judged counts against a build, or one that cannot start would be the best."""
 
         def harm(each: Candidate) -> tuple[int, int, int]:
-            return len({*each.worse, *each.broken, *each.unjudged}), len(each.at_risk), len(each.changed)
+            return (
+                len({*each.worse, *each.broken, *each.unjudged}),
+                len(each.at_risk),
+                len({*each.changed, *each.costlier}),
+            )
 
         newest_first = (Candidate(build=side.label, **dict(self.lists([side]))) for side in reversed(self._sides))
         return sorted(newest_first, key=harm)

@@ -10,7 +10,9 @@ HEADINGS: dict[Section, str] = {
     "worse": "Seen in your log: gets worse",
     "changed": "Seen in your log: changes",
     "at_risk": "At risk: gets worse for a reply that is not in your log",
+    "costlier": "Costs more on the new server",
     "broken": "Seen in your log: broken on both builds",
+    "uncached": "Loses the prefix cache on the new server",
     "better": "Seen in your log: gets better",
     "unjudged": "Not judged, or not fully",
     "other_mode": "Not in your traffic: would get worse if streaming were switched on or off",
@@ -23,6 +25,11 @@ OUTCOME_WORDS = {
     "better": ("gets better", "get better"),
     "unjudged": ("was not judged", "were not judged"),
     "same": ("stays the same", "stay the same"),
+}
+_BESIDES = {
+    "at_risk": ("is at risk", "are at risk"),
+    "costlier": ("costs more", "cost more"),
+    "uncached": ("loses the prefix cache", "lose the prefix cache"),
 }
 
 
@@ -39,8 +46,9 @@ def answer(findings: Findings) -> str:
     counts = {name: len(getattr(best, name)) for name in OUTCOME_WORDS if name != "same"}
     counts["same"] = findings.requests - sum(counts.values())
     told = listed([f"{count:,} {OUTCOME_WORDS[name][count > 1]}" for name, count in counts.items() if count], 6)
-    if risks := len(best.at_risk):
-        told += f". Of these, {risks:,} {'is' if risks == 1 else 'are'} at risk"
+    besides = {name: len(getattr(best, name)) for name in _BESIDES}
+    if any(besides.values()):
+        told += f". Of these, {listed([f'{n:,} {_BESIDES[name][n > 1]}' for name, n in besides.items() if n])}"
     move = f"{findings.baseline} to {best.build}{f', the best of {len(findings.candidates)}' if several else ''}"
     aside = (
         f" Left aside: {counted(other, 'record')} for other endpoints." if (other := findings.records["other"]) else ""
@@ -56,11 +64,12 @@ def _word(findings: Findings) -> str:
     words = {
         "No answer": findings.verdict == "error",
         "Not safe": best.worse,
-        "Check first": best.changed or best.at_risk,
+        "Check first": best.changed or best.at_risk or best.costlier,
         "Not known": best.unjudged or best.contradicted,
         "No worse for your log, but a known bug comes in": is_threatened,
         "No worse as your clients stream today": any(c.section == "other_mode" for c in findings.causes),
         "No worse, but broken": best.broken,
+        "No worse, but uncached": best.uncached,
         "No worse in the sample": findings.replayed < findings.requests,
     }
     return next((word for word, holds in words.items() if holds), "Safe")
@@ -109,6 +118,7 @@ def sentence(cause: Cause, findings: Findings) -> str:
         words += f"; also {listed(cause.builds[1:])}" if cause.builds[1:] else ""
     elif len(cause.builds) < len(findings.candidates):
         words += f". On {listed(cause.builds)}"
+    words += f". {cause.recomputed_tokens:,} tokens are computed again" if cause.recomputed_tokens else ""
     return f"{words}." + (f" It looks like the known bug {cause.known_bug}." if cause.known_bug else "")
 
 
@@ -137,6 +147,10 @@ def next_step(cause: Cause, findings: Findings) -> str:
             return "The model reads another prompt, so run your own evaluations on the new build."
         case "changed":
             return "Check that your clients accept the new form."
+        case "costlier" if not cause.recomputed_tokens:
+            return f"Stay on {findings.baseline}, or run suite:cost on the new build, which names the functions."
+        case "costlier" | "uncached":
+            return "Have the client only add to a conversation, with reminders in user messages and not system ones."
         case "other_mode":
             return "Nothing now. Audit again before a client changes how it streams."
         case "unjudged" if not cause.example.case:

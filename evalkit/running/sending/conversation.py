@@ -92,9 +92,7 @@ class Conversation:
     def send_back(self, last: Exchange) -> Exchange:
         """The reply's calls as history, each with a result, as any agent would send them."""
         part, api = self._case.parts[-1], last.api
-        request = extended(api, _as_asked(last), api.history(last.reply, {}))
-        request = {key: value for key, value in request.items() if key not in (*_NOT_FOR_HISTORY, *api.limit_keys)}
-        request[api.limit_keys[-1]] = _HISTORY_TOKENS
+        request = for_its_prompt(api, extended(api, _as_asked(last), api.history(last.reply, {})))
         try:
             return self._send(part, request, SHORT_ANSWER, False, last.earlier)
         except UnsupportedError:  # raised before anything is sent, by a profile that cannot spell a turn
@@ -206,6 +204,12 @@ def _lines_left(exchange: Exchange, lines: list[Any], profile: ModelProfile) -> 
     tight = (lambda text: "".join(text.split())) if trace.bent else str
     left = [line for line in lines if not (isinstance(line, str) and tight(line).startswith(tight(written)))]
     return left if len(left) < len(lines) else []
+
+
+def for_its_prompt(api: Endpoint, request: dict[str, Any]) -> dict[str, Any]:
+    """The request with a short limit, and no demand on the reply."""
+    kept = {key: value for key, value in request.items() if key not in (*_NOT_FOR_HISTORY, *api.limit_keys)}
+    return kept | {api.limit_keys[-1]: _HISTORY_TOKENS}
 
 
 def brings_credentials(case: Case) -> bool:

@@ -85,7 +85,13 @@ def _client_changed(last: Exchange, now: Exchange, in_reply: bool) -> bool:
 def _template_or_vllm(last: Exchange, now: Exchange, at: int, profile: ModelProfile) -> str:
     """vLLM is the cause if the template, given the messages in their order, would have kept more."""
     old, new, said = last.prompt or "", now.prompt or "", _said(now)
-    jinja, rendered = None if profile.is_rendered_by_vllm else profile.jinja(), []
+    late = [each.text.strip() for each in said[len(_said(last)) :] if each.kind == "system"]
+    thoughts = (each.text.strip()[:_SLACK] for each in said if each.kind == "reasoning")
+    if any(old.find(text, at, at + 2 * _SLACK) >= 0 and new.count(text) < old.count(text) for text in thoughts):
+        if any(each.what == "a user message" for each in said[len(_said(last)) :]):
+            return "template"  # formats drop the reasoning of earlier turns once the user speaks again
+    is_in_use = not profile.is_rendered_by_vllm and profile.model_type != "gpt_oss"
+    jinja, rendered = profile.jinja() if is_in_use else None, []
     with contextlib.suppress(RefusedError):
         render = jinja_renderer(jinja, profile.named_tokens()) if jinja else None
         rendered = [render(_as_chat(each, profile), True) for each in (last, now)] if render else []
@@ -96,7 +102,6 @@ def _template_or_vllm(last: Exchange, now: Exchange, at: int, profile: ModelProf
     if rendered:
         lost = len(rendered[0]) - _shared(*rendered)
         return "vllm" if len(old) - at > 2 * lost + _SLACK else "template"
-    late = [each.text.strip() for each in said[len(_said(last)) :] if each.kind == "system"]
     question = _first_question(said)
     is_moved = question and any(0 <= new.find(text) < new.rfind(question.text.strip()) for text in late)
     return "vllm" if is_moved else ""

@@ -3,6 +3,9 @@ title: A list that the template prints as Python comes back as a list
 model: seed-oss
 tags: {kind: arguments-corrupted, harm: wrong value, input: plausible}
 notes: Seed-OSS's template prints lists and objects with single quotes. The parser reads only JSON, and returns the text.
+rust_notes: >-
+  Seed-OSS's template writes lists and objects as Python prints them. `rust/src/parser/src/tool/parameters.rs:322`
+  reads only JSON, so the value stays text against its schema.
 controls: [qwen3-coder-call]
 request:
   messages: [{role: user, content: Compare Oslo and Lima.}]
