@@ -25,7 +25,7 @@ from evalkit.servers.worker.settings import without_instructions
 from evalkit.sources.catalog_bugs import conformance_cases, published_verdicts
 
 TARGET, ORDINARY, STREAMED = 0.95, 24, "-streamed"
-HARMS = ("worse", "changed", "at_risk")
+HARMS = ("worse", "changed", "at_risk", "costlier")
 
 
 def few_releases(histories: list[dict[str, str]]) -> list[str]:
@@ -79,7 +79,10 @@ def prove(names: list[str], out: Path) -> bool:
         folder = out / f"{model}-{good}-{bad}-{spec}"
         lines = [*logged(cases, good, folder / f"good-{digest([c.id for c in cases])}"), *Traffic().ordinary(ORDINARY)]
         random.Random(0).shuffle(lines)
-        log, keys = write_log(folder / "log.jsonl", lines), {"spec": spec, "known_bugs": False, "out": folder / "audit"}
+        log, keys = (
+            write_log(folder / "log.jsonl", lines),
+            {"spec": spec, "known_bugs": False, "remedies": False, "out": folder / "audit"},
+        )
         itself = evalkit.audit(log, model, good, f"python:{ensure_build(good).python}", **keys).findings
         findings = evalkit.audit(log, model, good, bad, **keys).findings
         for cause in itself["causes"]:

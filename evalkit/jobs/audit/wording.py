@@ -88,7 +88,7 @@ def what_was_tested(findings: Findings) -> dict[str, str]:
 
 def _facts_of(side: Tested) -> list[str]:
     packages = ", ".join(
-        f"{name} {version}" for name, version in side.packages.items() if name not in ("vllm", "python")
+        f"{name} {version}" for name, version in side.packages.items() if name not in ("vllm", "python", "evalkit")
     )
     facts = [
         f"vLLM {side.label}, with its {side.frontend.capitalize()} front end.",

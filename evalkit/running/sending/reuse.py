@@ -87,9 +87,11 @@ def _template_or_vllm(last: Exchange, now: Exchange, at: int, profile: ModelProf
     old, new, said = last.prompt or "", now.prompt or "", _said(now)
     late = [each.text.strip() for each in said[len(_said(last)) :] if each.kind == "system"]
     thoughts = (each.text.strip()[:_SLACK] for each in said if each.kind == "reasoning")
-    if any(old.find(text, at, at + 2 * _SLACK) >= 0 and new.count(text) < old.count(text) for text in thoughts):
-        if any(each.what == "a user message" for each in said[len(_said(last)) :]):
-            return "template"  # formats drop the reasoning of earlier turns once the user speaks again
+    is_dropped = any(
+        old.find(text, at, at + 2 * _SLACK) >= 0 and new.count(text) < old.count(text) for text in thoughts
+    )
+    if is_dropped and any(each.what == "a user message" for each in said[len(_said(last)) :]):
+        return "template"  # formats drop the reasoning of earlier turns once the user speaks again
     is_in_use = not profile.is_rendered_by_vllm and profile.model_type != "gpt_oss"
     jinja, rendered = profile.jinja() if is_in_use else None, []
     with contextlib.suppress(RefusedError):
@@ -97,8 +99,8 @@ def _template_or_vllm(last: Exchange, now: Exchange, at: int, profile: ModelProf
         rendered = [render(_as_chat(each, profile), True) for each in (last, now)] if render else []
     if at >= len(old):
         thought = (last.reply.reasoning or "").strip()
-        is_dropped = rendered and thought and rendered[1].count(thought) > new.count(thought)
-        return "vllm" if is_dropped and not now.earlier else "template"
+        is_left_out = rendered and thought and rendered[1].count(thought) > new.count(thought)
+        return "vllm" if is_left_out and not now.earlier else "template"
     if rendered:
         lost = len(rendered[0]) - _shared(*rendered)
         return "vllm" if len(old) - at > 2 * lost + _SLACK else "template"

@@ -62,7 +62,7 @@ def _schema(size: int) -> Sized:
 def _choice_among(size: int) -> Sized:
     """The time to compile it grows with the square of its size."""
     items = [FRESH, *(f"item number {number}" for number in range(size))]
-    return Sized(_held_to(_object({"item": {"enum": items}})), Turn(content='{"item": "item number 0"}'))
+    return Sized(_held_to({"enum": items}), Turn(content='"item number 0"'))
 
 
 _UNDER_A_SCHEMA = _held_to(_object({"done": {"type": "boolean"}}))
@@ -82,7 +82,7 @@ _GROWING: dict[str, tuple[int, Callable[[int], Sized]]] = {
     "tools": (300, _tools),
     "schema": (200, _schema),
 }
-_STALL, _SLOW_SIZE = "slow-grammar", 5000
+_STALL, _SLOW_SIZE = "slow-grammar", 8000
 
 
 def cases(selection: Selection) -> Iterator[Case]:
