@@ -67,7 +67,7 @@ def how_named(name: str, findings: dict[str, Any]) -> tuple[bool, str]:
     return False, "; ".join(f"{cause['section']}: {cause['what']}" for cause in causes[:3])
 
 
-def prove(names: list[str], out: Path) -> bool:
+def prove(names: list[str], out: Path, against_itself: bool) -> bool:
     histories = {case: each for case, each in published_verdicts().items() if {"pass", "fail"} <= set(each.values())}
     releases, groups = few_releases(list(histories.values())), defaultdict(list)
     for case in conformance_cases():
@@ -83,9 +83,10 @@ def prove(names: list[str], out: Path) -> bool:
             write_log(folder / "log.jsonl", lines),
             {"spec": spec, "known_bugs": False, "remedies": False, "out": folder / "audit"},
         )
-        itself = evalkit.audit(log, model, good, f"python:{ensure_build(good).python}", **keys).findings
+        again = f"python:{ensure_build(good).python}"
+        itself = evalkit.audit(log, model, good, again, **keys).findings["causes"] if against_itself else []
         findings = evalkit.audit(log, model, good, bad, **keys).findings
-        for cause in itself["causes"]:
+        for cause in itself:
             if cause["section"] in (*HARMS, "better", "error"):
                 false_alarms += 1
                 print(f"{model} on {good} against itself: {cause['section']}: {cause['what']}")
@@ -97,7 +98,7 @@ def prove(names: list[str], out: Path) -> bool:
     total = sum(map(len, groups.values()))
     print(f"Of {total} bugs, {loose} have their request listed ({loose / total:.0%}; target: {TARGET:.0%}).")
     print(f"{strict} get worse or have a cause of their own; the rest share theirs with ordinary requests.")
-    print(f"Causes named in {len(groups)} audits of a build against itself: {false_alarms}")
+    print(f"Causes named in {len(groups) * against_itself} audits of a build against itself: {false_alarms}")
     return loose >= TARGET * total and not false_alarms
 
 
@@ -105,6 +106,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", nargs="*", help="only these")
     parser.add_argument("--out", type=Path, help="keeps each log and audit, and resumes")
+    parser.add_argument("--against-itself", action=argparse.BooleanOptionalAction, default=True)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, evalkit.warm_pool():
-        sys.exit(0 if prove(given.cases, given.out or Path(scratch)) else 1)
+        sys.exit(0 if prove(given.cases, given.out or Path(scratch), given.against_itself) else 1)

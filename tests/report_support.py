@@ -12,7 +12,7 @@ from evalkit.core.store.folder import ROWS_FILE, ResultsFolder
 
 def run_into(server, folder, cases, **settings):
     """Runs cases on a server that is already up, with the results in a folder of their own."""
-    evalkit.Server(server._server, server._cell, ResultsFolder.create(folder), contextlib.ExitStack()).run(
+    evalkit.Server(server._served, server._cell, ResultsFolder.create(folder), contextlib.ExitStack()).run(
         cases, **settings
     )
     return folder

@@ -213,6 +213,8 @@ class Runner:
         if case.improvise and not case.script and self._source.follows_scripts:
             case = case.model_copy(update={"script": improvised_script(case, self._judge)})
         server, cost = self.server, cost_of(case) if can_measure(self.server) and not self._measures else None
+        if not can_measure(server) and self._source.follows_scripts and cost_of(case):
+            trial.not_judged["check cost: it takes the scripted backend, on a server that evalkit starts"] = None
         is_alone = bool(cost) or settings.concurrency == 1
 
         def conversation(own: Case) -> Conversation:

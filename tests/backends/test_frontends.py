@@ -39,7 +39,7 @@ def test_rows_name_the_front_end_and_its_verdict_is_its_own(rust):
 def test_deltas_come_in_the_groups_that_were_asked_for(rust):
     parts = ["Hm.</think>\n\n", "One two three", " four five", " six."]
     results = rust.run(case([parts], deltas="parts"))
-    events = results.detail(stream=True)["exchanges"][0]["events"]
+    events = results.detail(stream=True)["exchanges"][0]["deltas"]
     texts = [choice["delta"].get("content") for event in events for choice in event["choices"]]
     assert [text for text in texts if text and text.strip()] == parts[1:]
 

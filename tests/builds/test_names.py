@@ -58,7 +58,7 @@ def test_a_wrong_name_gets_one_line_with_its_cause(host, checkout, tmp_path):
         "": "unknown build",
         "x" * 300: "unknown build",
         "x" * 5000: "longer than the limit",
-        "./nowhere": "neither a wheel nor a folder",
+        "./nowhere": "neither a file nor a folder",
         "vllm (1).whl": "keeps the name that it was built with",
         str(write_wheel(tmp_path, "xgrammar", "1.0")): "not of vLLM",
         str(tmp_path): "not a vLLM checkout",

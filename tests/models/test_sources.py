@@ -68,7 +68,7 @@ def test_hardware_flags_are_dropped_and_listed_on_a_cpu(folder, tmp_path):
     source = saved(tmp_path, f"vllm serve {folder} {PARSERS} --quantization fp8 --max-model-len 32k")
     script = describe(make_cell(build="0.32.0", model=source, options={"tensor-parallel-size": 4, "seed": 1}))
     notes, _, command = script.partition("vllm serve")
-    assert "Left out: --quantization, --tensor-parallel-size, --max-model-len" in notes
+    assert "Left out: --quantization, --tensor-parallel-size\n" in notes and "--max-model-len 32000" in command
     assert "--seed 1" in command and "parallel" not in command and "fp8" not in command
 
 

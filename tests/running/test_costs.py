@@ -1,5 +1,7 @@
 """Faults that leave the reply right: CPU time, the prefix cache, and errors in the server's log."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -28,10 +30,20 @@ def server():
 
 @pytest.mark.parametrize(("word", "verdict"), [("Fast", "pass"), ("Slow", "fail")])
 def test_work_that_grows_fails_and_names_its_function(server, word, verdict):
-    case = said(word + " so" * 300, cost={"against": {"script": {"reasoning": "Hm.", "content": word + " so" * 30}}})
+    case = said(word + " so" * 300, cost={"against": {"script": {"reasoning": "Hm.", "content": word + " so"}}})
     results = server.run(case)
     assert verdicts(results) == [verdict] * 2 and results.trials["twin_cpu_seconds"].gt(0).all()
     assert ("to _in_vain (vllm/" in results.trials["reason"].iloc[0]) == (verdict == "fail")
+
+
+@pytest.mark.slow
+def test_a_costly_case_makes_a_draft(tmp_path):
+    case = said("Slow" + " so" * 300, cost={"against": {"script": {"reasoning": "Hm.", "content": "Slow" + " so"}}})
+    evalkit.sweep({"builds": BUILD, "patches": [[], [str(PATCH)]], "cases": [case]}, tmp_path)
+    issue = evalkit.write_issue(tmp_path, "case")
+    assert "far too much CPU time" in issue.read_text() and "_in_vain" in issue.read_text()
+    repro = [sys.executable, issue.with_name("repro.py")]
+    assert [subprocess.run([*repro, *patch]).returncode for patch in (["--patch", PATCH], [])] == [1, 0]
 
 
 def test_an_error_in_the_log_goes_to_its_own_trial_among_others(server):

@@ -2,6 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from evalkit.analysis.bisection.record import BISECT_FILE
@@ -17,6 +18,11 @@ from evalkit.core.store.folder import ResultsFolder, read_json
 from evalkit.formats import Case, validated, with_controls
 from evalkit.running.rows import cell_columns, trial_detail, trial_row
 from evalkit.running.trial import Pair
+
+
+def attachment_name(name: str, kind: str) -> str:
+    """A catalog name stays; a user's own file is copied beside the issue."""
+    return name if "/" not in name else f"{kind}-{Path(name).stem}.yaml"
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,11 @@ class Run:
     @property
     def failures(self) -> dict[str, str]:
         return {check: problem for trial in self.pair[::-1] for check, problem in trial.failures.items()}
+
+    @property
+    def needs_own_server(self) -> bool:
+        """Whether it fails only in what a client cannot see."""
+        return self.failures.keys() <= {"cost", "log"}
 
     @property
     def scripted(self) -> bool:

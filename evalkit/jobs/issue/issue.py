@@ -12,7 +12,7 @@ from evalkit.core.redaction import redact, redact_value, redactor
 from evalkit.core.store.folder import ResultsFolder
 from evalkit.formats import SUFFIXES, Case, load_patch, write_document
 from evalkit.jobs.issue.environment import environment
-from evalkit.jobs.issue.evidence import CaseHistory, Run
+from evalkit.jobs.issue.evidence import CaseHistory, Run, attachment_name
 from evalkit.jobs.issue.explanation import Explanation
 from evalkit.jobs.issue.explanation import explain as explained
 from evalkit.jobs.issue.issue_text import Draft, issue_body
@@ -20,7 +20,6 @@ from evalkit.jobs.issue.pull_request import pull_request_text
 from evalkit.jobs.issue.repro.claims import claim_of
 from evalkit.jobs.issue.repro.script import repro_script
 from evalkit.jobs.issue.rerun import run_again
-from evalkit.jobs.issue.sections import attachment_name
 from evalkit.models.profile import load_model
 from evalkit.pages.html import LinkedPath
 from evalkit.pages.withholding import Withholder

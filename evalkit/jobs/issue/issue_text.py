@@ -1,13 +1,14 @@
 """The body of an issue, under the headings of vLLM's bug template: one screen, and the rest behind folds."""
 
 import re
+import shlex
 from typing import NamedTuple
 
 from evalkit.analysis.compare.change import failures_of
 from evalkit.analysis.sentences import capitalised, circumstances, modes, server_label, source_line_url, symptom_of
 from evalkit.core import Cell
 from evalkit.jobs.issue import sections
-from evalkit.jobs.issue.evidence import CaseHistory, Run
+from evalkit.jobs.issue.evidence import CaseHistory, Run, attachment_name
 from evalkit.jobs.issue.explanation import Explanation
 from evalkit.jobs.issue.repro.claims import Claim
 from evalkit.pages import markdown as md
@@ -127,6 +128,10 @@ def _link(branch: Branch, cell: Cell) -> str | None:
 
 def _command(run: Run) -> str:
     backend, check = backend_of(run.cell), "python repro.py  # exits 1 while the fault is there, and 0 once it is gone"
+    if run.needs_own_server:
+        patches = [word for name in run.cell.patches for word in ("--patch", attachment_name(name, "patch"))]
+        line = check.replace("python repro.py", shlex.join(["python", "repro.py", *patches]))
+        return md.block(f"# It starts vLLM itself, to see its CPU time and its log.\n{line}", "bash")
     if not backend.starts_server:
         return md.block(
             f"# with --base-url for the deployment, whose serve command evalkit does not know\n{check}", "bash"

@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-from pathlib import Path
 from typing import Any
 
 from evalkit.analysis.sentences import trace_summary
@@ -11,7 +10,7 @@ from evalkit.analysis.tables import trace_table
 from evalkit.core import AXES, FullRow, Row, flag_of
 from evalkit.formats import Case
 from evalkit.jobs.hunt.summary import stored_hunt
-from evalkit.jobs.issue.evidence import CaseHistory, Run
+from evalkit.jobs.issue.evidence import CaseHistory, Run, attachment_name
 from evalkit.jobs.issue.repro.script import BASE_URL, sent_request
 from evalkit.models.sources.documents import FRONTEND_VARIABLE
 from evalkit.pages import markdown as md
@@ -20,11 +19,6 @@ from evalkit.running.sending.instructions import with_instructions
 
 _FIELDS = ("status", "finish_reason", "content", "reasoning", "tool_calls", "completion_tokens")
 _MOST_TRACE_LINES, _MOST_BUILD_LINES = 8, 60
-
-
-def attachment_name(name: str, kind: str) -> str:
-    """A catalog name stays; a user's own file is copied beside the issue."""
-    return name if "/" not in name else f"{kind}-{Path(name).stem}.yaml"
 
 
 def serve_command(run: Run) -> str:

@@ -11,6 +11,7 @@ import jsonschema
 from evalkit.analysis.compare.replies import reply_of
 from evalkit.core import Finding, FullRow
 from evalkit.formats import Case, TextMatch
+from evalkit.formats.expect import Bounds
 from evalkit.jobs.issue.evidence import Run
 from evalkit.jobs.issue.repro.literals import literal
 from evalkit.models.profile import load_model
@@ -77,6 +78,9 @@ def claim_of(run: Run, passing: Run | None) -> Claim | None:
     ):
         return None
     if any(part.headers != run.case.headers or part.api.demands(part.request).choices > 1 for part in parts):
+        return None
+    has_bounds = any(isinstance(each, Bounds) for part in parts for each in (part.expect.fields or {}).values())
+    if has_bounds or any(tool.namespace for part in parts for tool in part.api.demands(part.request).tools.values()):
         return None
     found = ((finding, trial) for trial in run.pair if trial.exchanges for finding in trial.findings)
     for finding, trial in sorted(found, key=lambda each: telling_first(each[0])):

@@ -7,7 +7,7 @@ from typing import Any
 
 from evalkit.analysis.statistics import wilson_interval
 from evalkit.formats import KEY_PLACEHOLDER, SET_BY_EVALKIT, Case
-from evalkit.jobs.issue.evidence import Run
+from evalkit.jobs.issue.evidence import Run, attachment_name
 from evalkit.jobs.issue.repro.claims import Claim
 from evalkit.jobs.issue.repro.literals import Code, literal
 from evalkit.jobs.issue.repro.templates import modules_in, rendered
@@ -59,7 +59,11 @@ def repro_script(run: Run, claim: Claim | None, portable: dict[str, Any], in_dou
     # Only evalkit's worker shows a prompt to a plain client.
     if claim is None or (claim.field == "prompt" and not run.scripted):
         case = {key: value for key, value in portable.items() if key not in ("title", "notes", "rust_notes")}
-        return rendered("by_evalkit", case=literal(case), checks=list(run.failures), **shared)
+        own = run.cell.model_dump(exclude_defaults=True, exclude={"build", "patches"}) | {
+            "model": attachment_name(run.cell.model, "model")
+        }
+        starts = {"server": literal(own) if run.needs_own_server else "", "build": repr(run.cell.build)}
+        return rendered("by_evalkit", case=literal(case), checks=list(run.failures), **starts, **shared)
     request, told = sent_request(run, claim.turn)
     is_traced = bool(told) and claim.field not in ("status", "alive")
     constants = (
