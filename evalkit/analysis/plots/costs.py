@@ -30,6 +30,7 @@ def cost(results: Results, title: str = "vLLM's CPU time for a streamed request,
             least = own.loc[own["size"] == sizes[-1], "cpu_seconds"].min()
             axis.plot(sizes[-2:], [least * size / sizes[-1] for size in sizes[-2:]], ":", color="#555555")
             axis.set(title=part.replace("-", " "), ylabel="CPU seconds" * (number % _COLUMNS == 1))
+            axis.set_ylim(min(points["cpu_seconds"].min() / 2, 0.008), points["cpu_seconds"].max() * 2)
             axis.set_xticks(sizes, [f"{size:,}" for size in sizes])
             axis.minorticks_off()
             axis.yaxis.set_major_formatter("{x:g}")

@@ -300,7 +300,7 @@ class Auditor:
 
     def _notes(self) -> list[str]:
         notes = self._log.notes()
-        notes.append(f"CPU time was compared for {counted(self._measured, 'request')}, the largest that were replayed.")
+        notes.append(f"CPU time was compared for {counted(self._measured, 'request')}, the largest first.")
         if turns := self._conversations.count:
             unknown = sum(map(len, self._turns_unjudged))
             but = f", but not for {unknown:,} of them, which got no reply" if unknown else ""

@@ -1,5 +1,7 @@
 """An audit's findings in words, for the terminal and the page alike."""
 
+import re
+
 from evalkit.analysis.sentences import capitalised
 from evalkit.core import counted, listed
 from evalkit.jobs.audit.result import Cause, Findings, KnownBug, Name, Section, Tested
@@ -91,7 +93,7 @@ def _facts_of(side: Tested) -> list[str]:
         f"{name} {version}" for name, version in side.packages.items() if name not in ("vllm", "python", "evalkit")
     )
     facts = [
-        f"vLLM {side.label}, with its {side.frontend.capitalize()} front end.",
+        f"vLLM {re.sub(r' rust(?= |$)', '', side.label)}, with its {side.frontend.capitalize()} front end.",
         packages and f"Packages{f' of {side.packages_of}' if side.packages_of else ''}: {packages}.",
         side.template and f"Template: {side.template}. Tokenizer: {side.tokenizer}.",
         side.dropped and f"Left out on a CPU: {listed(side.dropped, 99)}.",
