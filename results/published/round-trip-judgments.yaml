@@ -69,6 +69,11 @@
   stream: [false]
   why: The parser's pattern ends at the first `]`, so a call whose arguments hold a list is lost.
 - fault: vLLM
+  models: [olmo-3]
+  stream: [true]
+  reason: logs an error
+  why: The stream is right, but the parser logs a traceback for deltas at which a call is not yet whole.
+- fault: vLLM
   frontend: rust
   models: [seed-oss]
   turns: [array, nested]
