@@ -24,7 +24,7 @@ from evalkit.servers.builds.resolve import ensure_build
 from evalkit.servers.worker.settings import without_instructions
 from evalkit.sources.catalog_bugs import conformance_cases, published_verdicts
 
-TARGET, ORDINARY, STREAMED = 0.95, 24, "-streamed"
+TARGET, ORDINARY = 0.95, 24
 HARMS = ("worse", "changed", "at_risk", "costlier")
 
 
@@ -48,8 +48,9 @@ def logged(cases: list[evalkit.Case], good: str, out: Path) -> list[dict[str, An
     folder, lines = ResultsFolder(out), []
     for case in cases:
         for row in (row for row in folder.rows() if row.case == case.id):
-            for sent in row.with_detail(folder.detail(row)).exchanges[: None if case.steps or case.loop else 1]:
-                request, name = without_instructions(sent["request"])[0], case.id + STREAMED * row.stream
+            exchanges = row.with_detail(folder.detail(row)).exchanges[: None if case.steps or case.loop else 1]
+            for step, sent in enumerate(exchanges):
+                request, name = without_instructions(sent["request"])[0], f"{case.id} {step} {row.stream}"
                 reply = sent["deltas"] or sent["body"]
                 lines.append(line(name, case.api.path.lstrip("/"), request, reply, sent["status"]))
     return lines
@@ -59,7 +60,7 @@ def how_named(name: str, findings: dict[str, Any]) -> tuple[bool, str]:
     causes = [
         each
         for each in findings["causes"]
-        if each["section"] in HARMS and {name, name + STREAMED} & set(each["requests"])
+        if each["section"] in HARMS and any(request.startswith(f"{name} ") for request in each["requests"])
     ]
     for cause in causes:
         if cause["section"] == "worse" or not any(each.startswith("ordinary-") for each in cause["requests"]):

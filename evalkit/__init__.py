@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from evalkit.core.notebook import enter_workspace
     from evalkit.formats.case import Case
     from evalkit.jobs.audit.audit import Audit, audit
+    from evalkit.jobs.board.board import Board, board
     from evalkit.jobs.issue.issue import write_issue
     from evalkit.jobs.report.report import write_report
     from evalkit.servers.processes.warm import warm_pool
@@ -29,6 +30,7 @@ _HOMES = {
     **dict.fromkeys(("EvalkitError", "InputError", "UnsupportedError"), "core.errors"),
     **dict.fromkeys(("Comparison", "compare"), "analysis.compare.runs"),
     **dict.fromkeys(("Audit", "audit"), "jobs.audit.audit"),
+    **dict.fromkeys(("Board", "board"), "jobs.board.board"),
     "Bisection": "analysis.bisection.record",
     "Case": "formats.case",
     "Results": "analysis.results",
@@ -40,9 +42,9 @@ _HOMES = {
     "write_report": "jobs.report.report",
 }
 __all__ = [
-    "Audit", "Bisection", "Case", "Comparison", "EvalkitError", "InputError", "Results", "Server", "UnsupportedError",
-    "audit", "bisect", "capture", "compare", "enter_workspace", "load", "load_cases", "plots", "run", "serve", "sweep",
-    "warm_pool", "write_issue", "write_report",
+    "Audit", "Bisection", "Board", "Case", "Comparison", "EvalkitError", "InputError", "Results", "Server",
+    "UnsupportedError", "audit", "bisect", "board", "capture", "compare", "enter_workspace", "load", "load_cases",
+    "plots", "run", "serve", "sweep", "warm_pool", "write_issue", "write_report",
 ]  # fmt: skip
 
 

@@ -37,7 +37,7 @@ class Axes(Document):
     patches: Annotated[tuple[str, ...], Axis(flag="patch", prefix="+", unset="no patch")] = ()
     """A catalog patch, a file, or pr:NUMBER."""
     model: Annotated[str, Axis("models")]
-    """A model profile by name or path, a Hugging Face name, a model's folder, or a `vllm serve` line or its file."""
+    """A profile, a Hugging Face name, a model's folder, a `vllm serve` line or its file, or recipe:ORG/NAME."""
     backend: Annotated[str, Axis("backends")] = "scripted"
     """What makes the tokens; `evalkit list backends` names the choices."""
     frontend: Annotated[Frontend, Axis("frontends", unset=PYTHON)] = "python"

@@ -34,6 +34,8 @@ class Patch(Document):
     upstream: str = ""
     mends: list[str] = []
     """The catalog's cases that it is meant for. An audit tries it on those that fail."""
+    assisted: bool = False
+    """A language model helped to write it, which a draft of its pull request then says."""
     variants: list[Variant] = []
     """The first whose versions match is used."""
     options: Options = {}

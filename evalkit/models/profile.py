@@ -181,7 +181,8 @@ def load_model(name: str | Path) -> ModelProfile:
     """A profile by its catalog name or path, or the one for a Hugging Face name, a model's folder or a serve line."""
     portable = portable_model(name)
     if document := source_document(portable):
-        return _with_guesses(validated(ModelProfile, {"family": document["id"]} | document, portable))
+        profile = validated(ModelProfile, {"family": document["id"]} | document, portable)
+        return _with_borrowed_files(profile, Path(portable)) if profile.like else _with_guesses(profile)
     path = locate("models", portable)
     profile = validated(ModelProfile, read_extending("models", path, _complete), path)
     if profile.like:

@@ -7,10 +7,12 @@ from evalkit.core import Cell, InputError, UnsupportedError
 from evalkit.core.paths import digest
 from evalkit.formats import load_hardware, load_patches, portable_name, portable_patch, read_text, validated
 from evalkit.models.profile import ModelProfile, load_model
-from evalkit.models.sources.naming import portable_model
+from evalkit.models.sources.naming import portable_model, profile_file, recipe_document
+from evalkit.models.sources.recipes import PREFIX as RECIPE
 from evalkit.protocol.endpoints import as_mapping
 from evalkit.servers.backends import BACKENDS, backend_for, backend_of
 from evalkit.servers.backends.protocol import Backend
+from evalkit.servers.builds.recipes import recipes_root
 from evalkit.servers.builds.resolve import resolve_build, source_fingerprint
 from evalkit.servers.serving.dry_run import DEFAULT_PORT, comment
 
@@ -20,7 +22,9 @@ def make_cell(beside: Path | None = None, source: object = "settings", **setting
     settings = {key: value for key, value in settings.items() if value is not None}
     backend = backend_for(settings)
     cell = validated(Cell, settings | {"backend": backend.name}, source)
-    model = portable_model(cell.model, beside)
+    build = resolve_build(cell.build, beside) if backend.starts_server and cell.build else None
+    if (model := portable_model(cell.model, beside)).startswith(RECIPE):
+        model = profile_file(recipe_document(model, recipes_root(build)))
     if "spec" not in settings and backend.starts_server:
         cell = cell.model_copy(update={"spec": load_model(model).spec})
     if "frontend" not in settings and backend.starts_server:
@@ -44,9 +48,7 @@ def make_cell(beside: Path | None = None, source: object = "settings", **setting
         }
     )
     _ = load_model(named.model), load_patches(named.patches), load_hardware(named.hardware)
-    if not backend.starts_server or not cell.build:  # a deployment's build is only a label
-        return named
-    return named.model_copy(update={"build": resolve_build(cell.build, beside)})
+    return named.model_copy(update={"build": build}) if build else named  # a deployment's build is only a label
 
 
 def _check_axes(cell: Cell, backend: Backend) -> None:

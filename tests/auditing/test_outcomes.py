@@ -5,8 +5,8 @@ import itertools
 import pytest
 
 from evalkit.jobs.audit.effects import Effect
-from evalkit.jobs.audit.replaying import Side
 from evalkit.jobs.audit.tally import Observed, Tally
+from evalkit.jobs.replaying import Side
 
 SIDE, KINDS = Side("new"), ("worse", "changed", "unjudged", "broken", "better")
 

@@ -1,3 +1,5 @@
+import re
+
 from evalkit.checks.check import Evidence, NotApplicableError, check
 from evalkit.core import Finding
 from evalkit.protocol.endpoints import Exchange
@@ -6,6 +8,7 @@ from evalkit.protocol.rules.api_rules import ApiRules
 from evalkit.protocol.rules.clients import SDK_LOCK
 from evalkit.protocol.rules.frames import frames_of
 from evalkit.protocol.rules.kinds import KINDS
+from evalkit.protocol.rules.reference import false_findings
 
 
 def rules_for(exchange: Exchange) -> ApiRules:
@@ -25,5 +28,13 @@ def protocol(evidence: Evidence) -> list[Finding] | None:
     rules = rules_for(exchange)
     with SDK_LOCK:
         if exchange.request.get("stream"):
-            return rules.stream_problems(exchange.request, frames_of(exchange.raw))
-        return rules.plain_problems(exchange.request, exchange.body)
+            found = rules.stream_problems(exchange.request, frames_of(exchange.raw))
+        else:
+            found = rules.plain_problems(exchange.request, exchange.body)
+        false = {(each.kind, _field(each)) for each in false_findings(exchange.api.name)} if found else set()
+    return [each for each in found if (each.kind, _field(each)) not in false]
+
+
+def _field(finding: Finding) -> str:
+    """Several events hold the whole response, and a right stream has only some of them."""
+    return re.sub(r"^response\.\w+(?=: response\.)", "", finding.place)

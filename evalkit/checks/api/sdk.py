@@ -3,11 +3,12 @@ import warnings
 from collections.abc import Iterator
 
 from evalkit.checks.api.protocol import rules_for
-from evalkit.checks.check import Evidence, check
+from evalkit.checks.check import Evidence, NotApplicableError, check
 from evalkit.core import Finding
 from evalkit.protocol.endpoints import Reply, parsed_or_text, same_json
 from evalkit.protocol.rules.clients import SDK_LOCK
 from evalkit.protocol.rules.frames import bytes_for_sdk
+from evalkit.protocol.rules.reference import sdk_reads_a_right_stream
 
 _KINDS = {"raises": "the SDK raises {subject}: {error}", "disagrees": "the SDK and the deltas disagree on {subject}"}
 
@@ -27,6 +28,9 @@ def sdk(evidence: Evidence) -> list[Finding] | None:
     except ImportError:
         raise  # a fault of this installation's, not of the server's
     except Exception as error:
+        with SDK_LOCK:
+            if not sdk_reads_a_right_stream(exchange.api.name):
+                raise NotApplicableError("the installed SDK cannot read a right stream either") from None
         said = str(error) or traceback.extract_tb(error.__traceback__)[-1].line  # an assertion has no words
         return [Finding("raises", "stream", type(error).__name__, error=str(said)[:180])]
     if len(assembled) != len(exchange.replies):

@@ -9,6 +9,7 @@ class Kind(StrEnum):
     SUITES = "suites"
     PATCHES = "patches"
     MODELS = "models"
+    RECIPES = "recipes"
     PARSERS = "parsers"
     SWEEPS = "sweeps"
     HARDWARE = "hardware"
@@ -21,7 +22,7 @@ def command(
     kind: Annotated[Kind | None, typer.Argument(help="Left out, all of them.")] = None,
     build: Annotated[
         str | None,
-        typer.Option(help="The cases that fail on this release; or its parsers, by default the newest installed's."),
+        typer.Option(help="The cases that fail on this release; or its parsers or recipes."),
     ] = None,
     model: Annotated[str | None, typer.Option(help="The cases that share a parser with this model.")] = None,
 ) -> None:
@@ -32,9 +33,11 @@ def command(
     from evalkit.servers.builds.resolve import cached_builds
     from evalkit.sources import suites
 
-    for each in [kind] if kind else Kind:
+    for each in [kind] if kind else [each for each in Kind if each != Kind.RECIPES]:  # those take a download
         if each == Kind.BUILDS:
             titles = dict.fromkeys(cached_builds(), "")
+        elif each == Kind.RECIPES:
+            titles = _recipes(build)
         elif each == Kind.PARSERS:
             titles = _uncovered_parsers(build)
         elif each == Kind.CASES and (build or model):
@@ -58,6 +61,14 @@ def _cases(model: str | None, build: str | None) -> dict[str, str]:
     from evalkit.sources.catalog_bugs import catalog_cases
 
     return {case.id: case.title for case in catalog_cases(model, build)}
+
+
+def _recipes(build: str | None) -> dict[str, str]:
+    from evalkit.models.sources.recipes import PREFIX, recipes_in
+    from evalkit.servers.builds.recipes import recipes_root
+    from evalkit.servers.builds.resolve import resolve_build
+
+    return {PREFIX + name: "" for name in recipes_in(recipes_root(build and resolve_build(build)))}
 
 
 def _uncovered_parsers(name: str | None) -> dict[str, str]:

@@ -3,24 +3,27 @@ from typing import Annotated
 
 import typer
 
-_SOURCE = "A Hugging Face name, a model's folder, a `vllm serve` line in quotes, or a file that holds one."
+_SOURCE = "A Hugging Face name, a model's folder, a `vllm serve` line in quotes, its file, or recipe:ORG/NAME."
 
 
 def command(
     source: Annotated[str, typer.Argument(help=_SOURCE)],
     out: Annotated[Path | None, typer.Option(help="The file to write. By default, standard output.")] = None,
-    build: Annotated[str, typer.Option(help="The vLLM whose parsers are tried, if SOURCE names none.")] = "latest",
+    build: Annotated[str, typer.Option(help="The vLLM whose recipe is read, or whose parsers are tried.")] = "latest",
 ) -> None:
     """Write the model profile for SOURCE, with what was guessed marked. No weights are fetched."""
     from evalkit.core.progress import say
     from evalkit.formats import write_document
     from evalkit.formats.yaml_dialect import dump_yaml
     from evalkit.models.profile import load_model
+    from evalkit.models.sources.recipes import PREFIX
     from evalkit.servers.builds.resolve import ensure_build, resolve_build
+    from evalkit.servers.cells import make_cell
     from evalkit.servers.serving.hardware_flags import concerns_hardware
     from evalkit.servers.serving.parser_detection import detect_parsers
 
-    profile = load_model(source)
+    is_recipe = source.startswith(PREFIX)
+    profile = load_model(make_cell(build=build, model=source).model if is_recipe else source)
     if profile.detect_parsers:
         found = detect_parsers(profile, ensure_build(resolve_build(build)))
         guessed = profile.guessed | {"parsers": found.summary}

@@ -20,8 +20,8 @@ from evalkit.core.store.folder import CELLS, MANIFEST
 from evalkit.formats import catalog_files, portable_patch
 from evalkit.jobs.audit.auditor import Auditor
 from evalkit.jobs.audit.page import audit_page, in_brief, request_table
-from evalkit.jobs.audit.replaying import Replayer, Side
 from evalkit.jobs.audit.result import AUDIT_FILE, AUDIT_PAGE, Findings, RequestRow
+from evalkit.jobs.replaying import Replayer, Side
 from evalkit.models.profile import load_model
 from evalkit.pages.html import LinkedPath, as_html
 from evalkit.pages.model import Block
@@ -56,7 +56,7 @@ class Audit(Shown):
     @property
     def requests(self) -> pd.DataFrame:
         """One row a request: its outcome on the best of the builds, the cause, and the field before and after."""
-        return Frame(self._findings.outcomes, columns=list(RequestRow.__annotations__)).fillna("")
+        return Frame(self._findings.outcomes, columns=list(RequestRow.__annotations__)).astype(object).fillna("")
 
     def table(self) -> Shown:
         """The same for reading, with the differences marked."""

@@ -21,12 +21,12 @@ from evalkit.jobs.audit.effects import Effect, contradiction, effects_of
 from evalkit.jobs.audit.names import names_of
 from evalkit.jobs.audit.probes import Probe, Prober
 from evalkit.jobs.audit.remedies import Ailment, Remedies
-from evalkit.jobs.audit.replaying import Replayed, Replayer, Side, backend_name
 from evalkit.jobs.audit.result import Cause, Findings
 from evalkit.jobs.audit.sampling import Sampler
 from evalkit.jobs.audit.shapes import Shaper, traits_of
 from evalkit.jobs.audit.tally import Observed, Tally, signature
 from evalkit.jobs.audit.tested import changed_defaults, tested
+from evalkit.jobs.replaying import Replayed, Replayer, Side, backend_name
 from evalkit.pages.disguising import Disguiser
 from evalkit.servers.backends import BACKENDS
 from evalkit.sources.traffic.cases import CaseMaker

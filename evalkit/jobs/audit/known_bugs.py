@@ -6,13 +6,13 @@ from collections import defaultdict
 from evalkit.analysis.compare.change import Failure, change_of, failures_of
 from evalkit.core import Cell, merge_options, overall
 from evalkit.formats import Case
-from evalkit.jobs.audit.replaying import Replayed, Side
 from evalkit.jobs.audit.result import Cause, KnownBug
-from evalkit.jobs.audit.shapes import traits_of
 from evalkit.jobs.audit.tally import Observed
+from evalkit.jobs.replaying import Replayed, Side
 from evalkit.models.profile import load_model
 from evalkit.running.wording import symptom
 from evalkit.sources.catalog_bugs import bugs_sharing, parsers_of
+from evalkit.sources.traits import traits_of
 
 Traits = tuple[str, frozenset[str]]
 

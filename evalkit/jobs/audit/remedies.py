@@ -13,11 +13,11 @@ from evalkit.core.paths import write_atomically
 from evalkit.core.progress import doing
 from evalkit.formats import Case, catalog_files, load_patch
 from evalkit.jobs.audit.client_changes import CLIENT_CHANGES, changed
-from evalkit.jobs.audit.replaying import Replayed, Replayer, Side
 from evalkit.jobs.audit.result import Remedy
-from evalkit.jobs.audit.shapes import traits_of
+from evalkit.jobs.replaying import Replayed, Replayer, Side
 from evalkit.pages.shell import shell_line
 from evalkit.sources.catalog_bugs import bugs_sharing, parsers_of, published_verdicts
+from evalkit.sources.traits import traits_of
 
 FOLDER = "remedies"
 _MOST_PATCHES, _MOST_EXAMPLES = 2, 3  # for one cause

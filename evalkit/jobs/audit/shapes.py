@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from evalkit.core.paths import digest
 from evalkit.models.profile import ModelProfile
-from evalkit.protocol.endpoints import Endpoint, Reply, as_list, as_mapping, parsed_or_text
+from evalkit.protocol.endpoints import Reply, as_list, as_mapping, parsed_or_text
 from evalkit.sources.traffic.entries import Logged
 
 # These differ from one request to the next, and only their presence can matter.
@@ -23,7 +23,6 @@ _PARTICULAR = (
     "suffix",
 )
 _ANNOTATIONS = ("description", "title", "$comment")
-_SCHEMA_KEYWORDS = ("$ref", "const", "anyOf", "oneOf")
 _TAG = re.compile(r"</?[A-Za-z_|｜][\w|｜▁:]{0,24}[>=]?|\[/?[A-Z_]{3,24}\]?")
 _READS_AS_VALUE = re.compile(
     r"(?i)\s*(?:(true|false|null|none|nan)|[-+]?[\d.]+(?:e[-+]?\d+)?|([\[{\"]).*)\s*", re.DOTALL
@@ -58,23 +57,6 @@ def _skeleton(value: Any, key: str = "") -> Any:
 def _reading(value: Any) -> str:
     found = _READS_AS_VALUE.fullmatch(value) if isinstance(value, str) else None
     return f"reads as {(found[1] or found[2] or 'a number').lower()}" if found else ""
-
-
-def traits_of(api: Endpoint, request: dict[str, Any]) -> frozenset[str]:
-    """What a request has in play, in words. One has a known bug's shape if it has all the traits of that bug's case."""
-    demands, tools = api.demands(request), json.dumps(request.get("tools"))
-    said = api.said(request)
-    traits = {
-        f"tool_choice={demands.tool_choice}": demands.tools,
-        "strict tools": '"strict": true' in tools,
-        **{f"{keyword} in a tool": f'"{keyword}"' in tools for keyword in _SCHEMA_KEYWORDS},
-        **{f"a {each.kind} constraint": True for each in demands.constraints},
-        "thinking off": not demands.thinking and not api.is_raw,
-        "include_reasoning=false": request.get("include_reasoning") is False,
-        "stop texts": demands.stops,
-        "a tool's result": any(each.kind == "result" for each in said),
-    }
-    return frozenset(trait for trait, holds in traits.items() if holds)
 
 
 class Shaper:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import get_args
 
 from evalkit.jobs.audit.effects import Effect
-from evalkit.jobs.audit.replaying import Side
 from evalkit.jobs.audit.result import OUTCOMES, Candidate, Cause, Example, Lists, Name, RequestRow, Section
+from evalkit.jobs.replaying import Side
 
 _IF_NOT_LOGGED: dict[str, Section] = {"worse": "at_risk", "changed": "at_risk", "broken": "fragile"}
 _Key = tuple[Section, str]

@@ -5,8 +5,8 @@ import json
 
 from evalkit.core import EvalkitError, Provenance, listed
 from evalkit.core.redaction import redact_value
-from evalkit.jobs.audit.replaying import Side
 from evalkit.jobs.audit.result import Tested
+from evalkit.jobs.replaying import Side
 from evalkit.models.profile import load_model
 from evalkit.servers.backends import backend_of
 

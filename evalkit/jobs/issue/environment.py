@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -12,10 +13,12 @@ from evalkit.core.progress import say
 from evalkit.core.redaction import redact
 from evalkit.core.store.provenance import machine
 from evalkit.jobs.issue.evidence import Run
+from evalkit.pages.text import clipped
 from evalkit.servers.backends import backend_of
 from evalkit.servers.builds.resolve import ensure_build
 
-_SECONDS = 600
+_SECONDS, _MOST_INLINE = 600, 3000
+_SAYS_NOTHING = re.compile(r"^=+$|^Collecting|(?:Could not collect|N/A|No CUDA|Not Set|None)$")
 
 
 @functools.cache
@@ -55,3 +58,10 @@ def environment(run: Run) -> str:
         return redact("\n".join(lines))
     versions = ", ".join(f"{name} {version}" for name, version in recorded["versions"].items())
     return f"{text.strip()}\n\nRecorded by evalkit: {versions}"
+
+
+def in_short(text: str) -> str:
+    """Without its banners, what it could not find, and the details of the CPU."""
+    details = re.sub(r"(?ms)(?<=CPU Info\n)=+\n.*?(^Model name:.*?\n|\Z).*?(?=^=====|\Z)", r"\1", text)
+    lines = (" ".join(line.split()) for line in details.splitlines())
+    return clipped("\n".join(line for line in lines if line and not _SAYS_NOTHING.search(line)), _MOST_INLINE)

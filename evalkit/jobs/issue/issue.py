@@ -16,7 +16,7 @@ from evalkit.jobs.issue.evidence import CaseHistory, Run, attachment_name
 from evalkit.jobs.issue.explanation import Explanation
 from evalkit.jobs.issue.explanation import explain as explained
 from evalkit.jobs.issue.issue_text import Draft, issue_body
-from evalkit.jobs.issue.pull_request import pull_request_text
+from evalkit.jobs.issue.pull_request import fix_of, pull_request_text
 from evalkit.jobs.issue.repro.claims import claim_of
 from evalkit.jobs.issue.repro.script import repro_script
 from evalkit.jobs.issue.rerun import run_again
@@ -119,9 +119,9 @@ def write_issue(
     body, folds, attachments = issue_body(draft, repro_script(failing, claim, portable, in_doubt), environment(failing))
     files: dict[str, Any] = _own_files(failing) | (_own_files(passing) if passing else {}) | folds
     files |= {"case.yaml": portable, "issue.md": body}
-    files["pull-request.md"] = pull_request_text(
-        history.survey, (key, None if replace_texts else passing_key), failing, passing
-    )
+    fix = fix_of(failing, passing, explanation.parser_test)
+    files |= {"fix.diff": fix} if fix else {}
+    files["pull-request.md"] = pull_request_text(draft, (key, None if replace_texts else passing_key), fix)
     _replace_files(target, files, is_private)
     if attachments:
         say(f"The text stays under 8 KB, so attach these by hand: {', '.join(attachments)}")

@@ -8,13 +8,17 @@ from evalkit.analysis.compare.change import failures_of
 from evalkit.analysis.sentences import capitalised, circumstances, modes, server_label, source_line_url, symptom_of
 from evalkit.core import Cell
 from evalkit.jobs.issue import sections
+from evalkit.jobs.issue.duplicates import duplicates_text
+from evalkit.jobs.issue.environment import in_short
 from evalkit.jobs.issue.evidence import CaseHistory, Run, attachment_name
 from evalkit.jobs.issue.explanation import Explanation
 from evalkit.jobs.issue.repro.claims import Claim
+from evalkit.models.profile import load_model
 from evalkit.pages import markdown as md
 from evalkit.servers.backends import backend_of, evidence_of
 from evalkit.servers.builds.names import parse_build
 from evalkit.servers.worker.branches import Branch
+from evalkit.sources.traits import triggers_of
 
 MOST_BYTES = 7_900
 _SHOWN = 260  # characters of a value
@@ -45,8 +49,8 @@ class Draft(NamedTuple):
 
 def issue_body(draft: Draft, repro: str, environment: str) -> tuple[str, dict[str, str], list[str]]:
     """The body, the files that go with it, and those of them that the body lacks."""
-    folds = [fold for fold in _folds(draft, repro, environment) if fold.content]
-    screen, kept = _first_screen(draft), list[Fold]()
+    folds = [fold for fold in _folds(draft, repro) if fold.content]
+    screen, kept = _first_screen(draft, environment), list[Fold]()
 
     def body(shown: list[Fold]) -> str:
         attached = [md.code(fold.file) for fold in folds if fold not in shown]
@@ -55,20 +59,25 @@ def issue_body(draft: Draft, repro: str, environment: str) -> tuple[str, dict[st
 
     for fold in folds:
         kept += [fold] if len(body([*kept, fold]).encode(errors="backslashreplace")) <= MOST_BYTES else []
-    return body(kept), {fold.file: fold.content for fold in folds}, [fold.file for fold in folds if fold not in kept]
+    files = {fold.file: fold.content for fold in folds} | {"environment.txt": environment}
+    return body(kept), files, [fold.file for fold in folds if fold not in kept]
 
 
-def title(run: Run) -> str:
+def title(run: Run, tag: str = "[Bug]") -> str:
+    """The harm, its trigger, and where."""
     case, trial = run.case.as_document(), run.telling
     flags = ("--reasoning-parser", "--tool-call-parser") if case["request"].get("tools") else ("--reasoning-parser",)
     parsers = dict.fromkeys(filter(None, map(run.served_with, flags)))
-    context = [f"/v1{run.case.api.path}", *circumstances(trial, case)]
+    context = [f"/v1{run.case.api.path}", *(each for each in circumstances(trial, case) if each != "tool_choice=auto")]
+    context += ["streamed"] if all(failure.stream for failure in failures_of(run.pair)) else []
     context += [f"{'/'.join(parsers)} {'parsers' if len(parsers) > 1 else 'parser'}"] if parsers else [trial.model]
-    tags = "[Bug][Rust Frontend]" if trial.frontend == "rust" else "[Bug]"
-    return f"{tags}: {md.prose(capitalised(symptom_of(run.pair)))} ({md.prose(', '.join(context), 150)})"
+    triggers = " and ".join(triggers_of(run.case, load_model(run.cell.model).markers)[:2])
+    harm = capitalised(symptom_of(run.pair)) + f" when {triggers}" * bool(triggers)
+    tags = tag + "[Rust Frontend]" * (trial.frontend == "rust")
+    return f"{tags}: {md.prose(harm)} ({md.prose(', '.join(context), 150)})"
 
 
-def _first_screen(draft: Draft) -> list[str]:
+def _first_screen(draft: Draft, environment: str) -> list[str]:
     run, trial, case = draft.run, draft.run.telling, draft.run.case
     versions = ", ".join(f"{name} {version}" for name, version in run.provenance.get("versions", {}).items())
     how = modes(failure.stream for failure in failures_of(run.pair))
@@ -80,11 +89,13 @@ def _first_screen(draft: Draft) -> list[str]:
         f"# {title(run)}",
         "### Your current environment",
         md.prose(versions, 300) or "The server did not tell its version.",
+        md.collapsed("The output of <code>python collect_env.py</code>", md.block(in_short(environment), "text")),
         "### 🐛 Describe the bug",
         " ".join(filter(None, [opening, sections.first_bad_build(draft.history, draft.key), related])),
         _expected_and_got(run, draft.claim),
         _cause(draft),
         _command(run),
+        duplicates_text(run),
         " ".join([f"Evidence: evalkit's `{trial.backend}` backend.", _evidence(run), *draft.notes]),
     ]
 
@@ -145,7 +156,7 @@ def _evidence(run: Run) -> str:
     return evidence_of(run.telling) + (" The tokenizer is a stand-in with this family's markers." * is_stand_in)
 
 
-def _folds(draft: Draft, repro: str, environment: str) -> list[Fold]:
+def _folds(draft: Draft, repro: str) -> list[Fold]:
     """The most useful first."""
     run, passing, test = draft.run, draft.passing, draft.explanation.parser_test
     failures = "\n".join(f"- {md.code(check)}: {md.code(problem, 500)}" for check, problem in run.failures.items())
@@ -164,5 +175,4 @@ def _folds(draft: Draft, repro: str, environment: str) -> list[Fold]:
         Fold("trace.md", trace, "What the model wanted, and what the grammar allowed"),
         Fold("vllm-serve.sh", sections.vllm_command(run), "The exact <code>vllm serve</code> command", "bash"),
         Fold("request.sh", sections.curl_command(run), "The request, for <code>curl</code>", "bash"),
-        Fold("environment.txt", environment, "The whole environment", "text"),
     ]

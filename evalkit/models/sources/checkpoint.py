@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import json
+import os
 import shutil
 from pathlib import Path
 from typing import Any
@@ -75,7 +76,7 @@ def read_checkpoint(name: str, revision: str | None = None) -> Checkpoint:
     edits = [(file.name, file.stat().st_mtime_ns, file.stat().st_size) for file in local]
 
     def fill(folder: Path) -> None:
-        if not Path(name).is_absolute():
+        if not Path(name).is_absolute() and not os.getenv("HF_HUB_OFFLINE"):
             doing(f"Fetching the tokenizer, template and configuration of {name}")
         origin = fetch_repository(name, [*_SMALL_FILES, _NAMED_TEMPLATES], revision)
         for file in _small_files(origin):

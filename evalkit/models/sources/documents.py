@@ -75,7 +75,7 @@ def document_of(line: ServeLine, like: str | None = None) -> dict[str, Any]:
         "build": line.build,
         "frontend": None if frontend == "0" else _FRONTENDS[frontend],
         "options": options,
-        "spec": _take_draft_length(options),
+        "spec": take_draft_length(options),
         "environment": environment,
         "dropped": dropped + left_out,
         "guessed": {},
@@ -153,7 +153,7 @@ def _chat_template(name: str, line: ServeLine) -> str:
     raise InputError(f"--chat-template: there is no file {name} here; copy it from the server")
 
 
-def _take_draft_length(options: dict[str, Any]) -> int:
+def take_draft_length(options: dict[str, Any]) -> int:
     if short := {key: options.pop(flag) for flag, key in _SPECULATION.items() if flag in options}:
         options["speculative-config"] = as_mapping(options.get("speculative-config")) | short
     config = options.get("speculative-config")

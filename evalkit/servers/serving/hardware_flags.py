@@ -21,7 +21,7 @@ _PATTERNS = (
     r"num-scheduler-steps",
     # Layers that the worker does not have
     r"lora(?:-.*)?|max-(?:cpu-)?loras?(?:-rank)?|fully-sharded-loras",
-    r"(?:limit-|skip-)?mm-.*|language-model-only|allowed-local-media-path|media-io-kwargs",
+    r"(?:limit-|skip-)?mm-.*|language-model-only|allowed-local-media-path|media-io-kwargs|video-.*",
 )
 _HARDWARE = re.compile(rf"(?:no-)?(?:enable-|disable-)?(?:{'|'.join(_PATTERNS)})")
 

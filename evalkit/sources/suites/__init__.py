@@ -11,6 +11,7 @@ TITLES = {
     "agents": "Conversations as Codex, Claude Code, opencode and Qwen Code hold them, with their prefix cache",
     "bfcl": "Berkeley Function Calling Leaderboard: its single-turn categories",
     "cost": "Ten times the output, prompt, turns, tools or schema must not cost far more than ten times as much",
+    "features": "tool_choice, constraints with and without reasoning, the four APIs, and drafts",
     "json-schema": "JSON Schema Test Suite: is the grammar too loose, or too tight?",
     "jsonschemabench": "JSONSchemaBench: real-world schemas",
     "round-trip": "What a model's template writes, its parser must read back",

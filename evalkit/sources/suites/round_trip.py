@@ -18,7 +18,7 @@ from evalkit.sources.turns.translation import TRANSLATIONS
 
 _ENDPOINTS = ("chat", "responses", "messages")
 _AWKWARD = "awkward"  # a part that runs only when it is named
-_WAIVED = {"usage": "Several parsers miscount reasoning in every reply, which would hide what they read."}
+WAIVED = {"usage": "Several parsers miscount reasoning in every reply, which would hide what they read."}
 
 
 class Variant(NamedTuple):
@@ -50,9 +50,7 @@ def cases(selection: Selection) -> Iterator[Case]:
         }
         tags = {"suite": selection.suite, "part": turn, "spelling": spelling}
         keys = {"endpoint": endpoint, "request": request, "script": [written], "expect": expect, "tags": tags}
-        yield Case.model_validate(
-            {"id": id_, "title": example.title, "model": selection.model, "waive": _WAIVED} | keys
-        )
+        yield Case.model_validate({"id": id_, "title": example.title, "model": selection.model, "waive": WAIVED} | keys)
 
 
 def _variants(profile: ModelProfile) -> dict[str, Variant]:

@@ -1,4 +1,4 @@
-"""Runs cases on several servers as a sweep, so that an audit resumes and spreads over Ray as any sweep does."""
+"""Runs cases on several servers as a sweep, so that a job resumes and spreads over Ray as any sweep does."""
 
 import contextlib
 import functools
@@ -23,7 +23,7 @@ _JUDGED_ONLY_THERE = ("bad_words", "min_tokens")
 
 
 class Side(NamedTuple):
-    """A server of the audit."""
+    """One of the servers that a job sets against each other."""
 
     build: str
     patches: tuple[str, ...] = ()

@@ -1,0 +1,55 @@
+"""What each column of a board asks of a server."""
+
+import functools
+from typing import NamedTuple
+
+from evalkit.formats import Case
+from evalkit.models.profile import load_model
+from evalkit.sources.catalog_bugs import bugs_of
+from evalkit.sources.loading import load_cases
+from evalkit.sources.suites.features import APIS, CONSTRAINTS, DRAFTS, TOOL_CHOICE
+
+LINE, ROUND_TRIP, AGENTS, COST, KNOWN_BUGS = "line", "round trip", "agents", "cost", "known bugs"
+COLUMNS = {
+    LINE: "vLLM takes the recipe's whole line, and starts",
+    ROUND_TRIP: "The parsers read back what the template writes",
+    TOOL_CHOICE: "required, named and none are obeyed",
+    CONSTRAINTS: "Schemas and choices hold, with and without reasoning",
+    APIS: "Completions, Responses and Messages serve the same turns as chat",
+    DRAFTS: "Calls and schemas hold under speculation, at the recipe's depth",
+    AGENTS: "Four coding agents finish a task, and hit the prefix cache",
+    COST: "Ten times the output costs about ten times the CPU time",
+    KNOWN_BUGS: "The catalog's bugs in these parsers are absent",
+}
+_SUITES = {
+    "round-trip/chat": ROUND_TRIP,
+    "round-trip/responses,messages,answer,one-call,after-result": APIS,
+    "features": "",  # each case has its own
+    "agents/codex,claude-code,opencode,qwen-code": AGENTS,
+    "cost/argument,reasoning-under-schema": COST,
+}
+_COST_SIZE = "6000"
+
+
+class Asked(NamedTuple):
+    column: str
+    case: Case
+    source: str  # by which `evalkit run` finds it
+
+
+@functools.cache
+def line_case(model: str) -> Asked:
+    source = "suite:features/completions"
+    return Asked(LINE, load_cases(source, model=model)[0], source)
+
+
+@functools.cache
+def asked_of(model: str) -> list[Asked]:
+    asked = [Asked(KNOWN_BUGS, case, case.id) for case in bugs_of(load_model(model))]
+    for suite, column in _SUITES.items():
+        for case in load_cases(f"suite:{suite}", model=model):
+            parts = [case.tags["part"], *[case.endpoint] * (case.tags["suite"] == "round-trip")]
+            source = f"suite:{case.tags['suite']}/{','.join(parts)}"
+            if case.tags.get("size", _COST_SIZE) == _COST_SIZE:
+                asked.append(Asked(column or case.tags["kind"], case, source))
+    return asked

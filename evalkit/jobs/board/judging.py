@@ -1,0 +1,212 @@
+"""Runs a board's cases, and makes each recipe's row from their trials."""
+
+import functools
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from packaging.version import InvalidVersion, Version
+
+from evalkit.analysis.compare.change import change_of, failures_of
+from evalkit.analysis.sentences import modes
+from evalkit.core import OBSTACLES, Row, overall
+from evalkit.formats import Case, catalog_files, load_patch
+from evalkit.jobs.board.columns import COLUMNS, COST, KNOWN_BUGS, LINE, Asked, asked_of, line_case
+from evalkit.jobs.board.entries import Entry
+from evalkit.jobs.board.result import News, RecipeRow, Remark, Square
+from evalkit.jobs.replaying import Replayer, Side
+from evalkit.models.profile import load_model
+from evalkit.pages.text import clipped
+from evalkit.running.wording import symptom
+from evalkit.sources.traits import traits_of
+
+_profile = functools.cache(load_model)
+
+
+class Boarder:
+    def __init__(self, build: str, since: str | None, frontends: Sequence[str], replayer: Replayer) -> None:
+        self._build, self._since, self._frontends, self._replayer = build, since, frontends, replayer
+        self.trials: dict[tuple[Side, str], list[Row]] = defaultdict(list)
+        self._not_started: dict[Side, str] = {}
+        self._places: dict[str, int] = {}
+        self.remarks: list[Remark] = []
+
+    def run(self, entries: list[Entry]) -> list[RecipeRow]:
+        """Lines go first, so that no more is asked of a server that does not start."""
+        judged = [entry for entry in entries if not entry.not_judged]
+        servers = [(e, b, f) for b in filter(None, [self._build, self._since]) for e in judged for f in self._frontends]
+        lines = {_line_side(*each): [line_case(each[0].line).case] for each in servers}
+        replayed = self._replayer.run(lines.items())
+        self._not_started = {side: why for side in lines if (why := replayed.provenance(side).get("not_run"))}
+        work: dict[Side, dict[str, Case]] = defaultdict(dict)
+        for entry, build, frontend in (each for each in servers if _line_side(*each) not in self._not_started):
+            for asked, side in _work(entry, build, frontend):
+                work[side] |= {asked.case.id: asked.case} if _fits(asked.case, entry) else {}
+        self.trials |= replayed.rows | self._replayer.run((s, list(own.values())) for s, own in work.items()).rows
+        return list(map(self._row, entries))
+
+    def _row(self, entry: Entry) -> RecipeRow:
+        if entry.not_judged:
+            return RecipeRow(recipe=entry.recipe.name, not_judged=entry.not_judged)
+        squares = {}
+        for frontend in self._frontends:
+            remarks: dict[str, list[Remark]] = {name: [] for name in COLUMNS} | {LINE: [self._line(entry, frontend)]}
+            if _line_side(entry, self._build, frontend) not in self._not_started:
+                for asked, side in _work(entry, self._build, frontend):
+                    remarks[asked.column].append(self._case(entry, asked, side))
+            squares[frontend] = {column: self._square(own) for column, own in remarks.items() if own}
+        recipe = entry.recipe
+        return RecipeRow(
+            recipe=recipe.name,
+            frontend=recipe.frontend,
+            draft_tokens=recipe.draft_tokens,
+            stand_in=entry.stand_in,
+            squares=squares,
+        )
+
+    def _square(self, remarks: list[Remark]) -> Square:
+        told = [each for each in remarks if each.verdict != "pass" or each.news]
+        for remark in told:
+            if self._places.setdefault(remark.model_dump_json(), len(self.remarks)) == len(self.remarks):
+                self.remarks.append(remark)
+        return Square(
+            verdict=overall(each.verdict for each in remarks),
+            passed=sum(each.verdict == "pass" for each in remarks),
+            remarks=[self._places[each.model_dump_json()] for each in told],
+        )
+
+    def _line(self, entry: Entry, frontend: str) -> Remark:
+        """A line that vLLM refuses is a fault on the front end that the recipe recommends, and else only a gap."""
+        asked, side = line_case(entry.line), _line_side(entry, self._build, frontend)
+        is_old_refused = self._since and side._replace(build=self._since) in self._not_started
+        remark = _remark(asked, side, verdict="pass", what="vLLM refused the recipe's line")
+        if not (why := self._not_started.get(side)):
+            is_promised = frontend == entry.recipe.frontend and not _is_too_old(self._since or "", entry.recipe.needs)
+            return remark.model_copy(update={"news": "mended" if is_old_refused and is_promised else ""})
+        verdict = overall(row.verdict for row in self.trials[side, asked.case.id])
+        is_promised = frontend == entry.recipe.frontend and not _is_too_old(self._build, entry.recipe.needs)
+        has_regressed = bool(self._since) and not is_old_refused
+        changes = {"what": "vLLM did not start", "detail": _short(why.removeprefix("vLLM did not start: "))}
+        if verdict == "unsupported" and (is_promised or has_regressed):
+            changes |= {"verdict": "fail", "news": "" if is_old_refused else "new", "what": "vLLM refuses the line"}
+            changes |= {"remedies": [f"stay on {self._since}"] * has_regressed}  # type: ignore[dict-item]
+        return remark.model_copy(update={"verdict": verdict} | changes)
+
+    def _case(self, entry: Entry, asked: Asked, side: Side) -> Remark:
+        case, context = asked.case, _profile(entry.server).context
+        if not _fits(case, entry):
+            return _remark(asked, side, verdict="unsupported", what=f"it does not fit the context of {context:,}")
+        now, before = self.trials[side, case.id], self._elsewhere(entry, side._replace(build=self._since or ""), case)
+        verdict = overall(row.verdict for row in now)
+        news = news_of(before, now) if self._since else "new" if verdict == "fail" else ""
+        if verdict == "pass" and news != "mended":
+            return _remark(asked, side, verdict=verdict, what="")
+        telling = next(
+            row
+            for row in (before if verdict == "pass" else now)
+            if row.verdict in (verdict, "fail") and row.verdict != "pass"
+        )
+        if not (failures := failures_of(before if verdict == "pass" else now)):
+            what = OBSTACLES[telling.obstacle or "undecided"].words
+            return _remark(asked, side, verdict=verdict, news=news, what=what, detail=_short(telling.reason))
+        streams = {failure.stream for failure in failures}
+        bug = case if asked.column == KNOWN_BUGS else self._known_bug(entry, side, case)
+        return _remark(
+            asked,
+            side,
+            verdict=verdict,
+            news=news,
+            what=f"{symptom(failures[0].fault)}, {modes(streams)}",
+            detail=_short(telling.reason),
+            known_bug=bug.id if bug else "",
+            upstream=bug.upstream if bug else "",
+            remedies=list(self._remedies(entry, side, case, bug, streams)) if verdict == "fail" else [],
+        )
+
+    def _elsewhere(self, entry: Entry, side: Side, case: Case) -> list[Row]:
+        """Another recipe may have run it on that server, though this one's line does not start there."""
+        has_started = _line_side(entry, side.build, side.frontend) not in self._not_started
+        return self.trials[side, case.id] if has_started else []
+
+    def _known_bug(self, entry: Entry, side: Side, case: Case) -> Case | None:
+        """One that has the very same fault on this server, and whose shape the case has."""
+        failure, traits = failures_of(self.trials[side, case.id])[:1], traits_of(case.api, case.request)
+        bugs = (each.case for each in asked_of(entry.server) if each.column == KNOWN_BUGS)
+        alike = [
+            (len(own), bug)
+            for bug in bugs
+            if bug.endpoint == case.endpoint
+            and (own := traits_of(bug.api, bug.request)) <= traits
+            and failure
+            and failure[0] in failures_of(self.trials[side, bug.id])
+        ]
+        return max(alike, key=lambda each: each[0], default=(0, None))[1]
+
+    def _remedies(self, entry: Entry, side: Side, case: Case, bug: Case | None, streams: set[bool]) -> Iterator[str]:
+        """But for a patch, each was seen to work on this board."""
+
+        def passes(other: Side) -> bool:
+            return overall(row.verdict for row in self._elsewhere(entry, other, case)) == "pass"
+
+        if len(streams) == 1 and len(self.trials[side, case.id]) > 1:
+            yield "do not stream" if True in streams else "stream the reply"
+        for frontend in self._frontends:
+            yield from [f"use the {frontend.capitalize()} front end"] * passes(side._replace(frontend=frontend))
+        yield from [f"stay on {self._since}"] * passes(side._replace(build=self._since or ""))
+        if bug and side.frontend == "python":
+            yield from (f"try the patch {patch}" for patch in _patches_for(bug.id))
+
+
+def news_of(before: list[Row], now: list[Row]) -> News:
+    """A fault that was not seen before is new, also where the build before could not be judged."""
+    change, (was, is_) = change_of(before, now), (overall(row.verdict for row in rows) for rows in (before, now))
+    if is_ == "fail":
+        return "" if was == "fail" and change in ("same", "better") else "new"
+    if is_ == "pass":
+        return "mended" if was == "fail" else ""
+    return "new" if change == "worse" else "lost" if was == "pass" else ""
+
+
+def _remark(asked: Asked, side: Side, **keys: object) -> Remark:
+    place = {"column": asked.column, "frontend": side.frontend, "spec": side.spec}
+    return Remark.model_validate(
+        place
+        | {"case": asked.case.id, "source": asked.source, "should": asked.case.title * (asked.column != LINE)}
+        | keys
+    )
+
+
+def _line_side(entry: Entry, build: str, frontend: str) -> Side:
+    return Side(build, model=entry.line, frontend=frontend, spec=_profile(entry.line).spec)
+
+
+def _work(entry: Entry, build: str, frontend: str) -> Iterator[tuple[Asked, Side]]:
+    """Only the cases that are about drafts get them, so that recipes of other depths share the rest."""
+    depth = entry.recipe.draft_tokens
+    for model in dict.fromkeys([entry.server, entry.parsers]):
+        for asked in asked_of(model):
+            if asked.case.spec <= depth and model == (entry.parsers if asked.column == COST else entry.server):
+                yield asked, Side(build, model=model, frontend=frontend, spec=depth if asked.case.spec else 0)
+
+
+def _fits(case: Case, entry: Entry) -> bool:
+    limits = (part.request.get(key) or 0 for part in case.parts for key in ("max_tokens", "max_output_tokens"))
+    return not (context := _profile(entry.server).context) or max(limits) < context * 0.8
+
+
+def _is_too_old(build: str, needs: str) -> bool:
+    """A build that is no release may be a nightly."""
+    try:
+        release = Version(build)
+    except InvalidVersion:
+        return False
+    return needs == "nightly" or (bool(re.fullmatch(r"[\d.]*\d", needs)) and release < Version(needs))
+
+
+@functools.cache
+def _patches_for(case: str) -> list[str]:
+    return [patch.id for patch in map(load_patch, catalog_files("patches")) if case in patch.mends]
+
+
+def _short(reason: str) -> str:
+    return clipped(reason.partition(" (log: ")[0], 300)

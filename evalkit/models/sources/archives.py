@@ -1,0 +1,57 @@
+"""The recipes in vLLM's source archives on PyPI, with the templates that they name."""
+
+import functools
+import hashlib
+import io
+import re
+import tarfile
+from pathlib import Path
+
+from packaging.version import Version
+
+from evalkit.core import EvalkitError
+from evalkit.core.download import DownloadError, fetch
+from evalkit.core.paths import COMPLETE_MARK, cache_root, cached_folder
+from evalkit.core.progress import doing
+
+RECIPES = "recipes/models"
+_LISTING, _KIND, _MAX_ARCHIVE_BYTES = "https://pypi.org/simple/vllm/", "recipes", 256 * 2**20
+_ARCHIVE = re.compile(r'href="([^"#]+/vllm-([\d.]+(?:\.post\d+)?)\.tar\.gz)#sha256=(\w+)"')
+_WANTED = re.compile(rf"[^/]+/({RECIPES}/\w[\w.-]*/\w[\w.-]*\.yaml|examples/\w[\w.-]*\.jinja)")
+
+
+def archive_with_recipes(release: str | None) -> Path:
+    """A folder that is named for its release: `release` if that has recipes, and else the newest."""
+    if release and (release in _fetched() or release in _listed()) and (_archive(release) / RECIPES).is_dir():
+        return _archive(release)
+    if not (known := _listed().keys() or _fetched()):
+        raise DownloadError(f"cannot reach {_LISTING} for vLLM's recipes; give a checkout that has them as the build")
+    return _archive(max(known, key=Version))
+
+
+def _fetched() -> list[str]:
+    return [mark.parent.name for mark in cache_root().glob(f"{_KIND}/*/{COMPLETE_MARK}")]
+
+
+@functools.cache
+def _listed() -> dict[str, tuple[str, str]]:
+    try:
+        page = (fetch(_LISTING) or b"").decode()
+    except DownloadError:
+        return {}
+    return {release: (address, sha256) for address, release, sha256 in _ARCHIVE.findall(page)}
+
+
+def _archive(release: str) -> Path:
+    def fill(folder: Path) -> None:
+        doing(f"Fetching the recipes in the source of vLLM {release} (first use only)")
+        address, sha256 = _listed()[release]
+        if hashlib.sha256(archive := fetch(address, _MAX_ARCHIVE_BYTES) or b"").hexdigest() != sha256:
+            raise EvalkitError(f"{address} is gone, or is not the file that PyPI lists")
+        with tarfile.open(fileobj=io.BytesIO(archive)) as source:
+            for member in source:
+                if (found := _WANTED.fullmatch(member.name)) and (file := source.extractfile(member)):
+                    (folder / found[1]).parent.mkdir(parents=True, exist_ok=True)
+                    (folder / found[1]).write_bytes(file.read())
+
+    return cached_folder(_KIND, release, fill)
