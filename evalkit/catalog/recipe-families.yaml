@@ -1,7 +1,7 @@
 # Which profile stands in for a recipe's model when its own files cannot be fetched. The first pattern that fits wins.
 # `chat_template` is a copy of that model's own, or of its nearest kin's. A recipe that is not here gets the profile
 # with the same two parsers.
-Qwen/QwQ-*: {like: qwen3-thinking-2507, chat_template: "llama.cpp:Qwen-QwQ-32B.jinja"}
+Qwen/QwQ-*: {like: qwen3-thinking-2507}
 Qwen/Qwen2.5-*: {like: qwen3, chat_template: "trl:qwen2_5.jinja"}
 Qwen/Qwen3-Coder-*: {like: qwen3-coder-30b}
 Qwen/Qwen3-*-Instruct*: {like: qwen3, chat_template: "trl:qwen3_instruct_2507.jinja"}
@@ -17,11 +17,12 @@ LiquidAI/LFM2.5-230M: {like: lfm2.5, chat_template: "trl:lfm2_2_5_v2.jinja"}
 LiquidAI/LFM2.5-350M: &lfm {like: lfm2.5, chat_template: "trl:lfm2_2_5_v4.jinja"}
 LiquidAI/LFM2.5-1.2B-*: *lfm
 XiaomiMiMo/MiMo-V2*: {like: mimo-v2}
-arcee-ai/Trinity-*-Thinking: {like: qwen3.5}
-deepseek-ai/DeepSeek-V3: {like: deepseek-r1-0528}
-internlm/Intern-S1: {like: internlm2}
+arcee-ai/Trinity-*-Thinking: {like: step-3.5}
+deepseek-ai/DeepSeek-V3: {like: deepseek-r1-0528, reasoning_end: ""}  # it does not reason
 mistralai/Ministral-3-*-Instruct-*: {like: ministral-3-reasoning}
 mistralai/Mistral-Large-3-*: {like: ministral-3-reasoning}
+mistralai/Ministral-3-*: {like: ministral-3-reasoning}
+mistralai/Mistral-*: {like: mistral-small-4}
 moonshotai/Kimi-K2-Instruct: {like: kimi-k2-instruct}
 moonshotai/Kimi-K2*: {like: kimi-k2}
 nvidia/NVIDIA-Nemotron-3-Super-*: {like: nemotron-3-nano, chat_template: "trl:nemotron_3_super.jinja"}

@@ -31,7 +31,7 @@ Marker = Annotated[str, Field(min_length=1)]
 class StandIn(Document):
     """A tokenizer that evalkit makes when the profile names no real one."""
 
-    vocabulary: Literal["small", "harmony", "tekken-v11", "tekken-v13"] = "small"
+    vocabulary: Literal["small", "harmony", "tekken-v11", "tekken-v13", "tekken-v15"] = "small"
     special_tokens: list[Marker] = []
     """Tokens that decoding drops."""
     added_tokens: list[Marker] = []

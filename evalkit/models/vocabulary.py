@@ -11,6 +11,8 @@ from evalkit.models.profile import StandIn
 # The first ranks of a byte-pair vocabulary are one themselves, with every byte in it, and load far faster.
 _SMALL_SIZE = 8_000
 _HARMONY_ORDINARY_SIZE = 199_998
+_SETTINGS_TOKENS = ["[MODEL_SETTINGS]", "[/MODEL_SETTINGS]"]
+_EFFORTS = {"type": "enum", "values": ["none", "high"], "accepts_none": True, "default": "none"}
 _UPPER, _LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
 _LEAD, _CONTRACTION = r"[^\r\n\p{L}\p{N}]?", r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
 _WORD_PATTERN = "|".join(
@@ -57,7 +59,8 @@ def make_tokenizer(stand_in: StandIn) -> dict[str, Any]:
 
 def make_tekken(stand_in: StandIn) -> dict[str, Any]:
     """The contents of a `tekken.json`, the file that vLLM's renderer for Mistral reads."""
-    special = list(dict.fromkeys(stand_in.special_tokens + stand_in.stop_tokens))
+    has_settings = stand_in.vocabulary == "tekken-v15"
+    special = list(dict.fromkeys(stand_in.special_tokens + stand_in.stop_tokens + _SETTINGS_TOKENS * has_settings))
     merged = _harmony_pieces(load_harmony_encoding("HarmonyGptOss"), _SMALL_SIZE)[256:]
     pieces = [bytes([byte]) for byte in range(256)] + merged  # Tekken starts with the bytes in their order
     return {
@@ -73,7 +76,7 @@ def make_tekken(stand_in: StandIn) -> dict[str, Any]:
             for rank, piece in enumerate(pieces)
         ],
         "special_tokens": [{"rank": rank, "token_str": text, "is_control": True} for rank, text in enumerate(special)],
-    }
+    } | ({"model_settings_builder": {"reasoning_effort": _EFFORTS}} if has_settings else {})
 
 
 def tokenizer_from_tekken(tekken: dict[str, Any]) -> dict[str, Any]:

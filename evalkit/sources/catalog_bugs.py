@@ -6,11 +6,11 @@ from typing import Any
 
 from packaging.version import InvalidVersion, Version
 
-from evalkit.core import Cell, InputError, merge_options
+from evalkit.core import Cell, InputError
 from evalkit.core.paths import VERDICTS
 from evalkit.core.progress import say
 from evalkit.formats import Case, catalog_files, locate, read_document
-from evalkit.models.profile import ModelProfile, load_model
+from evalkit.models.profile import load_model
 from evalkit.models.sources.documents import PARSER_OPTIONS
 from evalkit.servers.backends import backend_of
 from evalkit.servers.cells import make_cell
@@ -27,12 +27,9 @@ def conformance_cases() -> list[Case]:
 
 
 @functools.cache
-def _named_parsers(model: str) -> Parsers:
-    return _parsers_in(load_model(model))
-
-
-def _parsers_in(profile: ModelProfile) -> Parsers:
-    return {(name, str(profile.options[name])) for name in PARSER_OPTIONS if name in profile.options}
+def named_parsers(model: str) -> Parsers:
+    options = load_model(model).options
+    return {(name, str(options[name])) for name in PARSER_OPTIONS if name in options}
 
 
 def parsers_of(cell: Cell) -> Parsers:
@@ -52,7 +49,7 @@ def pinned_parsers(cell: Cell) -> dict[str, Any]:
 
 
 def shares_parser(case: Case, model: str, parsers: Parsers) -> bool:
-    return case.model == model or bool(_named_parsers(case.model) & parsers)
+    return case.model == model or case.tags.get("parsers") == "any" or bool(named_parsers(case.model) & parsers)
 
 
 def bugs_sharing(model: str, parsers: Parsers, frontend: str = "python") -> list[Case]:
@@ -61,20 +58,6 @@ def bugs_sharing(model: str, parsers: Parsers, frontend: str = "python") -> list
     failed = {case for table in tables for case, verdicts in table.items() if "fail" in verdicts.values()}
     cases = (case for case in conformance_cases() if case.id in failed or case.id not in published_verdicts())
     return [case for case in cases if case.build_wide or shares_parser(case, model, parsers)]
-
-
-def bugs_of(profile: ModelProfile) -> list[Case]:
-    """Those of either front end that it can show with its own flags. A raw script takes both of its parsers."""
-    parsers = _parsers_in(profile)
-
-    def can_show(case: Case) -> bool:
-        own = _named_parsers(case.model)
-        is_raw = any(isinstance(line, str) for part in case.parts for line in part.script or [])
-        needed = {each for each in own if is_raw or (each[0] == "tool-call-parser") == bool(case.request.get("tools"))}
-        has_flags = merge_options(case.options, profile.options) == profile.options
-        return has_flags and not case.build_wide and bool(needed) and needed <= parsers
-
-    return [case for case in bugs_sharing(profile.id, parsers, "rust") if can_show(case)]
 
 
 def verdicts_file(frontend: str) -> str:

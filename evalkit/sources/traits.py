@@ -50,9 +50,13 @@ def _conditions(case: Case, markers: list[str]) -> Iterator[str]:
     texts, traits = [value for value in values if isinstance(value, str)], traits_of(case.api, case.request)
     demands = case.api.demands(case.request)
     yield from (f"an argument holds {marker}" for marker in markers if any(marker in text for text in texts))
+    if '"definitions"' in json.dumps(case.request.get("tools")):
+        yield "a tool's schema has definitions"
     yield from (words for trait, words in _AS_A_CONDITION.items() if trait in traits)
     conditions = {
-        "the token limit cuts the reply": case.cut_after,
+        "the request has a developer message": '"role": "developer"' in json.dumps(case.request),
+        "a message comes in parts": '"type": "input_text"' in json.dumps(case.request),
+        "the token limit cuts the reply": case.cut_after or case.expect.finish_reason == "length",
         "a constraint comes with tools": demands.constraint and demands.tools,
         "a call is inside the reasoning": turn.layout == "calls-in-reasoning",
         "a string has white space at an end": any(text != text.strip() for text in texts),

@@ -23,7 +23,7 @@ from evalkit.jobs.audit.probes import Probe, Prober
 from evalkit.jobs.audit.remedies import Ailment, Remedies
 from evalkit.jobs.audit.result import Cause, Findings
 from evalkit.jobs.audit.sampling import Sampler
-from evalkit.jobs.audit.shapes import Shaper, traits_of
+from evalkit.jobs.audit.shapes import Shaper
 from evalkit.jobs.audit.tally import Observed, Tally, signature
 from evalkit.jobs.audit.tested import changed_defaults, tested
 from evalkit.jobs.replaying import Replayed, Replayer, Side, backend_name
@@ -32,6 +32,7 @@ from evalkit.servers.backends import BACKENDS
 from evalkit.sources.traffic.cases import CaseMaker
 from evalkit.sources.traffic.entries import Entry, LeftOut, Logged, OwnId, Place
 from evalkit.sources.traffic.reading import Log
+from evalkit.sources.traits import traits_of
 
 _BATCH, _MOST_READINGS, _PROGRESS_REQUESTS = 4000, 4, 20_000
 _TO_MEND, _MOST_TO_MEND = ("worse", "at_risk", "broken"), 12

@@ -4,9 +4,8 @@ import functools
 from typing import NamedTuple
 
 from evalkit.formats import Case
-from evalkit.models.profile import load_model
-from evalkit.sources.catalog_bugs import bugs_of
 from evalkit.sources.loading import load_cases
+from evalkit.sources.suites import suite_cases
 from evalkit.sources.suites.features import APIS, CONSTRAINTS, DRAFTS, TOOL_CHOICE
 
 LINE, ROUND_TRIP, AGENTS, COST, KNOWN_BUGS = "line", "round trip", "agents", "cost", "known bugs"
@@ -27,6 +26,7 @@ _SUITES = {
     "features": "",  # each case has its own
     "agents/codex,claude-code,opencode,qwen-code": AGENTS,
     "cost/argument,reasoning-under-schema": COST,
+    "known-bugs": KNOWN_BUGS,
 }
 _COST_SIZE = "6000"
 
@@ -45,11 +45,11 @@ def line_case(model: str) -> Asked:
 
 @functools.cache
 def asked_of(model: str) -> list[Asked]:
-    asked = [Asked(KNOWN_BUGS, case, case.id) for case in bugs_of(load_model(model))]
+    asked = []
     for suite, column in _SUITES.items():
-        for case in load_cases(f"suite:{suite}", model=model):
-            parts = [case.tags["part"], *[case.endpoint] * (case.tags["suite"] == "round-trip")]
-            source = f"suite:{case.tags['suite']}/{','.join(parts)}"
+        for case in suite_cases(suite, model, None, 0):
+            name, part = suite.partition("/")[0], case.tags.get("part", case.id)
+            source = f"suite:{name}/{part}" + f",{case.endpoint}" * (name == "round-trip")
             if case.tags.get("size", _COST_SIZE) == _COST_SIZE:
                 asked.append(Asked(column or case.tags["kind"], case, source))
     return asked

@@ -9,17 +9,19 @@ from packaging.version import InvalidVersion, Version
 
 from evalkit.analysis.compare.change import change_of, failures_of
 from evalkit.analysis.sentences import modes
-from evalkit.core import OBSTACLES, Row, overall
+from evalkit.core import BY_WEIGHT, OBSTACLES, Row, overall
 from evalkit.formats import Case, catalog_files, load_patch
-from evalkit.jobs.board.columns import COLUMNS, COST, KNOWN_BUGS, LINE, Asked, asked_of, line_case
+from evalkit.jobs.board.columns import COLUMNS, COST, KNOWN_BUGS, LINE, ROUND_TRIP, Asked, asked_of, line_case
 from evalkit.jobs.board.entries import Entry
 from evalkit.jobs.board.result import News, RecipeRow, Remark, Square
 from evalkit.jobs.replaying import Replayer, Side
 from evalkit.models.profile import load_model
 from evalkit.pages.text import clipped
 from evalkit.running.wording import symptom
+from evalkit.sources.catalog_bugs import conformance_cases
 from evalkit.sources.traits import traits_of
 
+_MOST_OF_A_CONTEXT = 0.8  # the rest is for the prompt
 _profile = functools.cache(load_model)
 
 
@@ -41,9 +43,9 @@ class Boarder:
         work: dict[Side, dict[str, Case]] = defaultdict(dict)
         for entry, build, frontend in (each for each in servers if _line_side(*each) not in self._not_started):
             for asked, side in _work(entry, build, frontend):
-                work[side] |= {asked.case.id: asked.case} if _fits(asked.case, entry) else {}
+                work[side] |= {asked.case.id: asked.case} if not _misfit(asked, entry.server) else {}
         self.trials |= replayed.rows | self._replayer.run((s, list(own.values())) for s, own in work.items()).rows
-        return list(map(self._row, entries))
+        return [self._row(entry) for entry in entries]
 
     def _row(self, entry: Entry) -> RecipeRow:
         if entry.not_judged:
@@ -87,26 +89,29 @@ class Boarder:
         is_promised = frontend == entry.recipe.frontend and not _is_too_old(self._build, entry.recipe.needs)
         has_regressed = bool(self._since) and not is_old_refused
         changes = {"what": "vLLM did not start", "detail": _short(why.removeprefix("vLLM did not start: "))}
-        if verdict == "unsupported" and (is_promised or has_regressed):
+        is_ours = entry.stand_in and "tokenizer" in why  # in vLLM's words: a parser misses a token
+        if verdict == "unsupported" and (is_promised or has_regressed) and not is_ours:
             changes |= {"verdict": "fail", "news": "" if is_old_refused else "new", "what": "vLLM refuses the line"}
             changes |= {"remedies": [f"stay on {self._since}"] * has_regressed}  # type: ignore[dict-item]
         return remark.model_copy(update={"verdict": verdict} | changes)
 
     def _case(self, entry: Entry, asked: Asked, side: Side) -> Remark:
-        case, context = asked.case, _profile(entry.server).context
-        if not _fits(case, entry):
-            return _remark(asked, side, verdict="unsupported", what=f"it does not fit the context of {context:,}")
+        case = asked.case
+        if misfit := _misfit(asked, entry.server):
+            return _remark(asked, side, verdict="unsupported", what=misfit)
         now, before = self.trials[side, case.id], self._elsewhere(entry, side._replace(build=self._since or ""), case)
         verdict = overall(row.verdict for row in now)
         news = news_of(before, now) if self._since else "new" if verdict == "fail" else ""
         if verdict == "pass" and news != "mended":
             return _remark(asked, side, verdict=verdict, what="")
-        telling = next(
-            row
-            for row in (before if verdict == "pass" else now)
-            if row.verdict in (verdict, "fail") and row.verdict != "pass"
-        )
-        if not (failures := failures_of(before if verdict == "pass" else now)):
+        if not (told := before if verdict == "pass" else now):
+            return _remark(asked, side, verdict="error", what="the results hold no trial of it")
+        telling = min(told, key=lambda row: BY_WEIGHT.index(row.verdict))
+        if telling.obstacle == "lacking" and asked.column == ROUND_TRIP and side.frontend == entry.recipe.frontend:
+            is_old = overall(row.verdict for row in before) == "unsupported"
+            keys = {"what": "vLLM refuses the request", "detail": _short(telling.reason)}
+            return _remark(asked, side, verdict="fail", news="" if is_old else "new", **keys)
+        if verdict == "error" or not (failures := failures_of(told)):
             what = OBSTACLES[telling.obstacle or "undecided"].words
             return _remark(asked, side, verdict=verdict, news=news, what=what, detail=_short(telling.reason))
         streams = {failure.stream for failure in failures}
@@ -131,6 +136,8 @@ class Boarder:
     def _known_bug(self, entry: Entry, side: Side, case: Case) -> Case | None:
         """One that has the very same fault on this server, and whose shape the case has."""
         failure, traits = failures_of(self.trials[side, case.id])[:1], traits_of(case.api, case.request)
+        if "bug" in case.tags and {"constraint", "tool_choice"} & {*self.trials[side, case.id][0].failed_checks}:
+            return next(each for each in conformance_cases() if each.id == case.tags["bug"])
         bugs = (each.case for each in asked_of(entry.server) if each.column == KNOWN_BUGS)
         alike = [
             (len(own), bug)
@@ -189,9 +196,13 @@ def _work(entry: Entry, build: str, frontend: str) -> Iterator[tuple[Asked, Side
                 yield asked, Side(build, model=model, frontend=frontend, spec=depth if asked.case.spec else 0)
 
 
-def _fits(case: Case, entry: Entry) -> bool:
+def _misfit(asked: Asked, model: str) -> str:
+    """Why this model cannot be given the case."""
+    case, context = asked.case, _profile(model).context
     limits = (part.request.get(key) or 0 for part in case.parts for key in ("max_tokens", "max_output_tokens"))
-    return not (context := _profile(entry.server).context) or max(limits) < context * 0.8
+    if context and max(limits) > context * _MOST_OF_A_CONTEXT:
+        return f"it does not fit the context of {context:,}"
+    return ""
 
 
 def _is_too_old(build: str, needs: str) -> bool:

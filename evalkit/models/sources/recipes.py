@@ -138,7 +138,7 @@ def _has_own_files(model: str) -> bool:
     return bool(checkpoint.tokenizer_sha256 or checkpoint.added_tokens)
 
 
-def _family_of(name: str, options: dict[str, Any]) -> dict[str, str]:
+def _family_of(name: str, options: dict[str, Any]) -> dict[str, Any]:
     """By its name, or else by its parsers."""
     for pattern, family in _families().items():
         if fnmatch(name, pattern):

@@ -64,6 +64,10 @@ class Deriver:
             except RefusedError as error:
                 problems.append(str(error))
                 continue
+            if turn.calls and message["content"] == "":  # for that, some templates write a block that a model would not
+                with contextlib.suppress(RefusedError):
+                    bare = self._whole(self._difference(prompt, message | {"content": None}, opening), turn)
+                    found[-1] = min(found[-1], bare, key=lambda text: len("".join(text.split())))
             if _shows(found[-1], turn.reasoning) and not _prints_python(found[-1], turn):
                 break
         if not found:

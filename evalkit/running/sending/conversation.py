@@ -203,7 +203,12 @@ def _lines_left(exchange: Exchange, lines: list[Any], profile: ModelProfile) -> 
         return []
     tight = (lambda text: "".join(text.split())) if trace.bent else str
     left = [line for line in lines if not (isinstance(line, str) and tight(line).startswith(tight(written)))]
-    return left if len(left) < len(lines) else []
+    if len(left) == len(lines):
+        return []
+    # Only a grammar that is on from the first token keeps a model from reasoning.
+    end = profile.reasoning_end or "\0"
+    has_reasoned = not trace.grammar[0] and isinstance(lines[0], str) and end in lines[0]
+    return [line for line in left if not has_reasoned or not isinstance(line, str) or end in line]
 
 
 def for_its_prompt(api: Endpoint, request: dict[str, Any]) -> dict[str, Any]:

@@ -14,6 +14,7 @@ TITLES = {
     "features": "tool_choice, constraints with and without reasoning, the four APIs, and drafts",
     "json-schema": "JSON Schema Test Suite: is the grammar too loose, or too tight?",
     "jsonschemabench": "JSONSchemaBench: real-world schemas",
+    "known-bugs": "The catalog's bugs in a model's parsers, written for that model",
     "round-trip": "What a model's template writes, its parser must read back",
     "tool-eval-bench": "tool-eval-bench: agent scenarios, for real weights",
 }

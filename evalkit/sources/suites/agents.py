@@ -136,20 +136,26 @@ _AGENTS: dict[str, tuple[str, str, Callable[[list[Round]], Json]]] = {
 
 
 def cases(selection: Selection) -> Iterator[Case]:
-    """An agent sends no settings for the template, so the model thinks only if it does so by default."""
+    """An agent sends no settings for the template, so the model thinks only if it does so by default.
+
+    Claude Code asks for thinking, which only later releases pass to the template. It gets the switch, so that all do.
+    """
     profile = load_model(selection.model)
-    thinks = not Thinking.of(profile).is_off_by_default
-    thought = written_turn(profile, Variant(EXAMPLES["answer"], {}))[0].reasoning if thinks else None
-    rounds = [
-        Round(
-            turn.model_copy(update={"reasoning": thought}),
-            answer,
-            "".join(history_call(call, profile.call_id, number)["id"] for call in turn.calls),
-        )
-        for number, (turn, answer, _) in enumerate(_ROUNDS)
-    ]
+    thinking = Thinking.of(profile)
     for id_, name in selection.sample((f"agent-{name}", name) for name in selection.parts_among(list(_AGENTS))):
         title, endpoint, request = _AGENTS[name]
+        is_switched = thinking.is_off_by_default and thinking.has_parser and endpoint == "messages"
+        settings = thinking.switch.on if thinking.switch and is_switched else {}
+        thinks = settings or not thinking.is_off_by_default
+        thought = written_turn(profile, Variant(EXAMPLES["answer"], settings))[0].reasoning if thinks else None
+        rounds = [
+            Round(
+                turn.model_copy(update={"reasoning": thought}),
+                answer,
+                "".join(history_call(call, profile.call_id, number)["id"] for call in turn.calls),
+            )
+            for number, (turn, answer, _) in enumerate(_ROUNDS)
+        ]
         steps: list[Json] = []
         for number, (turn, _, _) in enumerate(rounds):
             calls = [_as_named(call, name) for call in turn.calls]
@@ -158,7 +164,7 @@ def cases(selection: Selection) -> Iterator[Case]:
             expect |= {"cached": _CACHED} if number and rounds[number - 1].turn.calls else {}
             steps.append(
                 {
-                    "request": request(rounds[:number]),
+                    "request": request(rounds[:number]) | ({"chat_template_kwargs": settings} if settings else {}),
                     "script": [turn.model_copy(update={"calls": calls})],
                     "expect": expect,
                 }

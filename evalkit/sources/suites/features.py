@@ -4,8 +4,9 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from evalkit.formats import Case
-from evalkit.models.profile import load_model
+from evalkit.core import UnsupportedError
+from evalkit.formats import Case, Turn
+from evalkit.models.profile import ModelProfile, load_model
 from evalkit.models.thinking import Thinking
 from evalkit.protocol.endpoints import ENDPOINTS
 from evalkit.protocol.validation.judge import Judge
@@ -32,6 +33,7 @@ class Feature(NamedTuple):
     example: Example = (_RELUCTANT,)
     endpoint: str = "chat"
     thinks: bool = True  # if the model can
+    bug: str = ""  # the catalog's case that a constraint which does not hold here repeats
 
 
 def _drafted(token: str) -> Twist:
@@ -51,8 +53,13 @@ _FEATURES = {
         CONSTRAINTS, "json_object holds on the answer", {"response_format": {"type": "json_object"}}
     ),
     "choice": Feature(CONSTRAINTS, "A choice holds on the answer", {"structured_outputs": {"choice": ["sun", "rain"]}}),
+    "schema-with-tools": Feature(
+        CONSTRAINTS, "A schema holds when tools are offered", _SCHEMA | {"tool_choice": "auto"}
+    ),
     "completions": Feature(APIS, "A completion comes back", {}, (), "completions"),
-    "completions-schema": Feature(APIS, "A schema holds on a completion", _SCHEMA, endpoint="completions"),
+    "completions-schema": Feature(
+        APIS, "A schema holds on a completion", _SCHEMA, endpoint="completions", bug="completions-grammar"
+    ),
     "responses-required": Feature(APIS, "tool_choice required forces a call", _REQUIRED, _FORCED, "responses"),
     "responses-schema": Feature(APIS, "A schema holds on the answer", _SCHEMA, endpoint="responses"),
     "messages-required": Feature(APIS, "tool_choice any forces a call", _REQUIRED, _FORCED, "messages"),
@@ -90,4 +97,17 @@ def cases(selection: Selection) -> Iterator[Case]:
             keys = keys_for(feature.example, api.demands(request), asked.turn.calls, reasons, judge, api.is_raw)
             keys |= {"title": feature.title, "endpoint": feature.endpoint, "spec": int(feature.kind == DRAFTS)}
             keys |= {"tags": {"suite": selection.suite, "part": name, "kind": feature.kind}, "waive": WAIVED}
+            if feature.bug:
+                keys["tags"]["bug"] = feature.bug
+            if feature.example[:2] == _FORCED:
+                keys["tags"]["bug"] = "gemma4-required-not-enforced"
+                keys["script"][2:2] = _after_its_prose(keys["script"][0], keys["script"][1], profile)
             yield Case.model_validate({"id": id_, "model": selection.model, "request": request} | keys)
+
+
+def _after_its_prose(prose: Turn, call: Turn, profile: ModelProfile) -> list[Turn]:
+    """Some grammars let the model say its piece, and only then demand the call."""
+    both = call.model_copy(update={"content": prose.content})
+    with contextlib.suppress(UnsupportedError):
+        return [both] if not (profile.spelling or profile.jinja()) or str(prose.content) in profile.spell(both) else []
+    return []

@@ -60,7 +60,19 @@ def _as_usual(turn: Turn, case: Case, profile: ModelProfile, server: Server | No
         raise UnsupportedError(f"model {profile.id}: {error}") from None
     if spelled.guess:
         _say_once(f"Note: some turns of {profile.id} are guessed, since its history drops reasoning: {spelled.guess}")
-    return list(dict.fromkeys([spelled.text, *([spelled.tight(turn)] if has_grammar else [])]))
+    tight = spelled.tight(turn)
+    return list(dict.fromkeys([spelled.text, *([tight, *_bare(tight, turn, profile)] if has_grammar else [])]))
+
+
+def _bare(text: str, turn: Turn, profile: ModelProfile) -> list[str]:
+    """An answer without the markup that the template puts around it, or with that which a JSON grammar demands."""
+    if not turn.content or turn.calls:
+        return []
+    if profile.model_type == "gpt_oss":
+        return [text.replace("<|channel|>final<|message|>", "<|channel|>final <|constrain|>json<|message|>")]
+    before, found, _ = text.rpartition(turn.content)
+    reasoning, end, _ = before.partition(profile.reasoning_end or "\0")
+    return [before + found, reasoning + end + found] if found else []
 
 
 def _as_served(profile: ModelProfile, server: Server | None) -> ModelProfile:

@@ -1,7 +1,7 @@
 id: deepseek-v4-cut-opener
 title: A call's opener that the token limit cuts does not become content
 model: deepseek-v4
-tags: {kind: marker-leaks, harm: cosmetic, input: plausible}
+tags: {kind: marker-leaks, harm: cosmetic, input: plausible, doubt: it may be meant}
 notes: >-
   The opener is several tokens long. If the limit falls inside it, the lexer gives up what it held back as
   text, with the DSML token in it.

@@ -1,7 +1,7 @@
 id: dots-indentation-stripped
 title: The indentation of a string argument is kept
 model: dots
-tags: {kind: arguments-corrupted, harm: wrong value, input: plausible}
+tags: {kind: arguments-corrupted, harm: wrong value, input: plausible, doubt: the spelling is guessed}
 notes: >-
   `_parse_xml_invoke` (`vllm/tool_parsers/dots_tool_parser.py`) strips all white space from each value. At most one
   line break on each side is markup, so an edit tool gets code whose first line has lost its indentation. This is the

@@ -1,7 +1,7 @@
 id: dots-text-becomes-null
 title: The word NULL in a string argument stays a string
 model: dots
-tags: {kind: arguments-corrupted, harm: wrong value, input: plausible}
+tags: {kind: arguments-corrupted, harm: wrong value, input: plausible, doubt: the spelling is guessed}
 notes: >-
   `_convert_param_value` (`vllm/tool_parsers/dots_tool_parser.py`) returns null for that word, in capitals or not,
   before it looks at the type. A required string then breaks its schema. This is the parser's own copy of the mistake

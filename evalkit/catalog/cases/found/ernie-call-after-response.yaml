@@ -1,7 +1,8 @@
 id: ernie-call-after-response
 title: A call that follows the response block is returned
+upstream: vllm-project/vllm#52841
 model: ernie-4.5
-tags: {kind: call-lost, harm: wrong value, input: plausible}
+tags: {kind: call-lost, harm: wrong value, input: plausible, thread: near}
 notes: >-
   ERNIE writes its prose in a response block and its calls after that. `Ernie45ReasoningParser.extract_reasoning`
   (`vllm/reasoning/ernie45_reasoning_parser.py`) keeps only the inside of the block, so the tool parser never sees the

@@ -1,7 +1,8 @@
 id: ernie-response-tags-streamed
 title: The response tags stay out of a stream when no tools are offered
+upstream: vllm-project/vllm#45385
 model: ernie-4.5
-tags: {kind: marker-leaks, harm: cosmetic, input: plausible}
+tags: {kind: marker-leaks, harm: cosmetic, input: plausible, thread: near}
 notes: >-
   `Ernie45ReasoningParser.extract_reasoning_streaming` has code to take the tags out, but
   `DelegatingParser.parse_delta` (`vllm/parser/abstract_parser.py`) stops calling it once reasoning has ended. The

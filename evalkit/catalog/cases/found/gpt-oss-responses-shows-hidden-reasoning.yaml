@@ -1,8 +1,9 @@
 id: gpt-oss-responses-shows-hidden-reasoning
 title: include_reasoning off hides gpt-oss's reasoning on /v1/responses
+upstream: vllm-project/vllm#56428
 model: gpt-oss
 endpoint: responses
-tags: {kind: wrong-field, harm: wrong value, input: plausible}
+tags: {kind: wrong-field, harm: wrong value, input: plausible, thread: near}
 notes: >-
   The Harmony branch of `responses_full_generator` and `_process_harmony_streaming_events`
   (`vllm/entrypoints/openai/responses/serving.py`) never read `include_reasoning`, so the client gets the reasoning

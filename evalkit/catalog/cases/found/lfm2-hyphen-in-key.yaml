@@ -1,7 +1,8 @@
 id: lfm2-hyphen-in-key
 title: A parameter with a hyphen in its name does not lose the call
+upstream: vllm-project/vllm#14474
 model: lfm2.5
-tags: {kind: call-lost, harm: wrong value, input: plausible}
+tags: {kind: call-lost, harm: wrong value, input: plausible, thread: near}
 notes: >-
   `Lfm2ToolParser` (`vllm/tool_parsers/lfm2_tool_parser.py`) hands the call to Python's `ast.parse`, where such a name
   is a syntax error. The template writes keys as they are, and `rename_reserved_kwargs` (`vllm/tool_parsers/utils.py`)

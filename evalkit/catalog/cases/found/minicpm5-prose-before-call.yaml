@@ -1,7 +1,7 @@
 id: minicpm5-prose-before-call
 title: Prose before a call comes back when the reply is not streamed
 model: minicpm5
-tags: {kind: streaming-differs, harm: wrong value, input: plausible}
+tags: {kind: streaming-differs, harm: wrong value, input: plausible, doubt: a test of vLLM asks for it}
 notes: >-
   `MiniCPM5XMLToolParser.extract_tool_calls` (`vllm/tool_parsers/minicpm5xml_tool_parser.py`) collects the text around
   the calls, and returns no content if there is a call. The stream carries that text. `olmo3` drops it from a plain

@@ -1,7 +1,7 @@
 id: minimax-m3-list-becomes-object
 title: A list inside an object with free keys stays a list
 model: minimax-m3
-tags: {kind: arguments-corrupted, harm: wrong value, input: plausible}
+tags: {kind: arguments-corrupted, harm: wrong value, input: plausible, doubt: a test of vLLM asks for it}
 notes: >-
   The template writes a list as `<item>` elements. `_convert_element` (`vllm/parser/minimax_m3.py`) reads them as a
   list only where `_container_schema` finds an array's schema, and otherwise returns an object with the key `item`.

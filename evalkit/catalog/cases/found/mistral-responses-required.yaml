@@ -1,8 +1,9 @@
 id: mistral-responses-required
 title: tool_choice required forces a call from Mistral on /v1/responses
+upstream: vllm-project/vllm#49712
 model: mistral
 endpoint: responses
-tags: {kind: grammar-not-enforced, harm: wrong value, input: plausible}
+tags: {kind: grammar-not-enforced, harm: wrong value, input: plausible, thread: near}
 notes: >-
   `MistralParser.adjust_request` (`vllm/parser/mistral.py`) builds its constraint only for chat. It skips a
   `ResponsesRequest` in both branches, the schema for older tokenizers and the grammar for version 11 and later, so

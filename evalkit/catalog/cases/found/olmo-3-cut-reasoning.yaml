@@ -1,7 +1,7 @@
 id: olmo-3-cut-reasoning
 title: Reasoning that the token limit cuts does not become the answer
 model: olmo-3-think
-tags: {kind: streaming-differs, harm: wrong value, input: plausible}
+tags: {kind: streaming-differs, harm: wrong value, input: plausible, doubt: it may be meant}
 notes: >-
   The prompt opens the reasoning block. If the closing tag never comes, `Olmo3ReasoningParser.extract_reasoning`
   (`vllm/reasoning/olmo3_reasoning_parser.py`) returns all of the text as content, as its docstring says. The stream

@@ -1,7 +1,7 @@
 id: required-with-definitions
 title: A required call is allowed a schema with definitions
 model: xlam-qwen
-tags: {kind: crash, harm: crash, input: plausible}
+tags: {kind: crash, harm: crash, input: plausible, parsers: any}
 notes: >-
   `_get_json_schema_from_tools` (`vllm/tool_parsers/utils.py`) nests each tool's schema in a list's, and moves only
   `$defs` to the new root. References into `definitions`, the name that draft 7 uses, then point at nothing, and the
@@ -21,9 +21,11 @@ request:
           properties: {harbour: {$ref: "#/definitions/Harbour"}}
           required: [harbour]
           definitions: {Harbour: {type: string, enum: [Visby, Oskarshamn]}}
-script:
-  - {calls: [{name: find_ferry, arguments: {harbour: Visby}}]}
-  - '[{"name": "find_ferry", "parameters": {"harbour": "Visby"}}]'
+script: &script
+  - {reasoning: Check the timetable., calls: &calls [{name: find_ferry, arguments: {harbour: Visby}}]}
+  - {reasoning: Check the timetable., content: &list '[{"name": "find_ferry", "parameters": {"harbour": "Visby"}}]'}
+  - {layout: answer-only, calls: *calls}
+  - {layout: answer-only, content: *list}
 expect:
   tool_calls: [{name: find_ferry, arguments: {harbour: Visby}}]
 controls:
@@ -44,8 +46,6 @@ controls:
               properties: {harbour: {$ref: "#/$defs/Harbour"}}
               required: [harbour]
               $defs: {Harbour: {type: string, enum: [Visby, Oskarshamn]}}
-    script:
-      - {calls: [{name: find_ferry, arguments: {harbour: Visby}}]}
-      - '[{"name": "find_ferry", "parameters": {"harbour": "Visby"}}]'
+    script: *script
     expect:
       tool_calls: [{name: find_ferry, arguments: {harbour: Visby}}]

@@ -1,7 +1,8 @@
 id: stop-text-loses-call-after-reasoning
 title: A stop text that is never written does not lose the call that follows reasoning
+upstream: vllm-project/vllm#36830
 model: glm-4.7
-tags: {kind: call-lost, harm: wrong value, input: plausible}
+tags: {kind: call-lost, harm: wrong value, input: plausible, thread: near}
 notes: >-
   A stop text makes text lag behind token ids, which the parser engine allows for by deferring markers. When reasoning
   ends, `DelegatingParser.parse_delta` (`vllm/parser/abstract_parser.py`) flushes the reasoning engine, which spells

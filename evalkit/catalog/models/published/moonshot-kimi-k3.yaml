@@ -6,4 +6,4 @@ stand_in:
   special_tokens: ["<|close|>", "<|open|>", "<|sep|>"]
   stop_tokens: ["<|end_of_msg|>"]
 markers: ["<|close|>", "<|open|>", "<|sep|>", "<|end_of_msg|>"]
-reasoning_end: "<|close|>think<|sep|><|open|>response<|sep|>"
+reasoning_end: "<|close|>think<|sep|>"
