@@ -10,7 +10,7 @@ from evalkit.jobs.schemas import schema_files
 _STARTER = CATALOG / "starter"
 START = "start.ipynb"
 _BY_PURPOSE = {
-    "1-before-an-upgrade": ("audit", "compare", "bisect"),
+    "1-before-an-upgrade": ("audit", "board", "compare", "bisect"),
     "2-read-results": ("summary", "explore"),
     "3-measure": ("suite", "agents", "cost", "acceptance", "blowup", "context", "invariance"),
     "4-four-known-bugs": (

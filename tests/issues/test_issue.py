@@ -43,7 +43,8 @@ def test_a_founding_fault_is_shrunk_reported_and_shown_fixed(glm_server, tmp_pat
         assert run_repro(issue.with_name("repro.py"), fixed.base_url).returncode == 0
     assert run_repro(issue.with_name("repro.py"), glm_server.base_url).returncode == 1
     text = issue.read_text()
-    screen = text.partition("<details>")[0]
+    screen = re.sub(r"(?s)<details>.*?</details>", "", text)
+    assert re.search(r"(?s)current environment.*vLLM Version : 0\.32\.0.*Describe the bug", text)
     assert text.startswith("# [Bug]: The grammar is not enforced (/v1/completions, glm45 parser)\n")
     for part in (
         "### Your current environment",
@@ -52,7 +53,7 @@ def test_a_founding_fault_is_shrunk_reported_and_shown_fixed(glm_server, tmp_pat
         "| expected | got, plain |",
     ):
         assert part in screen
-    assert len(text.encode()) < 8000 and screen.count("\n") <= 32
+    assert len(text.encode()) < 8000 and screen.rstrip().count("\n") <= 42
     assert len(re.findall(r"\(https://github.com/vllm-project/vllm/blob/v0.32.0/vllm/\S+#L\d+\)", screen)) == 3
     assert "No grammar was on" in issue.with_name("trace.md").read_text()
     environment = issue.with_name("environment.txt").read_text()
@@ -63,7 +64,7 @@ def test_a_founding_fault_is_shrunk_reported_and_shown_fixed(glm_server, tmp_pat
     assert set(small.request) == {"prompt", "max_tokens", "structured_outputs"}
     assert len(small.script) == 2
     section = issue.with_name("pull-request.md")
-    assert "**1 got worse**" in section.read_text()
+    assert "**1 got worse**" in section.read_text() and "- [ ] AI assistance was used" in section.read_text()
     after = shlex.split(blocks(section, "bash")[1].splitlines()[1])
     assert after[-2] == "--patch" and issue.with_name(after[-1]).is_file()
     assert issue.with_name(after[-1]).with_suffix(".diff").read_text() == diff.read_text()
@@ -118,7 +119,7 @@ def test_hostile_text_stays_text_in_markdown(small_results, tmp_path, no_collect
     assert set(re.findall(r"<(\w+|!)", markup)) <= {"details", "summary", "code"}
     assert markup.count("<details>") == markup.count("</details>")
     assert not any(re.search("@octocat|#123", token.content) for token in inline if token.type == "text")
-    assert [token.tag for token in tokens if token.type == "heading_open"].count("h1") == (name != "pull-request.md")
+    assert [token.tag for token in tokens if token.type == "heading_open"].count("h1") == 1
     if name != "report.md":  # a pipe that split the cell would cut its text short
         assert any(
             token.type == "code_inline" and "/C calc" in token.content and "| a | b |" in token.content
@@ -203,3 +204,14 @@ def test_bad_input_is_refused_and_writes_nothing(small_results, tmp_path, case, 
     with pytest.raises(evalkit.InputError, match=said):
         evalkit.write_issue(small_results, case, tmp_path / "issue", **settings)
     assert not (tmp_path / "issue").exists()
+
+
+def test_a_draft_names_its_trigger_and_likely_duplicates_and_a_fix_brings_its_test(tmp_path, no_collect_env):
+    for patches in ([], ["hy3-resolve-types"]):
+        evalkit.run("hy3-object-behind-ref", "0.36.0", patches=patches, out=tmp_path)
+    issue = evalkit.write_issue(tmp_path, "hy3-object-behind-ref", shrink=False)
+    text, pull = issue.read_text(), issue.with_name("pull-request.md").read_text()
+    assert text.startswith("# [Bug]: An argument turns from an object into text when a tool's schema has \\$ref")
+    assert "**Possible duplicates.** vllm-project/vllm#46924" in text
+    assert "+++ b/tests/tool_parsers/test_hy_v3_tool_parser.py" in issue.with_name("fix.diff").read_text()
+    assert "- [x] AI assistance was used" in pull and "### Modifications" in pull

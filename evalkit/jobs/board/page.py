@@ -25,8 +25,8 @@ def board_page(findings: Findings, folder: Path) -> Page:
     values = {"findings": findings, "rows": _ordered(findings), "columns": COLUMNS, "frontends": frontends}
     rest = [section for at, section in shown.items() if at not in faults]
     sections = [
-        *_news(findings),
-        Section(["Recipes"], [Widget("board.html", values | {"mark": _mark})], "recipes", link="Recipes"),
+        *news_sections(findings),
+        Section(["Recipes"], [Widget("board.html", values | {"mark": mark})], "recipes", link="Recipes"),
         Section(
             ["Faults"],
             [
@@ -61,7 +61,12 @@ def in_brief(findings: Findings) -> list[Block]:
     notes = (
         [note(f"{recipe}. {words}.") for recipe, words in asides] if len(findings.rows) <= _MOST_ROWS_IN_BRIEF else []
     )
-    return [*_answer(findings), *_news(findings, _MOST_IN_BRIEF), Text([""]), *(grid + notes if is_whole else [])]
+    return [
+        *_answer(findings),
+        *news_sections(findings, _MOST_IN_BRIEF),
+        Text([""]),
+        *(grid + notes if is_whole else []),
+    ]
 
 
 def board_junit(findings: Findings) -> str:
@@ -105,13 +110,13 @@ def _ordered(findings: Findings) -> list[RecipeRow]:
     return sorted(findings.rows, key=order)
 
 
-def _mark(findings: Findings, square: Square) -> str:
+def mark(findings: Findings, square: Square) -> str:
     failing = sum(findings.remarks[at].verdict == "fail" for at in square.remarks)
     return {"pass": "✓", "fail": str(failing), "error": "!", "inconclusive": "?", "unsupported": "n/a"}[square.verdict]
 
 
 def _badge(findings: Findings, square: Square) -> Piece:
-    count = f" {_mark(findings, square)}" if square.verdict == "fail" else ""
+    count = f" {mark(findings, square)}" if square.verdict == "fail" else ""
     return Piece(square.verdict + count, verdict=square.verdict)
 
 
@@ -140,7 +145,7 @@ def _answer(findings: Findings) -> Iterator[Block]:
     )
 
 
-def _news(findings: Findings, most: int | None = None) -> Iterator[Section]:
+def news_sections(findings: Findings, most: int | None = None) -> Iterator[Section]:
     """One line for each case and front end, however the words of its fault differ between families."""
     for news, heading in _NEWS.items() if findings.since else ():
         alike: dict[tuple[str, str, str], tuple[int, dict[str, None]]] = {}

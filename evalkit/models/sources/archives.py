@@ -42,13 +42,17 @@ def _listed() -> dict[str, tuple[str, str]]:
     return {release: (address, sha256) for address, release, sha256 in _ARCHIVE.findall(page)}
 
 
+def source_archive(release: str) -> bytes:
+    address, sha256 = _listed()[release]
+    if hashlib.sha256(archive := fetch(address, _MAX_ARCHIVE_BYTES) or b"").hexdigest() != sha256:
+        raise EvalkitError(f"{address} is gone, or is not the file that PyPI lists")
+    return archive
+
+
 def _archive(release: str) -> Path:
     def fill(folder: Path) -> None:
         doing(f"Fetching the recipes in the source of vLLM {release} (first use only)")
-        address, sha256 = _listed()[release]
-        if hashlib.sha256(archive := fetch(address, _MAX_ARCHIVE_BYTES) or b"").hexdigest() != sha256:
-            raise EvalkitError(f"{address} is gone, or is not the file that PyPI lists")
-        with tarfile.open(fileobj=io.BytesIO(archive)) as source:
+        with tarfile.open(fileobj=io.BytesIO(source_archive(release))) as source:
             for member in source:
                 if (found := _WANTED.fullmatch(member.name)) and (file := source.extractfile(member)):
                     (folder / found[1]).parent.mkdir(parents=True, exist_ok=True)

@@ -14,7 +14,9 @@ _TRACEBACK = re.compile(
 )
 _EXCEPTION = re.compile(r"[\w.<>]+(?::|$)")
 _USAGE_ERROR = re.compile(r"^(?:vllm|\S+\.py)(?: serve)?: error: .*", re.MULTILINE)
-_RUST_ERROR = re.compile(r"process failed with error: (.*)(?:\s+Caused by[^\n]*:((?:\n[ \t]+.*)+))?")
+_RUST_ERROR = re.compile(
+    r"(?:process failed with error|error: invalid JSON arguments): (.*)(?:\s+Caused by[^\n]*:((?:\n[ \t]+.*)+))?"
+)
 # What the API server raises after the engine has already logged the true cause.
 _AFTERMATH = ("EngineDeadError", "Engine core initialization failed")
 _LACKING = re.compile(

@@ -7,6 +7,8 @@ notes: >-
   `$defs` to the new root. References into `definitions`, the name that draft 7 uses, then point at nothing, and the
   request is refused. It holds for each parser that forces a call with this JSON list, such as those of Apertus,
   FunctionGemma, Granite 3.0, Hy3, MiniCPM5 and Seed-OSS.
+waive: &waived
+  usage: Some of these parsers count no reasoning tokens, which is another fault.
 request:
   messages: [{role: user, content: "When does the ferry leave Visby?"}]
   max_tokens: 200
@@ -46,6 +48,7 @@ controls:
               properties: {harbour: {$ref: "#/$defs/Harbour"}}
               required: [harbour]
               $defs: {Harbour: {type: string, enum: [Visby, Oskarshamn]}}
+    waive: *waived
     script: *script
     expect:
       tool_calls: [{name: find_ferry, arguments: {harbour: Visby}}]
