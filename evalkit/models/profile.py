@@ -166,7 +166,7 @@ class ModelProfile(Document):
         if not (render := jinja_renderer(jinja, self.named_tokens()) if jinja else render):
             raise UnsupportedError(f"the model profile {self.id} has no `spelling`, and no chat template to tell it")
         blocks = reasoning_blocks(self.reasoning_end or "") if self.options.get("reasoning-parser") else []
-        return Deriver(render, tuple(self.stop_tokens()), self.call_id, blocks[0] if blocks else None)
+        return Deriver(render, tuple(self.stop_tokens()), self.call_id, blocks[0] if blocks else None, bool(jinja))
 
 
 @functools.cache

@@ -45,6 +45,7 @@ class Deriver:
     stop_tokens: tuple[str, ...]  # the first is the end of sequence
     call_id: str = DEFAULT_CALL_ID
     block: ReasoningBlock | None = None  # set if the model is known to reason, whatever its history shows
+    is_jinja: bool = True  # else a server renders it, and logs as an error each message that it refuses
 
     def spell(self, turn: Turn, prompt: Prompt) -> Spelled:
         """Reasoning is left out where the prompt has closed it, or where the format has none."""
@@ -64,7 +65,8 @@ class Deriver:
             except RefusedError as error:
                 problems.append(str(error))
                 continue
-            if turn.calls and message["content"] == "":  # for that, some templates write a block that a model would not
+            # For an empty text, some templates write a block that a model would not.
+            if self.is_jinja and turn.calls and message["content"] == "":
                 with contextlib.suppress(RefusedError):
                     bare = self._whole(self._difference(prompt, message | {"content": None}, opening), turn)
                     found[-1] = min(found[-1], bare, key=lambda text: len("".join(text.split())))
