@@ -39,7 +39,7 @@ the model's own tokenizer. {other} more name no tool parser, and were not tried.
 
 ## The recipes
 
-Each pair is Python / Rust. A number counts the cases that fail, `?` is not judged in full, and `n/a` cannot run there.
+Each pair is Python · Rust. A number counts the cases that fail, `?` is not judged in full, and `n/a` cannot run there.
 Recipes with the same cells and stand-in share a row.
 
 {table}
@@ -62,7 +62,7 @@ def plain_start_seconds(build: str) -> float:
 def cells_of(found: Findings, row: RecipeRow) -> tuple[str, ...]:
     own = row.squares.values()
     return tuple(
-        "/".join(mark(found, each[name]) if name in each else "" for each in own).strip("/") for name in COLUMNS
+        " · ".join(mark(found, each[name]) if name in each else "" for each in own).strip(" ·") for name in COLUMNS
     )
 
 
