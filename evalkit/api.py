@@ -26,7 +26,7 @@ from evalkit.running.cell_run import CellRun, run_plans
 from evalkit.running.plan import Plan, cells_for, make_plans
 from evalkit.running.playing.player import Playing, cell_for, playing
 from evalkit.running.runner import Runner
-from evalkit.servers.cells import make_cell
+from evalkit.servers.cells import make_cell, with_its_recipe
 from evalkit.sources.loading import CaseSource, load_cases
 
 Cases = CaseSource | Iterable[CaseSource]
@@ -58,7 +58,7 @@ def _read_settings(
         RunSettings, {key: given.pop(key) for key in RunSettings.model_fields if key in given}, source
     )
     axes: dict[str, Any] = given | {
-        "model": str(given.get("model", "")) or None,
+        "model": with_its_recipe(str(given.get("model", "")), None if given.get("url") else given.get("build")) or None,
         "patches": names_in(given.get("patches")),
     }
     return load_cases(cases, limit=limit, seed=of_trials.sample_seed, model=axes["model"]), axes, of_trials

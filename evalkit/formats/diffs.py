@@ -45,3 +45,9 @@ def parse_diff(text: str, source: str) -> Diff:
         cause = "it holds colour codes; use --no-color" if "\x1b[" in text else complaint(listings[0])
         raise InputError(f"{source} is not a valid diff: {cause.split(' (allow with')[0]}")
     raise InputError(f"{source} changes no file under vllm/ (its paths must read a/vllm/...)")
+
+
+def without_tests(text: str) -> str:
+    """An installed vLLM has no `tests/`, so `patch` would stop at those files."""
+    files = re.split(r"(?m)^(?=--- .*\n\+\+\+ )", text)
+    return "".join(file for file in files if not re.match(r".*\n\+\+\+ b/tests/", file))

@@ -23,8 +23,7 @@ def make_cell(beside: Path | None = None, source: object = "settings", **setting
     backend = backend_for(settings)
     cell = validated(Cell, settings | {"backend": backend.name}, source)
     build = resolve_build(cell.build, beside) if backend.starts_server and cell.build else None
-    if (model := portable_model(cell.model, beside)).startswith(RECIPE):
-        model = profile_file(recipe_document(model, recipes_root(build)))
+    model = with_its_recipe(portable_model(cell.model, beside), build)
     if "spec" not in settings and backend.starts_server:
         cell = cell.model_copy(update={"spec": load_model(model).spec})
     if "frontend" not in settings and backend.starts_server:
@@ -49,6 +48,13 @@ def make_cell(beside: Path | None = None, source: object = "settings", **setting
     )
     _ = load_model(named.model), load_patches(named.patches), load_hardware(named.hardware)
     return named.model_copy(update={"build": build}) if build else named  # a deployment's build is only a label
+
+
+def with_its_recipe(model: str, build: str | None) -> str:
+    """A recipe becomes the profile that this build's own source gives. Any other model stays as it is."""
+    if not model.startswith(RECIPE):
+        return model
+    return profile_file(recipe_document(model, recipes_root(build and resolve_build(build))))
 
 
 def _check_axes(cell: Cell, backend: Backend) -> None:

@@ -25,6 +25,11 @@ def blocks(issue, language):
     return [each.content for each in GITHUB.parse(issue.read_text()) if (each.type, each.info) == ("fence", language)]
 
 
+def first_screen(text):
+    """Without the environment's fold, up to the next."""
+    return re.sub(r"(?s)<details>.*?</details>", "", text, count=1).partition("<details>")[0]
+
+
 def test_a_founding_fault_is_shrunk_reported_and_shown_fixed(glm_server, tmp_path):
     """The user's own patch is the fix, so the issue's folder must hold all that the maintainer needs."""
     diff = catalog_files("patches")["completions-skip-gate"].with_suffix("") / "from-0.18.diff"
@@ -43,7 +48,7 @@ def test_a_founding_fault_is_shrunk_reported_and_shown_fixed(glm_server, tmp_pat
         assert run_repro(issue.with_name("repro.py"), fixed.base_url).returncode == 0
     assert run_repro(issue.with_name("repro.py"), glm_server.base_url).returncode == 1
     text = issue.read_text()
-    screen = re.sub(r"(?s)<details>.*?</details>", "", text)
+    screen = first_screen(text)
     assert re.search(r"(?s)current environment.*vLLM Version : 0\.32\.0.*Describe the bug", text)
     assert text.startswith("# [Bug]: The grammar is not enforced (/v1/completions, glm45 parser)\n")
     for part in (
@@ -53,7 +58,7 @@ def test_a_founding_fault_is_shrunk_reported_and_shown_fixed(glm_server, tmp_pat
         "| expected | got, plain |",
     ):
         assert part in screen
-    assert len(text.encode()) < 8000 and screen.rstrip().count("\n") <= 42
+    assert len(text.encode()) < 8000 and screen.count("\n") <= 36
     assert len(re.findall(r"\(https://github.com/vllm-project/vllm/blob/v0.32.0/vllm/\S+#L\d+\)", screen)) == 3
     assert "No grammar was on" in issue.with_name("trace.md").read_text()
     environment = issue.with_name("environment.txt").read_text()
@@ -77,8 +82,8 @@ def test_a_parsers_fault_gets_its_function_named_and_a_test_that_needs_no_server
     for patches in ([fault], []):
         evalkit.run(case | {"model": "hermes"}, "0.32.0", patches=patches, out=tmp_path)
     issue = evalkit.write_issue(tmp_path, "case", shrink=False, explain=True)
-    screen = issue.read_text().partition("<details>")[0]
-    assert "in `Hermes2ProToolParser.extract_tool_calls`" in screen and "github.com" not in screen
+    screen = first_screen(issue.read_text())
+    assert "in `Hermes2ProToolParser.extract_tool_calls`" in screen and "/blob/" not in screen
     source = issue.with_name("test_case.py").read_text()
     assert "evalkit" not in source and "from vllm.parser import ParserManager" in source
 

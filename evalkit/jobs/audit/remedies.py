@@ -12,6 +12,7 @@ from evalkit.core import EvalkitError, Row, as_arguments
 from evalkit.core.paths import write_atomically
 from evalkit.core.progress import doing
 from evalkit.formats import Case, catalog_files, load_patch
+from evalkit.formats.diffs import without_tests
 from evalkit.jobs.audit.client_changes import CLIENT_CHANGES, changed
 from evalkit.jobs.audit.result import Remedy
 from evalkit.jobs.replaying import Replayed, Replayer, Side
@@ -154,7 +155,7 @@ class Remedies:
     def _written(self, each: _Try) -> Remedy:
         files = {}
         if each.patch:
-            files[f"{each.patch}.diff"] = load_patch(each.patch).diff_for(str(self._version)) or ""
+            files[f"{each.patch}.diff"] = without_tests(load_patch(each.patch).diff_for(str(self._version)) or "")
             files[f"{each.patch}.Dockerfile"] = _DOCKERFILE.format(version=self._version, name=each.patch)
         for name, text in files.items():
             write_atomically(Path(self._replayer.folder.path, FOLDER, name), text)

@@ -21,8 +21,8 @@ from evalkit.servers.backends import backend_of, evidence_of
 
 _MOST_CHANGES = 40
 _BEFORE_YOU_SUBMIT = (
-    "<!-- vLLM takes no pull request that a person has not read line by line. Commit with `git commit -s`. "
-    "If a model helped, name it in a Co-authored-by trailer. -->"
+    "Before you submit: vLLM takes no pull request that a person has not read line by line. "
+    "Commit with `git commit -s`. If a model helped, name it in a Co-authored-by trailer."
 )
 
 
