@@ -28,6 +28,7 @@ from evalkit.servers.backends.protocol import Needs
 
 _RETRIES = 2  # of a cell whose node or worker was lost
 _OBJECT_STORE_BYTES = 512 * 2**20
+_PRIVATE_TOKEN = secrets.token_hex(32)  # Ray reads it once in a process, which may start several clusters in turn
 _remote: Any = functools.cache(ray.remote)
 Result = TypeVar("Result")
 
@@ -128,7 +129,7 @@ def _start_private_cluster(scratch: Path) -> None:
     # Even with usage reports off, Ray asks the clouds' metadata services unless HOME describes a cluster.
     (scratch / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
     private = {"HOME": str(scratch), "RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-    private["RAY_AUTH_TOKEN"] = secrets.token_hex(32)  # Ray would keep one in HOME, which its workers get back
+    private["RAY_AUTH_TOKEN"] = _PRIVATE_TOKEN  # Ray would keep one in HOME, which its workers get back
     ray._private.ray_constants.ENABLE_RAY_CLUSTER = False  # the loopback switch, which this process has read already
     home, before = str(Path.home()), dict(os.environ)
     os.environ.update(private)
