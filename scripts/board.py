@@ -16,6 +16,7 @@ import typer
 import evalkit
 from evalkit.core import counted
 from evalkit.jobs.board.columns import COLUMNS
+from evalkit.jobs.board.entries import NO_TOOL_PARSER
 from evalkit.jobs.board.page import mark, news_sections
 from evalkit.jobs.board.result import Findings, RecipeRow
 from evalkit.pages import markdown as md
@@ -75,7 +76,7 @@ def as_markdown(found: Findings) -> str:
     alike, reasons = defaultdict(list), defaultdict(list)
     for row in found.rows:
         (alike[row.stand_in, cells_of(found, row)] if row.squares else reasons[row.not_judged]).append(row.recipe)
-    other = reasons.pop("it names no tool parser", [])
+    other = reasons.pop(NO_TOOL_PARSER, [])
     return _PAGE.format(
         found=found,
         date=datetime.date.today(),

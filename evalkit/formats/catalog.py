@@ -1,5 +1,6 @@
 """Finds a file by its catalog name or its path, and follows `extends`."""
 
+import functools
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -13,6 +14,7 @@ _NOUNS = {"cases": "case", "patches": "patch", "models": "model", "sweeps": "swe
 _MAX_EXTENDS = 8
 
 
+@functools.cache
 def catalog_files(kind: str) -> dict[str, Path]:
     """The catalog's `cases`, `patches`, `models`, `sweeps` or `hardware`, by name."""
     return {path.stem: path for path in sorted((CATALOG / kind).rglob("*.yaml"))}

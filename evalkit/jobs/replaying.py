@@ -64,8 +64,12 @@ class Replayed:
         return [row.with_detail(self.folder.detail(row)) for row in rows]
 
     def provenance(self, side: Side) -> Provenance:
-        row = next(rows[0] for (own, _), rows in self.rows.items() if own == side and rows)
+        row = self._first_rows[side]
         return self.folder.cell_record(row.cell)["runs"].get(row.run, {})
+
+    @functools.cached_property
+    def _first_rows(self) -> dict[Side, Row]:
+        return {side: rows[0] for (side, _), rows in reversed(self.rows.items()) if rows}
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ class Meter:
             )
             self._seconds(twin)  # what a server does only once is no cost of the twin's
             if finding := (self._stall if cost.stalls else self._growth)(trial, case, twin, cost.at_most):
-                trial.fail("cost", finding._replace(detail=hot_spots(self._server, lambda: self._hold(case))))
+                trial.fail("cost", finding)
         except _NoReplyError:
             trial.not_judged["check cost: the request or its twin got no whole reply"] = None
             if cost.against and case.cost and trial.verdict == "pass":
@@ -71,14 +71,14 @@ class Meter:
 
     def _growth(self, trial: Trial, case: Case, twin: Case, most: float) -> Finding | None:
         """Noise only adds time, so a failure rests on the request's cheapest run and the twin's dearest."""
-        own, twins = [trial.cpu_seconds or 0], [self._seconds(twin)]
+        own, twins, spots = [trial.cpu_seconds or 0], [self._seconds(twin)], ""
         while (ratio := min(own) / max(twins)) > most and len(own) < _MOST_ROUNDS:
             if len(own) >= _FEWEST_ROUNDS and ratio > most * _BEYOND_DOUBT:
                 break
-            own.append(self._seconds(case))
+            spots = hot_spots(self._server, lambda: own.append(self._seconds(case)))
             twins.append(self._seconds(twin))
         trial.cpu_seconds, trial.twin_cpu_seconds = min(own), min(twins)
-        return Finding("grows", wanted=most, got=ratio) if ratio > most else None
+        return Finding("grows", wanted=most, got=ratio, detail=spots) if ratio > most else None
 
     def _stall(self, trial: Trial, case: Case, twin: Case, most: float) -> Finding | None:
         """A busy machine slows the twin too, but does not hold it for most of the request's time, round after round."""
@@ -93,7 +93,7 @@ class Meter:
             ratios.append(max(waits) / alone)
             if ratios[-1] <= most or max(waits) < min(each.result() for each in copies) / 3:
                 return None
-        return Finding("stalls", wanted=most, got=min(ratios))
+        return Finding("stalls", wanted=most, got=min(ratios), detail=hot_spots(self._server, lambda: self._hold(case)))
 
     def _wait(self, case: Case) -> float:
         self._answered(exchanges := self._hold(case))

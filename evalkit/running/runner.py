@@ -62,8 +62,6 @@ class Runner:
         self.server, self.cell, self._settings, self._measures = server, cell, settings, measures
         self._profile = load_model(cell.model)
         self._judge = Judge()
-        if settings.concurrency > 1:  # or every thread would wait for its imports, with the server idle
-            self._judge.start()
         self._client = Client(server, settings.timeout)
         self._source = server.token_source
         is_ours_to_know = server.is_ours and self._source.follows_scripts and "chat-template" not in cell.options
@@ -111,6 +109,8 @@ class Runner:
         if self._settings.concurrency == 1:
             yield from (self._pair(*job, self._attempt_watched) for job in jobs)
             return
+        if len(jobs) > self._settings.concurrency:  # or every thread would wait for its imports, with the server idle
+            self._judge.start()
         waiting = iter(jobs)
         while suspects := (yield from self._pairs_until_trouble(waiting)):
             # One request can kill or hang the server for all beside it. To learn which, those that got no answer

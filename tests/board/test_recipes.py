@@ -9,6 +9,7 @@ from evalkit.models.profile import load_model
 from evalkit.models.sources import recipes
 from evalkit.models.sources.naming import profile_file, recipe_document
 from evalkit.models.sources.recipes import find_recipe, recipes_in
+from evalkit.running.sweeps.sweep import plan_sweep
 
 
 @pytest.fixture
@@ -79,3 +80,10 @@ def test_a_wrong_name_gets_the_right_one(tmp_path):
 def test_each_family_names_a_profile_of_the_catalog():
     for family in recipes._families().values():
         assert load_model(family["like"]).options["tool-call-parser"]
+
+
+def test_a_sweep_writes_a_suite_from_its_builds_own_recipe(tmp_path, no_hub, monkeypatch):
+    write_recipe(tmp_path, "Maker/Unreleased")
+    monkeypatch.setattr("evalkit.servers.cells.recipes_root", lambda build: {"0.36.0": tmp_path}[build])
+    [job] = plan_sweep({"builds": "0.36.0", "models": "recipe:Maker/Unreleased", "cases": "suite:features/required"})
+    assert {case.model for case in job.plan.asked} == {job.cell.model}

@@ -21,7 +21,7 @@ def test_a_profile_loads_without_a_download(name, monkeypatch):
 
 def test_an_archive_that_is_not_the_pinned_one_is_refused(monkeypatch, tmp_path):
     monkeypatch.setenv("EVALKIT_CACHE", str(tmp_path))
-    monkeypatch.setattr(published, "fetch", lambda *_: b"another file")
+    monkeypatch.setattr("evalkit.core.download.fetch", lambda *_: b"another file")
     with pytest.raises(EvalkitError, match="not the file that was pinned"):
         published.template_file("trl:qwen3.jinja")
 

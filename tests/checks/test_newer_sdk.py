@@ -14,6 +14,16 @@ from evalkit.protocol.rules.reference import false_findings, sdk_reads_a_right_s
 SAMPLES = [json.loads(line) for line in Path(__file__).with_name("replies.jsonl").read_text().splitlines()]
 
 
+@pytest.fixture(autouse=True)
+def newly_installed():
+    """What an SDK makes of the right replies is worked out once in a process."""
+    for remembered in (pair := (false_findings, sdk_reads_a_right_stream)):
+        remembered.cache_clear()
+    yield
+    for remembered in pair:
+        remembered.cache_clear()
+
+
 def played():
     sample = next(each for each in SAMPLES if each["verdict"] == "pass")
     return replayed(sample["case"], sample["plain"], sample["streamed"])

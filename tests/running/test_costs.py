@@ -141,6 +141,8 @@ def test_an_audit_finds_what_costs_more_and_what_loses_the_cache(tmp_path):
         ("reasoning-end-rescans-prompt", BUILD, "pass"),
         ("streamed-argument-cost", "0.24.0", "fail"),
         ("streamed-argument-cost", BUILD, "pass"),
+        ("ripple-argument-cost", BUILD, "fail"),
+        ("lfm2-argument-cost", BUILD, "fail"),
         ("suite:cost/slow-grammar", BUILD, "fail"),
     ],
 )

@@ -16,14 +16,12 @@ def command(
     from evalkit.formats import write_document
     from evalkit.formats.yaml_dialect import dump_yaml
     from evalkit.models.profile import load_model
-    from evalkit.models.sources.recipes import PREFIX
     from evalkit.servers.builds.resolve import ensure_build, resolve_build
-    from evalkit.servers.cells import make_cell
+    from evalkit.servers.cells import with_its_recipe
     from evalkit.servers.serving.hardware_flags import concerns_hardware
     from evalkit.servers.serving.parser_detection import detect_parsers
 
-    is_recipe = source.startswith(PREFIX)
-    profile = load_model(make_cell(build=build, model=source).model if is_recipe else source)
+    profile = load_model(with_its_recipe(source, build))
     if profile.detect_parsers:
         found = detect_parsers(profile, ensure_build(resolve_build(build)))
         guessed = profile.guessed | {"parsers": found.summary}

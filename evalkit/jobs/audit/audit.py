@@ -4,7 +4,6 @@ import contextlib
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ import pandas as pd
 from evalkit.analysis.frames import build_order
 from evalkit.analysis.tables import Blocks, Frame, Shown
 from evalkit.api import names_in, results_folder
-from evalkit.core import Cell, InputError, Verdict
+from evalkit.core import Cell, InputError
 from evalkit.core.notebook import in_notebook
 from evalkit.core.paths import is_private, keep_private, write_atomically
 from evalkit.core.store.folder import CELLS, MANIFEST
@@ -21,9 +20,10 @@ from evalkit.formats import catalog_files, portable_patch
 from evalkit.jobs.audit.auditor import Auditor
 from evalkit.jobs.audit.page import audit_page, in_brief, request_table
 from evalkit.jobs.audit.result import AUDIT_FILE, AUDIT_PAGE, Findings, RequestRow
+from evalkit.jobs.concluded import Concluded
 from evalkit.jobs.replaying import Replayer, Side
 from evalkit.models.profile import load_model
-from evalkit.pages.html import LinkedPath, as_html
+from evalkit.pages.html import as_html
 from evalkit.pages.model import Block
 from evalkit.running.sweeps.sweep import check_executor
 from evalkit.servers.builds.resolve import expand_builds
@@ -37,21 +37,8 @@ from evalkit.sources.traffic.reading import Log
 _MOST_KEPT_WARM = 2  # builds; each holds its imports in memory
 
 
-@dataclass(frozen=True, repr=False)
-class Audit(Shown):
-    """Displays as its summary."""
-
-    path: Path
-    _findings: Findings
-
-    @property
-    def findings(self) -> dict[str, Any]:
-        """What `audit.json` holds."""
-        return self._findings.model_dump()
-
-    @property
-    def verdict(self) -> Verdict:
-        return self._findings.verdict
+class Audit(Concluded[Findings]):
+    _PAGE = AUDIT_PAGE
 
     @property
     def requests(self) -> pd.DataFrame:
@@ -61,10 +48,6 @@ class Audit(Shown):
     def table(self) -> Shown:
         """The same for reading, with the differences marked."""
         return Blocks(list(request_table(self._findings)))
-
-    @property
-    def page(self) -> Path:
-        return LinkedPath(self.path / AUDIT_PAGE)
 
     def _blocks(self) -> list[Block]:
         return in_brief(self._findings, in_notebook())

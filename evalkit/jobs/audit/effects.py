@@ -14,6 +14,7 @@ from evalkit.pages.marks import NOTHING, marked_against
 from evalkit.pages.model import words
 from evalkit.running.known_faults import title_of_fault
 from evalkit.running.wording import symptom
+from evalkit.servers.serving.logs import without_log
 from evalkit.sources.traffic.cases import WRONG_AS_LOGGED
 
 Kind = Literal[
@@ -105,7 +106,7 @@ def _in_one_mode(
         else:
             what = OBSTACLES[telling.obstacle or "undecided"].words
         is_of_request = telling.obstacle == "lacking" or any(f.check == "prompt" or f.kind == "refused" for f in faults)
-        detail = telling.failures[fault.check] if fault else telling.reason.partition(" (log: ")[0]
+        detail = telling.failures[fault.check] if fault else without_log(telling.reason)
         return Effect(kind, what, stream, detail, *_shown(case, telling, old, new), is_of_request, fault)
 
     if "error" in (old.verdict, new.verdict):

@@ -9,6 +9,7 @@ from evalkit.jobs.audit.result import Tested
 from evalkit.jobs.replaying import Side
 from evalkit.models.profile import load_model
 from evalkit.servers.backends import backend_of
+from evalkit.servers.serving.logs import without_log
 
 
 def tested(side: Side, provenance: Provenance) -> Tested:
@@ -37,7 +38,7 @@ def tested(side: Side, provenance: Provenance) -> Tested:
         "dropped": provenance.get("dropped_options", []),
         "changed": provenance.get("changed_options", []),
         "defaults": line.get("defaults", {}),
-        "did_not_start": provenance.get("not_run", "").partition(" (log: ")[0],
+        "did_not_start": without_log(provenance.get("not_run", "")),
         "notes": notes,
     }
     return Tested.model_validate(redact_value(values))

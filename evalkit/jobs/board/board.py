@@ -1,24 +1,23 @@
 """The board as programs and notebooks call it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from evalkit.analysis.tables import Frame, Shown
+from evalkit.analysis.tables import Frame
 from evalkit.api import names_in, results_folder
-from evalkit.core import InputError, Verdict
+from evalkit.core import InputError
 from evalkit.core.paths import write_atomically
-from evalkit.core.redaction import redact, redact_value
+from evalkit.core.redaction import redact_value
 from evalkit.jobs.board.entries import entries_of
 from evalkit.jobs.board.judging import Boarder
 from evalkit.jobs.board.page import board_junit, board_page, in_brief
 from evalkit.jobs.board.result import BOARD_FILE, BOARD_PAGE, FRONTENDS, JUNIT_FILE, Findings, Remark
+from evalkit.jobs.concluded import Concluded
 from evalkit.jobs.replaying import Replayer
 from evalkit.models.sources.recipes import find_recipe, recipes_in
-from evalkit.pages.html import LinkedPath, as_html
+from evalkit.pages.html import as_html
 from evalkit.pages.model import Block
 from evalkit.running.sweeps.sweep import check_executor
 from evalkit.servers.backends import DEFAULT_BACKEND
@@ -29,21 +28,8 @@ from evalkit.servers.processes.warm import warm_pool
 NO_BUILD = "none"
 
 
-@dataclass(frozen=True, repr=False)
-class Board(Shown):
-    """Displays as its summary."""
-
-    path: Path
-    _findings: Findings
-
-    @property
-    def findings(self) -> dict[str, Any]:
-        """What `board.json` holds."""
-        return self._findings.model_dump()
-
-    @property
-    def verdict(self) -> Verdict:
-        return self._findings.verdict
+class Board(Concluded[Findings]):
+    _PAGE = BOARD_PAGE
 
     @property
     def faults(self) -> pd.DataFrame:
@@ -52,10 +38,6 @@ class Board(Shown):
         lines = [{"recipe": row.recipe} | found.remarks[at].model_dump() for row in found.rows for at in row.remarks]
         frame = Frame(lines, columns=["recipe", *Remark.model_fields])
         return frame.assign(remedies=frame["remedies"].map(", or ".join))
-
-    @property
-    def page(self) -> Path:
-        return LinkedPath(self.path / BOARD_PAGE)
 
     def _blocks(self) -> list[Block]:
         return in_brief(self._findings)
@@ -92,7 +74,7 @@ def board(
     found = Findings(
         build=build,
         since=since,
-        recipes_of=redact(root.name),
+        recipes_of=root.name,
         backend=DEFAULT_BACKEND.name,
         servers=len({row.cell for row in trials}),
         trials=len(trials),

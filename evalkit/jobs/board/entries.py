@@ -13,6 +13,7 @@ from evalkit.models.sources.recipes import Recipe
 from evalkit.models.templates.published import is_published, template_origin
 from evalkit.servers.serving.hardware_flags import concerns_hardware, variable_concerns_hardware
 
+NO_TOOL_PARSER = "it names no tool parser"
 ROOMY_CONTEXT = 131_072  # every case of a board fits
 _BEARS_ON_NO_REPLY = re.compile(r"served-model-name|max-num-.*|speculative-config|enforce-eager|VLLM_.*_TIMEOUT.*")
 _SET_THE_COST = (*PARSER_OPTIONS, "max-model-len", "tool-strict-level", "structured-outputs-config")
@@ -31,6 +32,7 @@ class Entry(NamedTuple):
 def entries_of(recipes: Iterable[Recipe], are_named: bool) -> list[Entry]:
     """A recipe with no tool parser is tried only if it is named, since most of those do not chat."""
     profiles: dict[str, str] = {}
+    first_with_parsers: dict[str, str] = {}
 
     def shared(document: dict[str, Any]) -> str:
         return profiles.setdefault(_identity(document), profile_file(document))
@@ -39,10 +41,12 @@ def entries_of(recipes: Iterable[Recipe], are_named: bool) -> list[Entry]:
     for recipe in recipes:
         try:
             if not (are_named or recipe.has_tool_parser):
-                entries.append(Entry(recipe, not_judged="it names no tool parser"))
+                entries.append(Entry(recipe, not_judged=NO_TOOL_PARSER))
                 continue
             server = shared(reduced := _reduced(whole := recipe.document()))
-            parsers = profiles.setdefault(repr([reduced["options"].get(name) for name in _SET_THE_COST]), server)
+            parsers = first_with_parsers.setdefault(
+                repr([reduced["options"].get(name) for name in _SET_THE_COST]), server
+            )
             entries.append(Entry(recipe, shared(whole), server, parsers, _stand_in(whole)))
         except EvalkitError as error:
             entries.append(Entry(recipe, not_judged=str(error)))

@@ -18,6 +18,7 @@ from evalkit.jobs.replaying import Replayer, Side
 from evalkit.models.profile import load_model
 from evalkit.pages.text import clipped
 from evalkit.running.wording import symptom
+from evalkit.servers.serving.logs import without_log
 from evalkit.sources.catalog_bugs import conformance_cases
 from evalkit.sources.traits import traits_of
 
@@ -199,7 +200,7 @@ def _work(entry: Entry, build: str, frontend: str) -> Iterator[tuple[Asked, Side
 def _misfit(asked: Asked, model: str) -> str:
     """Why this model cannot be given the case."""
     case, context = asked.case, _profile(model).context
-    limits = (part.request.get(key) or 0 for part in case.parts for key in ("max_tokens", "max_output_tokens"))
+    limits = (part.request.get(key) or 0 for part in case.parts for key in part.api.limit_keys)
     if context and max(limits) > context * _MOST_OF_A_CONTEXT:
         return f"it does not fit the context of {context:,}"
     return ""
@@ -220,4 +221,4 @@ def _patches_for(case: str) -> list[str]:
 
 
 def _short(reason: str) -> str:
-    return clipped(reason.partition(" (log: ")[0], 300)
+    return clipped(without_log(reason), 300)

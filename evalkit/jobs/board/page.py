@@ -1,5 +1,6 @@
 """A board as a page, in brief, and as tests for CI."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from evalkit.pages.shell import evalkit_line
 from evalkit.servers.backends import BACKENDS
 
 _NEWS = {"new": "New", "lost": "No longer judged", "mended": "Mended"}
+_ENDINGS = {"pass": None, "error": "error"}
 _MOST_IN_BRIEF, _MOST_ROWS_IN_BRIEF, _AGAIN = 8, 12, "again"
 
 
@@ -75,19 +77,11 @@ def board_junit(findings: Findings) -> str:
     def test(name: str, square: Square) -> Reported:
         remarks = [findings.remarks[at] for at in square.remarks]
         new = [each for each in remarks if each.news == "new"]
-        ending = (
-            "error"
-            if square.verdict == "error"
-            else "failure"
-            if new
-            else None
-            if square.verdict == "pass"
-            else "skipped"
-        )
         words = (
             f"{each.news or ('known' if each.verdict == 'fail' else each.verdict)}: {each.case}: {each.what}"
             for each in new or remarks
         )
+        ending = "failure" if new and square.verdict != "error" else _ENDINGS.get(square.verdict, "skipped")
         return Reported(name, ending, "\n".join(words))
 
     suites = {
@@ -121,25 +115,22 @@ def _badge(findings: Findings, square: Square) -> Piece:
 
 
 def _answer(findings: Findings) -> Iterator[Block]:
-    def recipes(news: str) -> int:
-        return sum(any(findings.remarks[at].news == news for at in row.remarks) for row in findings.rows)
-
+    remarks = ([findings.remarks[at] for at in row.remarks] for row in findings.rows)
+    recipes = Counter(word for own in remarks for word in {word for each in own for word in (each.news, each.verdict)})
     judged, since = [row for row in findings.rows if row.is_judged], findings.since
-    errors = sum(any(findings.remarks[at].verdict == "error" for at in row.remarks) for row in findings.rows)
-    words = [f"evalkit ended in an error on {counted(errors, 'recipe')}."] * bool(errors)
+    words = [f"evalkit ended in an error on {counted(recipes['error'], 'recipe')}."] * bool(recipes["error"])
     if not judged:
         words.append("No recipe could be judged.")
     elif since:
-        new, mended = counted(recipes("new"), "recipe"), recipes("mended")
+        new, mended = counted(recipes["new"], "recipe"), recipes["mended"]
         words.append(f"Since {since}, there is a new fault in {new}, and a mended one in {mended}.")
-        words += [f"In {recipes('lost')}, a case that passed is no longer judged."] * bool(recipes("lost"))
+        words += [f"In {recipes['lost']}, a case that passed is no longer judged."] * bool(recipes["lost"])
     else:
-        words.append(f"There is a fault in {counted(recipes('new'), 'recipe')}.")
+        words.append(f"There is a fault in {counted(recipes['new'], 'recipe')}.")
     yield Text([" ".join(words)], f"answer {findings.verdict}")
-    failing = sum(any(findings.remarks[at].verdict == "fail" for at in row.remarks) for row in judged)
     yield note(
         f"Of {counted(len(findings.rows), 'recipe')}, {len(judged)} got a verdict.",
-        f"Of those, {failing} have a fault, new or old,",
+        f"Of those, {recipes['fail']} have a fault, new or old,",
         f"and {sum(bool(row.stand_in) for row in judged)} ran on a stand-in for the model's own files.",
         f"Backend: {findings.backend}.",
     )
@@ -147,9 +138,10 @@ def _answer(findings: Findings) -> Iterator[Block]:
 
 def news_sections(findings: Findings, most: int | None = None) -> Iterator[Section]:
     """One line for each case and front end, however the words of its fault differ between families."""
+    reached = findings.recipes_with()
     for news, heading in _NEWS.items() if findings.since else ():
         alike: dict[tuple[str, str, str], tuple[int, dict[str, None]]] = {}
-        for at, recipes in findings.recipes_with().items():
+        for at, recipes in reached.items():
             if (remark := findings.remarks[at]).news == news:
                 alike.setdefault((remark.case, remark.frontend, remark.what), (at, {}))[1].update(
                     dict.fromkeys(recipes)

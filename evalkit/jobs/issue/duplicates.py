@@ -5,11 +5,11 @@ from urllib.parse import quote_plus
 
 from evalkit.formats import Case
 from evalkit.jobs.issue.evidence import Run
+from evalkit.jobs.issue.triggers import triggers_of
 from evalkit.models.profile import load_model
 from evalkit.models.sources.documents import PARSER_OPTIONS
 from evalkit.pages import markdown as md
 from evalkit.sources.catalog_bugs import conformance_cases, shares_parser
-from evalkit.sources.traits import triggers_of
 
 _MOST = 3
 _SEARCH = "https://github.com/vllm-project/vllm/issues?q="
@@ -18,11 +18,11 @@ _SEARCH = "https://github.com/vllm-project/vllm/issues?q="
 def likely_duplicates(run: Run) -> list[Case]:
     """A case of each thread, the most alike first. It has the same trigger in the same parser, or the same function."""
     parsers = {(name, value) for name in PARSER_OPTIONS if (value := run.served_with(f"--{name}"))}
-    markers = load_model(run.cell.model).markers
-    triggers, functions = set(triggers_of(run.case, markers)), _functions(run.case)
+    profile = load_model(run.cell.model)
+    triggers, functions = set(triggers_of(run.case, profile)), _functions(run.case)
 
     def likeness(other: Case) -> int:
-        shared = len(triggers & set(triggers_of(other, markers)))
+        shared = len(triggers & set(triggers_of(other, profile)))
         is_near = shares_parser(other, run.cell.model, parsers) and other.endpoint == run.case.endpoint
         return 2 * len(functions & _functions(other)) + shared * (1 + is_near) * (
             is_near or _is_same_kind(other, run.case)

@@ -13,12 +13,12 @@ from evalkit.jobs.issue.environment import in_short
 from evalkit.jobs.issue.evidence import CaseHistory, Run, attachment_name
 from evalkit.jobs.issue.explanation import Explanation
 from evalkit.jobs.issue.repro.claims import Claim
+from evalkit.jobs.issue.triggers import trigger_in_words
 from evalkit.models.profile import load_model
 from evalkit.pages import markdown as md
 from evalkit.servers.backends import backend_of, evidence_of
 from evalkit.servers.builds.names import parse_build
 from evalkit.servers.worker.branches import Branch
-from evalkit.sources.traits import triggers_of
 
 MOST_BYTES = 7_900
 _SHOWN = 260  # characters of a value
@@ -71,7 +71,7 @@ def title(run: Run, tag: str = "[Bug]") -> str:
     context = [f"/v1{run.case.api.path}", *(each for each in circumstances(trial, case) if each != "tool_choice=auto")]
     context += ["streamed"] if all(failure.stream for failure in failures_of(run.pair)) else []
     context += [f"{'/'.join(parsers)} {'parsers' if len(parsers) > 1 else 'parser'}"] if parsers else [trial.model]
-    triggers = " and ".join(triggers_of(run.case, load_model(run.cell.model).markers)[:2])
+    triggers = trigger_in_words(run.case, load_model(run.cell.model))
     harm = capitalised(symptom_of(run.pair)) + f" when {triggers}" * bool(triggers)
     tags = tag + "[Rust Frontend]" * (trial.frontend == "rust")
     return f"{tags}: {md.prose(harm)} ({md.prose(', '.join(context), 150)})"

@@ -1,21 +1,17 @@
 """The recipes in vLLM's source archives on PyPI, with the templates that they name."""
 
 import functools
-import hashlib
-import io
 import re
-import tarfile
 from pathlib import Path
 
 from packaging.version import Version
 
-from evalkit.core import EvalkitError
-from evalkit.core.download import DownloadError, fetch
+from evalkit.core.download import DownloadError, fetch, fetch_pinned, files_in
 from evalkit.core.paths import COMPLETE_MARK, cache_root, cached_folder
 from evalkit.core.progress import doing
 
 RECIPES = "recipes/models"
-_LISTING, _KIND, _MAX_ARCHIVE_BYTES = "https://pypi.org/simple/vllm/", "recipes", 256 * 2**20
+_LISTING, _KIND = "https://pypi.org/simple/vllm/", "recipes"
 _ARCHIVE = re.compile(r'href="([^"#]+/vllm-([\d.]+(?:\.post\d+)?)\.tar\.gz)#sha256=(\w+)"')
 _WANTED = re.compile(rf"[^/]+/({RECIPES}/\w[\w.-]*/\w[\w.-]*\.yaml|examples/\w[\w.-]*\.jinja)")
 
@@ -43,19 +39,14 @@ def _listed() -> dict[str, tuple[str, str]]:
 
 
 def source_archive(release: str) -> bytes:
-    address, sha256 = _listed()[release]
-    if hashlib.sha256(archive := fetch(address, _MAX_ARCHIVE_BYTES) or b"").hexdigest() != sha256:
-        raise EvalkitError(f"{address} is gone, or is not the file that PyPI lists")
-    return archive
+    return fetch_pinned(*_listed()[release])
 
 
 def _archive(release: str) -> Path:
     def fill(folder: Path) -> None:
         doing(f"Fetching the recipes in the source of vLLM {release} (first use only)")
-        with tarfile.open(fileobj=io.BytesIO(source_archive(release))) as source:
-            for member in source:
-                if (found := _WANTED.fullmatch(member.name)) and (file := source.extractfile(member)):
-                    (folder / found[1]).parent.mkdir(parents=True, exist_ok=True)
-                    (folder / found[1]).write_bytes(file.read())
+        for name, content in files_in(source_archive(release), _WANTED):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
 
     return cached_folder(_KIND, release, fill)

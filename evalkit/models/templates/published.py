@@ -1,19 +1,13 @@
 """Published chat templates, from packages that carry them. Each keeps its maker's licence, so evalkit ships none."""
 
-import hashlib
-import io
-import tarfile
-import zipfile
-from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+import re
+from pathlib import Path
 from typing import NamedTuple
 
-from evalkit.core import EvalkitError, InputError, suggestion
-from evalkit.core.download import fetch
+from evalkit.core import InputError, suggestion
+from evalkit.core.download import fetch_pinned, files_in
 from evalkit.core.paths import cached_folder
 from evalkit.core.progress import say
-
-_MAX_ARCHIVE_BYTES = 128 * 2**20
 
 
 class Collection(NamedTuple):
@@ -67,28 +61,12 @@ def template_file(name: str) -> Path:
 
     def fill(folder: Path) -> None:
         say(f"Fetching the chat templates in {collection.release}; each is its model maker's work, under their licence")
-        archive = fetch(collection.address, _MAX_ARCHIVE_BYTES) or b""
-        if hashlib.sha256(archive).hexdigest() != collection.sha256:
-            raise EvalkitError(f"{collection.address} is gone, or is not the file that was pinned")
-        for member, content in _templates_in(archive, collection):
-            (folder / PurePosixPath(member).name).write_bytes(content)
+        wanted = re.compile(rf"{re.escape(collection.folder)}/([^/]+\.jinja)")
+        for own, content in files_in(fetch_pinned(collection.address, collection.sha256), wanted):
+            (folder / own).write_bytes(content)
 
     folder = cached_folder("templates", collection.release.replace(" ", "-"), fill)
     known = [each.name for each in folder.glob("*.jinja")]
     if file not in known:
         raise InputError(f"chat_template: {collection.release} has no {file}{suggestion(file, known)}")
     return folder / file
-
-
-def _templates_in(archive: bytes, collection: Collection) -> Iterator[tuple[str, bytes]]:
-    def is_wanted(member: str) -> bool:
-        return member.endswith(".jinja") and member.rpartition("/")[0] == collection.folder
-
-    if collection.address.endswith(".whl"):
-        with zipfile.ZipFile(io.BytesIO(archive)) as wheel:
-            yield from ((name, wheel.read(name)) for name in wheel.namelist() if is_wanted(name))
-        return
-    with tarfile.open(fileobj=io.BytesIO(archive)) as source:
-        for member in source:
-            if is_wanted(member.name) and (file := source.extractfile(member)):
-                yield member.name, file.read()

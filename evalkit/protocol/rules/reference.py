@@ -31,11 +31,13 @@ def right_reply(endpoint: str) -> RightReply:
     return RightReply(own["request"], own["body"], "".join(f"{frame}\n\n" for frame in frames).encode())
 
 
+@functools.cache
 def false_findings(endpoint: str) -> list[Finding]:
     rules, right = API_RULES[endpoint], right_reply(endpoint)
     return [*rules.plain_problems({}, right.body), *rules.stream_problems(right.request, frames_of(right.raw))]
 
 
+@functools.cache
 def sdk_reads_a_right_stream(endpoint: str) -> bool:
     try:
         return all(reply.content for reply in API_RULES[endpoint].sdk_replies(right_reply(endpoint).raw))

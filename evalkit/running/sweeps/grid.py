@@ -14,6 +14,7 @@ from evalkit.running.plan import Plan, cells_for, make_plans
 from evalkit.running.sweeps.sweep_file import GridAxes, SweepFile
 from evalkit.servers.backends import BACKENDS, backend_for
 from evalkit.servers.builds.resolve import expand_builds
+from evalkit.servers.cells import with_its_recipe
 from evalkit.sources.loading import load_cases
 
 MAX_POINTS = 5_000  # of all grids together, before `exclude`
@@ -97,7 +98,7 @@ class Grid:
         names = [name for name in axes if name != "cases"]
         for values in itertools.product(*(axes[name] for name in names)):
             point = _for_its_backend(dict(zip(names, values, strict=True)), len(axes.get("backend", [])) > 1)
-            cases = self._cases(axes["cases"], point.get("model"), point.get("prompt_tokens", 0))
+            cases = self._cases(axes["cases"], _model_at(point), point.get("prompt_tokens", 0))
             kept = cases
             for index, rule in enumerate(rules):
                 if removed := self._matching(rule, point, cases):
@@ -112,9 +113,14 @@ class Grid:
                 return set()
         model = point.get("model")
         if "cases" in rule:
-            named = {case.id for case in self._cases(rule["cases"], model, point.get("prompt_tokens", 0))}
+            named = {case.id for case in self._cases(rule["cases"], _model_at(point), point.get("prompt_tokens", 0))}
             cases = [case for case in cases if case.id in named]
         return {case.id for case in cases if "model" not in rule or (model or case.model) in rule["model"]}
+
+
+def _model_at(point: Point) -> str | None:
+    """The one that a suite's cases are made for."""
+    return with_its_recipe(point.get("model") or "", None if point.get("url") else point.get("build")) or None
 
 
 def _is(point: Point, axis: str, named: Any) -> bool:

@@ -46,6 +46,7 @@ class KernelSettings:
     timeout: float | None = None  # seconds for the whole notebook
     cancelled: threading.Event = field(default_factory=threading.Event)
     pool: Path | None = None  # where kernels share their imports
+    endpoints: frozenset[str] = frozenset()  # those that the pool's kernels will judge
 
 
 def shipped_notebook(name: str) -> Path:
@@ -134,7 +135,8 @@ class _Kernel(AsyncKernelManager):
         own = {"IPYTHONDIR": str(scratch)} | settings.environment
         try:
             order = Order([*_KERNEL, "-f", self.connection_file], own, str(self._output), str(Path.cwd()))
-            self._process = ForkedProcess(pool, _HOST, _INLINE_PLOTS, order, _START_SECONDS)
+            shared = _INLINE_PLOTS | {kernel_host.ENDPOINTS_VARIABLE: " ".join(sorted(settings.endpoints))}
+            self._process = ForkedProcess(pool, _HOST, shared, order, _START_SECONDS)
         except ImportFailedError:
             raise EvalkitError(f"kernels cannot start: {self._last_logged()}") from None
         self._started = time.monotonic()

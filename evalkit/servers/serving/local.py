@@ -23,7 +23,7 @@ from evalkit.servers.backends.protocol import Backend, Death, Server, detokenize
 from evalkit.servers.processes.kept import KeptProcess
 from evalkit.servers.processes.warm import ForkedProcess, ImportFailedError, Order, Process, own_pool, shared_pool
 from evalkit.servers.serving.launch import LOOPBACK, STORE_VARIABLE, WORKER_PACKAGE, Launch, module_name, serve_command
-from evalkit.servers.serving.logs import fatal_traceback, start_failure
+from evalkit.servers.serving.logs import fatal_traceback, start_failure, with_log
 from evalkit.servers.worker.branches import take_marks
 from evalkit.servers.worker.costs import OWNER_KEY, worker_share
 from evalkit.servers.worker.settings import (
@@ -151,7 +151,7 @@ class LocalServer(Server):
 
     def _start_error(self, fallback: str) -> EvalkitError:
         error = start_failure(redact(self.log_text()), fallback)
-        return type(error)(f"{error} (log: {self.log})") if self._given_log else error
+        return with_log(error, self.log) if self._given_log else error
 
     def is_running(self) -> bool:
         return self._process is not None and self._process.exit_status() is None

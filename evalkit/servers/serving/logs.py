@@ -2,11 +2,13 @@
 
 import itertools
 import re
+from pathlib import Path
 from typing import NamedTuple
 
 from evalkit.core import EvalkitError, LackingError
 
 # vLLM starts each line with the process (0.17 adds its parent too), and its logger adds the level, time and place.
+_SEE_LOG = " (log: "
 _PREFIX = re.compile(r"\x1b\[[0-9;]*m|^(\S*\(\w+ pid=\d+\)\S* )*([A-Z]+ [\d-]+ [\d:]+ \[[^\]]+\] ?)?", re.MULTILINE)
 # A message may go on in indented lines, and pydantic puts each field's name on a line before those.
 _TRACEBACK = re.compile(
@@ -81,3 +83,12 @@ def start_failure(log: str, fallback: str) -> EvalkitError:
         cause = f"its Rust front end says: {' '.join((in_rust[2] or in_rust[1]).split())}"
     kind = LackingError if _LACKING.search(cause) else EvalkitError
     return kind(f"vLLM did not start: {cause[:600]}")
+
+
+def with_log(error: EvalkitError, log: Path) -> EvalkitError:
+    return type(error)(f"{error}{_SEE_LOG}{log})")
+
+
+def without_log(message: str) -> str:
+    """For a page that is passed on without the log."""
+    return message.partition(_SEE_LOG)[0]

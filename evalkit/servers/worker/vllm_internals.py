@@ -44,6 +44,7 @@ _PRELOADED = (
     "entrypoints/cli/benchmark/main.py",
     "entrypoints/**/api_router.py",
     "entrypoints/serve/instrumentator/*.py",
+    "model_executor/layers/quantization/online/base.py",
     "parser/engine/registered_adapters.py",
     "renderers/hf.py",
     "v1/engine/core.py",

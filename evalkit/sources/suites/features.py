@@ -36,10 +36,7 @@ class Feature(NamedTuple):
     bug: str = ""  # the catalog's case that a constraint which does not hold here repeats
 
 
-def _drafted(token: str) -> Twist:
-    return Twist("drafts", {"place": {"token": token, "slot": 1}})
-
-
+_DRAFTED_END = Twist("drafts", {"place": {"token": "eos", "slot": 1}})
 _FEATURES = {
     "required": Feature(TOOL_CHOICE, "tool_choice required forces a call", _REQUIRED, _FORCED),
     "named": Feature(TOOL_CHOICE, "A named tool_choice forces that call", _NAMED, _FORCED),
@@ -72,7 +69,7 @@ _FEATURES = {
         (*_FORCED, Twist("drafts", {"accuracy": 0.5})),
     ),
     "drafts-schema": Feature(DRAFTS, "A schema holds when every draft is right", _SCHEMA),
-    "drafts-end": Feature(DRAFTS, "A reply ends where a draft ends it", _SCHEMA, (_drafted("eos"),)),
+    "drafts-end": Feature(DRAFTS, "A reply ends where a draft ends it", _SCHEMA, (_DRAFTED_END,)),
 }
 
 

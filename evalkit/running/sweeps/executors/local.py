@@ -22,6 +22,7 @@ class LocalExecutor:
         self._unfinished = Counter(job.imports for job in jobs)
         self._pools: dict[object, tuple[str, contextlib.ExitStack]] = {}
         self._cancelled = threading.Event()
+        self._endpoints = frozenset(case.endpoint for job in jobs for case in job.plan.asked)
 
     def has_room(self, job: Job) -> bool:
         return self._machine.fits(job.needs)
@@ -33,7 +34,7 @@ class LocalExecutor:
         environment = {POOL_VARIABLE: self._pools[job.imports][0]}
         if gpus := self._machine.take(job, job.needs):
             environment |= only_gpus(gpus)
-        kernel = KernelSettings(environment, job.recipe.timeout, self._cancelled, self._kernels)
+        kernel = KernelSettings(environment, job.recipe.timeout, self._cancelled, self._kernels, self._endpoints)
         return lambda folder: job.execute(folder, kernel)
 
     def release(self, job: Job) -> None:
