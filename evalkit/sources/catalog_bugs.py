@@ -6,7 +6,7 @@ from typing import Any
 
 from packaging.version import InvalidVersion, Version
 
-from evalkit.core import Cell, InputError
+from evalkit.core import Cell, InputError, merge_options
 from evalkit.core.paths import VERDICTS
 from evalkit.core.progress import say
 from evalkit.formats import Case, catalog_files, locate, read_document
@@ -50,6 +50,10 @@ def pinned_parsers(cell: Cell) -> dict[str, Any]:
 
 def shares_parser(case: Case, model: str, parsers: Parsers) -> bool:
     return case.model == model or case.tags.get("parsers") == "any" or bool(named_parsers(case.model) & parsers)
+
+
+def has_flags_for(case: Case, options: dict[str, Any]) -> bool:
+    return merge_options(case.options, options) == options
 
 
 def bugs_sharing(model: str, parsers: Parsers, frontend: str = "python") -> list[Case]:

@@ -63,7 +63,7 @@ def test_an_uncommitted_fix_is_found_past_a_commit_that_cannot_run(repository, t
     (skipped,) = [line for line in done.stdout.splitlines() if "skipped" in line]
     assert skipped.startswith(broken[:10]) and "no_such_module" in skipped
     record = json.loads((tmp_path / "out" / "bisect.json").read_text())
-    assert [step["verdict"] for step in record["steps"]] == ["fail", "pass", "error", "fail"]
+    assert [step["verdict"] for step in record["steps"]] == ["fail", "pass", "inconclusive", "fail"]
     assert record["case"] == CASE and record["last_same"].endswith(mended)
     assert tree_state(repository) == before
 

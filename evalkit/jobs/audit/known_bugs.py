@@ -11,7 +11,7 @@ from evalkit.jobs.audit.tally import Observed
 from evalkit.jobs.replaying import Replayed, Side
 from evalkit.models.profile import load_model
 from evalkit.running.wording import symptom
-from evalkit.sources.catalog_bugs import bugs_sharing, parsers_of
+from evalkit.sources.catalog_bugs import bugs_sharing, has_flags_for, parsers_of
 from evalkit.sources.traits import traits_of
 
 Traits = tuple[str, frozenset[str]]
@@ -24,7 +24,7 @@ def cases_for(cell: Cell, sides: list[Side]) -> list[Case]:
     return [
         case.model_copy(update={"options": {}})
         for case in bugs_sharing(cell.model, parsers_of(cell), frontend)
-        if case.spec <= cell.spec and merge_options(case.options, options) == options
+        if case.spec <= cell.spec and has_flags_for(case, options)
     ]
 
 

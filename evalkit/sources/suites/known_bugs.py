@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from evalkit.core import merge_options
 from evalkit.formats import Case, Turn
 from evalkit.models.profile import ModelProfile, load_model
 from evalkit.models.thinking import Thinking
-from evalkit.sources.catalog_bugs import bugs_sharing, named_parsers
+from evalkit.sources.catalog_bugs import bugs_sharing, has_flags_for, named_parsers
 from evalkit.sources.suites.selection import Selection
 
 
@@ -31,7 +30,7 @@ def _can_show(case: Case, profile: ModelProfile, parsers: set[tuple[str, str]], 
     needed = {each for each in own if is_raw or (each[0] == "tool-call-parser") == has_tools}
     has_parsers = case.tags.get("parsers") == "any" or (bool(needed) and needed <= parsers)
     needs_thought = "reasoning-parser" in dict(own) and (is_raw or not has_tools or bool(case.steps or case.cut_after))
-    has_flags = merge_options(case.options, profile.options) == profile.options
+    has_flags = has_flags_for(case, profile.options)
     return has_parsers and has_flags and (thinks or not needs_thought) and not (case.build_wide or "doubt" in case.tags)
 
 

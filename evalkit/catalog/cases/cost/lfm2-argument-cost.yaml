@@ -2,8 +2,8 @@ id: lfm2-argument-cost
 title: A streamed Python argument of ten times the length costs about ten times as much
 model: lfm2.5
 notes: >-
-  For each delta, `make_valid_python` and `contains_broken_string_literal` (`vllm/tool_parsers/utils.py`) walk the whole
-  call again, one character at a time.
+  For each delta, `make_valid_python`, `escape_ctrl_chars_in_strings` and `contains_broken_string_literal`
+  (`vllm/tool_parsers/utils.py`) read the whole call again.
 request:
   messages: [{role: user, content: Write the notes.}]
   max_tokens: 8000
