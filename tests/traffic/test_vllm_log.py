@@ -78,7 +78,9 @@ def test_every_request_is_read_rightly_or_named(tmp_path, build, model):
     assert sum(entry.has_reply for entry in read) >= (1 if not has_bodies else 6 if model == "gpt-oss" else 9)
     import_logs(file, model, tmp_path / "cases")
     trials = evalkit.run(tmp_path / "cases", build, model=model).trials
-    assert set(trials["verdict"]) == {"pass"}, set(trials["reason"])
+    # Before a call, 0.31 streams a blank message that its final response lacks.
+    is_faulty = (build == "0.31.0") & (trials["endpoint"] == "responses") & trials["stream"]
+    assert list(trials["verdict"]) == ["fail" if each else "pass" for each in is_faulty], set(trials["reason"])
     for entry in (each for each in read if each.has_reply):
         message = sent[words_of(entry.request)][2]["choices"][0]["message"]
         [case] = [c for c in evalkit.load_cases(tmp_path / "cases") if words_of(c.request) == words_of(entry.request)]
