@@ -39,6 +39,7 @@ def test_a_request_that_no_longer_fits_the_new_line_is_worse(log):
     assert "stand-in tokenizer counts" in repr(audit) and "does not read VLLM_NO_SUCH_THING" in repr(audit)
 
 
+@pytest.mark.slow
 def test_a_made_up_script_bends_and_the_remedies_that_are_named_work(tmp_path):
     audit = evalkit.audit(HERE / "qwen3-coder.jsonl", "qwen3.5", "0.36.0", "0.36.0", out=tmp_path / "out")
     assert set(audit.findings["broken"]) == {"integer-behind-ref", "marker-in-argument"}

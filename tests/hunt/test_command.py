@@ -14,6 +14,7 @@ FAULT = Path(__file__).parents[2] / "benchmarks/planted/glm/merged-arguments-ove
 
 
 @pytest.mark.e2e
+@pytest.mark.slow
 def test_a_planted_fault_becomes_a_case_that_the_unpatched_build_passes(glm_server, tmp_path):
     (tmp_path / "cases").mkdir()
     (tmp_path / "cases/earlier.yaml").write_text("")

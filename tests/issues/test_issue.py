@@ -50,7 +50,9 @@ def test_a_founding_fault_is_shrunk_reported_and_shown_fixed(glm_server, tmp_pat
     text = issue.read_text()
     screen = first_screen(text)
     assert re.search(r"(?s)current environment.*vLLM Version : 0\.32\.0.*Describe the bug", text)
-    assert text.startswith("# [Bug]: The grammar is not enforced (/v1/completions, glm45 parser)\n")
+    assert text.startswith(
+        "# [Bug]: The grammar is not enforced when the prompt is plain text (/v1/completions, glm45 parser)\n"
+    )
     for part in (
         "### Your current environment",
         "### 🐛 Describe the bug",

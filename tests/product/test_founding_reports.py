@@ -29,11 +29,17 @@ def failing(report, build, patches=()):
         ("schema-with-tools", "0.32.0", ["schema-only-on-auto"], {"call-wanted"}),
         ("completions-grammar", "0.32.0", [], {"itself", *GRAMMARS}),
         ("completions-grammar", "0.32.0", ["completions-skip-gate"], {"open-think"}),
-        ("harmony-structural-tag", "0.19.0", [], {"itself", "enforced"}),
-        ("harmony-structural-tag", "0.19.0", ["enable-in-reasoning"], {"json-schema"}),
         ("tool-call-in-reasoning", "0.19.0", [], {"itself", *MISPLACED}),
-        ("harmony-structural-tag", "0.19.0", ["structural-tag-skip-gate"], set()),
         ("tool-call-in-reasoning", "0.19.0", ["promote-calls-from-reasoning"], set()),
+        # Harmony's servers start slowly, and the demo's test shows this fault and its fix too.
+        *(
+            pytest.param("harmony-structural-tag", "0.19.0", patches, expected, marks=pytest.mark.slow)
+            for patches, expected in [
+                ([], {"itself", "enforced"}),
+                (["enable-in-reasoning"], {"json-schema"}),
+                (["structural-tag-skip-gate"], set()),
+            ]
+        ),
     ],
 )
 def test_exactly_the_known_cases_fail(report, build, patches, expected):

@@ -53,6 +53,7 @@ def test_acceptance(tmp_path):
     assert {len(counts) for counts in trials["accepted_by_position"]} == {2, 5}
 
 
+@pytest.mark.slow
 def test_context_on_real_weights(tmp_path):
     trials = execute("context", tmp_path, lengths=[64, 100], repeat=1)
     assert set(trials["backend"]) == {"cpu"}

@@ -41,6 +41,7 @@ def _everyday_conditions(case: Case) -> Iterator[str]:
     yield from (f"--{name} is set" for name in case.options)
     conditions = {
         f"tool_choice is {demands.tool_choice}": demands.tools and demands.tool_choice != "auto",
+        "the prompt is plain text": "prompt" in case.request,
         "the request constrains the output": demands.constraint,
         "the request has tools": demands.tools,
         "the request has no system message": demands.tools and all(each.kind != "system" for each in said),
