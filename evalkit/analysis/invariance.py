@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from evalkit.analysis.results import Results
+from evalkit.analysis.tables import Frame
 from evalkit.core import InputError
 
 _ALIKE = ["build", "patches", "model"]
@@ -31,7 +32,7 @@ def invariance_table(results: Results) -> pd.DataFrame:
             lines.append(dict(zip(_ALIKE, alike, strict=True)) | label | conditions | _compared(ran[0][1], own))
     if not lines:
         raise InputError("no trial ran on the runner backend; try `evalkit sweep invariance`")
-    return pd.DataFrame(lines)
+    return Frame(lines)
 
 
 def _traces(cell: Results) -> dict[str, dict[str, Any]]:

@@ -11,6 +11,7 @@ import pytest
 
 import evalkit
 from evalkit.core.paths import cache_root
+from evalkit.servers.processes.warm import POOL_VARIABLE
 
 pytestmark = [
     pytest.mark.slow,
@@ -24,7 +25,7 @@ AGENTS = {
 
 
 @pytest.mark.parametrize("agent", AGENTS)
-def test_it_reads_a_file_and_answers(agent, tmp_path):
+def test_it_reads_a_file_and_answers(agent, tmp_path, monkeypatch):
     (package, program), folder = AGENTS[agent], cache_root() / "agents" / agent
     subprocess.run(["npm", "install", "--ignore-scripts", "--prefix", folder, package], check=True, capture_output=True)
     assert (
@@ -37,6 +38,7 @@ def test_it_reads_a_file_and_answers(agent, tmp_path):
         folder / "node_modules" / program,
         tmp_path,
     ]
+    monkeypatch.delenv(POOL_VARIABLE)  # its servers would be forked outside the namespace
     done = subprocess.run(["unshare", "--map-root-user", "--net", *script], capture_output=True, text=True)
     assert done.returncode == 0 and "It says that the ferry leaves at noon." in done.stdout, done.stderr
     records = [json.loads(line) for line in (tmp_path / "traffic.jsonl").read_text().splitlines()]

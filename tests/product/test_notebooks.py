@@ -9,6 +9,7 @@ from support import cli
 
 import evalkit
 from evalkit.core.paths import NOTEBOOKS
+from evalkit.formats.documents import write_document
 from evalkit.jobs.demo import REPORTS
 from evalkit.running.sweeps.notebooks import execute_notebook, shipped_notebook
 
@@ -82,11 +83,15 @@ def test_each_runs_where_a_workspace_has_it_and_exports_cleanly(tmp_path, monkey
     ("name", "parameters"),
     [
         ("cell", {"cases": ["recall-city"]}),
-        ("suite", {"model": "smollm2", "suite": "suite:bfcl", "limit": 2}),
+        ("suite", {"model": "smollm2", "suite": "short.json"}),
         ("context", {"lengths": [64, 96], "repeat": 1, "backend": "url"}),
     ],
 )
-def test_those_that_take_a_url_on_real_weights(tmp_path, name, parameters):
+def test_those_that_take_a_url_on_real_weights(tmp_path, monkeypatch, name, parameters):
+    # So small a model may repeat itself up to the suite's limit, which takes a CPU many minutes.
+    case = evalkit.load_cases("suite:bfcl")[0]
+    write_document(tmp_path / "short.json", case.replace(request=case.request | {"max_tokens": 40}).as_document())
+    monkeypatch.chdir(tmp_path)
     with evalkit.serve("0.32.0", "smollm2", backend="cpu") as server:
         own = parameters | {"url": server.base_url, "out": str(tmp_path / "out")}
         execute_notebook(shipped_notebook(name), tmp_path / "done.ipynb", own)
