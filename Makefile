@@ -61,7 +61,7 @@ lab: setup
 
 # Every release, twenty killed sweeps, and the other tests that are too long for CI.
 test-slow: setup
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m slow --numprocesses 2
 
 # The tests, with each dependency at the lowest version that pyproject.toml allows.
 .PHONY: test-floors
