@@ -147,7 +147,7 @@ real-weights: setup
 publish-real-weights: setup
 	$(BIN)/python scripts/real_weights.py $(REAL_WEIGHTS) --publish results/published
 
-# vLLM's own recipes on the newest release and the one before. It takes over an hour, and resumes.
+# vLLM's own recipes on the newest release and the one before. It takes about an hour, and resumes.
 BOARD ?= results/board
 .PHONY: board publish-board
 board: setup
