@@ -143,6 +143,7 @@ def test_an_audit_finds_what_costs_more_and_what_loses_the_cache(tmp_path):
         ("streamed-argument-cost", BUILD, "pass"),
         ("ripple-argument-cost", BUILD, "fail"),
         ("lfm2-argument-cost", BUILD, "fail"),
+        ("laguna-argument-cost", BUILD, "fail"),
         ("suite:cost/slow-grammar", BUILD, "fail"),
     ],
 )
