@@ -90,6 +90,9 @@ def load_trials(folder: ResultsFolder, cells: list[str] | None = None, *, text: 
     for key in folder.cell_keys() if cells is None else cells:
         tables += _cell_tables(folder, key, schema)
     frame: pd.DataFrame = pa.concat_tables(tables).to_pandas(types_mapper={pa.int32(): pd.Int32Dtype()}.get)
+    # Arrow would keep the tables' memory for a while, and they are larger than the frame.
+    del tables
+    pa.default_memory_pool().release_unused()
     builds = frame["build"].cat
     frame["build"] = builds.reorder_categories(sorted(builds.categories, key=build_order))
     patches = frame["patches"].cat
