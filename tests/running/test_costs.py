@@ -144,6 +144,7 @@ def test_an_audit_finds_what_costs_more_and_what_loses_the_cache(tmp_path):
         ("ripple-argument-cost", BUILD, "fail"),
         ("lfm2-argument-cost", BUILD, "fail"),
         ("laguna-argument-cost", BUILD, "fail"),
+        ("deepseek-v31-argument-cost", BUILD, "fail"),
         ("suite:cost/slow-grammar", BUILD, "fail"),
     ],
 )
