@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import shutil
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
@@ -13,6 +14,7 @@ from recipe_support import write_recipe
 from support import cli
 
 from evalkit.analysis.compare.change import Seen
+from evalkit.jobs.board.growth import differ_by_noise, is_near_the_limit
 from evalkit.jobs.board.judging import news_of
 from evalkit.servers.builds.resolve import ensure_build
 
@@ -40,6 +42,36 @@ LACKING, BLOCKED = Seen("unsupported", "lacking"), Seen("inconclusive", "blocked
 )
 def test_only_a_fault_that_was_seen_before_is_old(before, now, news):
     assert news_of(before, [now]) == news
+
+
+def costing(ratio, *failed):
+    """A plain trial that is linear, and a streamed one with this ratio."""
+    return [
+        SimpleNamespace(verdict="fail" if checks else "pass", failed_checks=checks, cpu_seconds=own, twin_cpu_seconds=1)
+        for own, checks in [(9, []), (ratio, list(failed))]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rows", "is_near"), [(costing(10), False), (costing(15), True), (costing(20, "cost"), False), ([], False)]
+)
+def test_a_cost_near_its_limit_is_no_pass(rows, is_near):
+    assert is_near_the_limit(rows) == is_near
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "is_noise"),
+    [
+        (costing(17), costing(20, "cost"), True),
+        (costing(10), costing(20, "cost"), False),
+        (costing(17), costing(60, "cost"), False),
+        (costing(30, "cost"), costing(10), False),
+        (costing(10), costing(10, "arguments"), False),
+        ([], costing(20, "cost"), False),
+    ],
+)
+def test_a_cost_that_crosses_its_limit_by_chance_is_no_news(before, now, is_noise):
+    assert differ_by_noise(before, now) == is_noise
 
 
 @pytest.fixture(scope="module")

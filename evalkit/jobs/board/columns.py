@@ -18,7 +18,7 @@ COLUMNS = {
     DRAFTS: "Calls and schemas hold under speculation, at the recipe's depth",
     AGENTS: "Four coding agents finish a task, and hit the prefix cache",
     COST: "Ten times the output costs about ten times the CPU time",
-    KNOWN_BUGS: "The catalog's bugs in these parsers are absent",
+    KNOWN_BUGS: "The catalog's wrong replies from these parsers are absent",
 }
 _SUITES = {
     "round-trip/chat": ROUND_TRIP,

@@ -13,6 +13,7 @@ from evalkit.core import BY_WEIGHT, OBSTACLES, Row, overall
 from evalkit.formats import Case, catalog_files, load_patch
 from evalkit.jobs.board.columns import COLUMNS, COST, KNOWN_BUGS, LINE, ROUND_TRIP, Asked, asked_of, line_case
 from evalkit.jobs.board.entries import Entry
+from evalkit.jobs.board.growth import differ_by_noise, growth_of, is_near_the_limit
 from evalkit.jobs.board.result import News, RecipeRow, Remark, Square
 from evalkit.jobs.replaying import Replayer, Side
 from evalkit.models.profile import load_model
@@ -103,6 +104,12 @@ class Boarder:
         now, before = self.trials[side, case.id], self._elsewhere(entry, side._replace(build=self._since or ""), case)
         verdict = overall(row.verdict for row in now)
         news = news_of(before, now) if self._since else "new" if verdict == "fail" else ""
+        if asked.column == COST and is_near_the_limit(now):
+            what = "the cost is near its limit, and a longer reply may be over it"
+            detail = f"ten times the output costs {growth_of(now):.0f} times the CPU time"
+            return _remark(asked, side, verdict="inconclusive", what=what, detail=detail)
+        if asked.column == COST and differ_by_noise(before, now):
+            news = ""
         if verdict == "pass" and news != "mended":
             return _remark(asked, side, verdict=verdict, what="")
         if not (told := before if verdict == "pass" else now):
@@ -154,7 +161,8 @@ class Boarder:
         """But for a patch, each was seen to work on this board."""
 
         def passes(other: Side) -> bool:
-            return overall(row.verdict for row in self._elsewhere(entry, other, case)) == "pass"
+            rows = self._elsewhere(entry, other, case)
+            return overall(row.verdict for row in rows) == "pass" and not is_near_the_limit(rows)
 
         if len(streams) == 1 and len(self.trials[side, case.id]) > 1:
             yield "do not stream" if True in streams else "stream the reply"
