@@ -17,7 +17,7 @@ COLUMNS = {
     APIS: "Completions, Responses and Messages serve the same turns as chat",
     DRAFTS: "Calls and schemas hold under speculation, at the recipe's depth",
     AGENTS: "Four coding agents finish a task, and hit the prefix cache",
-    COST: "Ten times the output costs about ten times the CPU time",
+    COST: "An output of 6,000 words costs about ten times the CPU time of 600. Longer ones were not tried",
     KNOWN_BUGS: "The catalog's wrong replies from these parsers are absent",
 }
 _SUITES = {
